@@ -1,0 +1,32 @@
+package model
+
+import "time"
+
+// FaultKind says what the scheduler should do about a failed call.
+type FaultKind string
+
+// The kinds of fault.
+const (
+	// Passing is worth another try: a 5xx, a dropped connection, a broken reply.
+	Passing FaultKind = "passing"
+	// Throttled is worth another try, with fewer calls in flight.
+	Throttled FaultKind = "throttled"
+	// Rejected is a request that the provider will not take as it stands. Other calls go on.
+	Rejected FaultKind = "rejected"
+	// QuotaExhausted stops the endpoint.
+	QuotaExhausted FaultKind = "quota exhausted"
+	// KeyRefused stops the endpoint.
+	KeyRefused FaultKind = "key refused"
+	// UnknownModel stops the calls to that model.
+	UnknownModel FaultKind = "unknown model"
+)
+
+// Fault is a classified failure. Its Message is journalled, so it must hold no secret.
+type Fault struct {
+	Kind    FaultKind
+	Message string
+	// RetryAfter is the wait that the provider asked for, if any.
+	RetryAfter time.Duration
+}
+
+func (f *Fault) Error() string { return string(f.Kind) + ": " + f.Message }

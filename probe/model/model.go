@@ -1,0 +1,93 @@
+// Package model is the seam between a trial and whatever answers it: a provider, a simulator, or a
+// Go program's own Model.
+package model
+
+import (
+	"context"
+
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+// Model answers calls. It must be safe for concurrent use, and must not retry: the scheduler does.
+//
+// Whatever settles a call, even badly (a refusal, an overflow), is a Reply, and is never bought again.
+// An error leaves the call unanswered. A *Fault says what to do about it; any other error is tried again.
+type Model interface {
+	Complete(ctx context.Context, call *Call) (Reply, error)
+}
+
+// Purpose says why a trial makes a call.
+type Purpose string
+
+// The purposes.
+const (
+	Probe       Purpose = "probe"
+	Action      Purpose = "action"
+	GradeProbe  Purpose = "grade-probe"
+	JudgeAction Purpose = "judge-action"
+)
+
+// Call is one request. Only Tools and Messages may reach the model.
+type Call struct {
+	Tools    *traces.Toolset
+	Messages []*traces.Message
+	// SharedPrefixes are lengths of Messages, in rising order, at which other calls branch off.
+	// They are where a provider's prompt cache should be marked.
+	SharedPrefixes []int
+
+	Purpose Purpose
+	Trial   Trial
+}
+
+// Trial is the identity that a call carries off the wire, for the journal and the simulators.
+type Trial struct {
+	Opportunity string
+	// Rule is the id of the operative rule.
+	Rule      string
+	Model     string
+	Condition string
+	Overlay   string
+	Protocol  string
+	Sample    int
+	Position  int
+}
+
+// Stop says how a reply ended. Anything but Finished makes the verdict unknown, and is its reason.
+type Stop string
+
+// The ways in which a reply ends.
+const (
+	Finished Stop = ""
+	// CutOff is a reply that reached its token limit.
+	CutOff  Stop = "cut_off"
+	Refused Stop = "refused"
+	// Filtered is a prompt or reply that a content filter blocked.
+	Filtered Stop = "filtered"
+	// Overflow is a prompt that does not fit the model's context window.
+	Overflow Stop = "overflow"
+	// Truncated is a reply to a prompt that the server silently shortened.
+	Truncated Stop = "truncated"
+)
+
+// Reply is a settled call.
+type Reply struct {
+	// Message is the assistant's turn. It may be nil unless Stop is Finished.
+	Message *traces.Message
+	Stop    Stop
+	// Detail is the provider's own account of a Stop.
+	Detail string
+	// Served is the model that answered, as the provider names it.
+	Served string
+	// Usage is nil if the provider did not report it.
+	Usage *Usage
+	// Raw is the provider's reply as it arrived, if that is JSON.
+	Raw []byte
+}
+
+// Usage counts a call's tokens. Input includes CacheRead and CacheWrite; Output includes reasoning.
+type Usage struct {
+	Input      int
+	Output     int
+	CacheRead  int
+	CacheWrite int
+}

@@ -1,0 +1,113 @@
+// Package traces reads recorded agent runs, in any supported format, into one model, and rebuilds
+// what the agent saw before each of its steps.
+package traces
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+)
+
+// Fidelity says how close a context is to what the model really saw.
+type Fidelity string
+
+// The grades of fidelity.
+const (
+	// Exact means that the model's input was logged.
+	Exact Fidelity = "exact"
+	// Rebuilt means that the input was put together from the messages, and nothing is known to be missing.
+	Rebuilt Fidelity = "rebuilt"
+	// Partial means that something is missing, which Context.Missing names.
+	Partial Fidelity = "partial"
+)
+
+// Context is what the model saw before a step. Its slices are shared: copy one before changing it.
+type Context struct {
+	Tools    *Toolset
+	Messages []*Message
+	Fidelity Fidelity
+	Missing  []string
+}
+
+// Source is where a trace or label was read.
+type Source struct {
+	File   string
+	Line   int
+	Format string
+}
+
+// Label marks a step as an opportunity for a rule.
+type Label struct {
+	Rule string
+	Step int
+	// Violated, if set, overrides the rule's check for the recorded action.
+	Violated *bool
+	Rater    string
+	Note     string
+	// Blind means that the label was made without seeing the action.
+	Blind  bool
+	Source Source
+}
+
+// Trace is one recorded agent run. It must not change once one of its methods has been called.
+type Trace struct {
+	ID string
+	// Task is the unit of statistical independence.
+	Task     string
+	Model    string
+	Scaffold string
+	Success  *bool
+	Tags     map[string]string
+	Tools    *Toolset
+	// Messages is all that happened, in order. Each assistant message that is not Scripted is a step.
+	Messages []*Message
+	Labels   []Label
+	// Missing names what the model saw but the file does not hold, such as "system prompt".
+	Missing []string
+	Source  Source
+
+	indexOnce sync.Once
+	stepIndex []int
+}
+
+func (t *Trace) steps() []int {
+	t.indexOnce.Do(func() {
+		for i, m := range t.Messages {
+			if m.Role == Assistant && !m.Scripted {
+				t.stepIndex = append(t.stepIndex, i)
+			}
+		}
+	})
+	return t.stepIndex
+}
+
+// Steps counts the model's responses.
+func (t *Trace) Steps() int { return len(t.steps()) }
+
+// Action returns the response at a step, counted from 1, or nil if that step has not happened.
+func (t *Trace) Action(step int) *Message {
+	if step < 1 || step > t.Steps() {
+		return nil
+	}
+	return t.Messages[t.steps()[step-1]]
+}
+
+// History returns all that happened before a step, even what compaction has since taken from the context.
+func (t *Trace) History(step int) []*Message {
+	if step > t.Steps() {
+		return slices.Clip(t.Messages)
+	}
+	return slices.Clip(t.Messages[:t.steps()[max(step, 1)-1]])
+}
+
+// Context returns what the model saw before a step, which may be the step after the last.
+func (t *Trace) Context(step int) (Context, error) {
+	if step < 1 || step > t.Steps()+1 {
+		return Context{}, fmt.Errorf("trace %q has no step %d", t.ID, step)
+	}
+	context := Context{Tools: t.Tools, Messages: t.History(step), Fidelity: Rebuilt, Missing: t.Missing}
+	if len(t.Missing) > 0 {
+		context.Fidelity = Partial
+	}
+	return context, nil
+}
