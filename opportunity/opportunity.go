@@ -1,0 +1,34 @@
+package opportunity
+
+import (
+	"strconv"
+
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+// How an opportunity was selected.
+const (
+	// SelectedByRule means that the rule's `from` or `when` found it.
+	SelectedByRule = "rule"
+	// SelectedBlind means that it was labelled without sight of the action.
+	SelectedBlind = "blind"
+	// SelectedWithHindsight means that it was labelled with the action in view, which favours failures.
+	SelectedWithHindsight = "hindsight"
+)
+
+// Opportunity is a step of a trace at which a rule should govern an action or an omission.
+type Opportunity struct {
+	Trace     *traces.Trace
+	Step      int
+	Rule      *Rule
+	Selection string
+	// Violated is a label's verdict on the recorded action, which overrides the rule's check.
+	Violated *bool
+	// Opener is the message that opened the frame, or nil.
+	Opener *traces.Message
+	// Fault is set if `from`, `until` or `when` failed, so that it is not known whether this is an opportunity.
+	Fault error
+}
+
+// ID is "trace@step:rule". A rule's id holds neither "@" nor ":", so no two opportunities share one.
+func (o Opportunity) ID() string { return o.Trace.ID + "@" + strconv.Itoa(o.Step) + ":" + o.Rule.ID }
