@@ -1,0 +1,95 @@
+package table
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+)
+
+func saved(t testing.TB, text string) string {
+	path := filepath.Join(t.TempDir(), "t.csv")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func rowsOf(path string, required ...string) (rows []string, _ error) {
+	for row, err := range Read(path, required...) {
+		if err != nil {
+			return nil, err
+		}
+		step, err := row.Int("step")
+		if err != nil {
+			return nil, err
+		}
+		verdict, err := row.Verdict("violated")
+		if err != nil {
+			return nil, err
+		}
+		word := "unknown"
+		if verdict != nil {
+			word = fmt.Sprint(*verdict)
+		}
+		rows = append(rows, fmt.Sprint(row.Text("trace"), " ", step, " ", word))
+	}
+	return rows, nil
+}
+
+func TestUntidyTablesReadAsTheCleanOne(t *testing.T) {
+	for name, text := range map[string]string{
+		"clean":      "trace,step,violated\n'=a,3,1\n7,4,\n",
+		"semicolons": "\uFEFFStep;VIOLATED;Trace\r\n3,0;yes;=a\r\n;;\r\n4;NA;7\r\n",
+		"tabs":       "trace\tviolated\tstep\n=a\tTRUE\t3.0\n\n7\t\t4",
+		"title":      "Labels of \"May\", first pass\nsep=,\n\ntrace,step,violated,\n=a,3,1.0,\n7,4,,\n",
+		"typed":      "trace, step, violated\n \"=a\", 3, y\n7, 4\n",
+		"macintosh":  "trace,step,violated\r=a,3,1\r7,4,\r",
+		"index":      ",trace,step,violated\n0,=a,3,1\n1,7,4,\n",
+		"joined":     "trace,step,violated\n=a,3,1\n\uFEFFtrace,step,violated\n7,4,\n",
+		"lines":      `{"trace":"=a","step":3,"violated":true}` + "\n\n" + `{"Step":4.0,"trace":7}`,
+		"array":      "[\n" + `{"trace":"=a","step":"3","violated":1},` + "\n" + `{"step":4,"trace":7,"violated":null}]`,
+	} {
+		for _, required := range [][]string{nil, {"trace", "step"}} {
+			rows, err := rowsOf(saved(t, text), required...)
+			require.NoError(t, err, name)
+			assert.Equal(t, []string{"=a 3 true", "7 4 unknown"}, rows, name)
+		}
+	}
+}
+
+func TestMistakesNameLineAndCause(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                                   "t.csv: the file is empty",
+		"trace,stpe\na,1\n":                  `t.csv:1: no column "step", but there is "stpe"`,
+		"trace,step,Step\n":                  `t.csv:1: two columns are named "step"`,
+		"trace,step\na,1.5\n":                `t.csv:2: step is "1.5"`,
+		"trace;step\na;1.000\n":              "may or may not mean thousands",
+		"trace,step\n\na,b,1\n":              "t.csv:3: the row has 3 cells",
+		"trace,step\na\n":                    `ends before "step"`,
+		"trace,step,violated\na,1,0\nb,1":    "t.csv:3: the file seems cut off",
+		"trace,step\n\"a,1\nb,2\n":           "t.csv:2: extraneous or missing",
+		"trace,step\ncaf\xe9,1\n":            "t.csv:2: the text is not UTF-8",
+		"trace,step,violated\na,1,maybe\n":   `violated is "maybe"`,
+		"{\"trace\":1,\"step\":1}\n{\"trace": "t.csv:2: the record is cut off",
+	} {
+		_, err := rowsOf(saved(t, text), "trace", "step")
+		require.ErrorIs(t, err, mistake.ErrBadInput, text)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func BenchmarkMillionRows(b *testing.B) {
+	path := saved(b, "trace,step,rule,model,violated\n"+strings.Repeat("run-17,12,keep-deliverable,candidate,1\n", 1e6))
+	for b.Loop() {
+		for row, err := range Read(path, "trace") {
+			if err != nil || row.Text("rule") == "" {
+				b.Fatal(err)
+			}
+		}
+	}
+}
