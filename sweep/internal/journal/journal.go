@@ -1,0 +1,269 @@
+// Package journal keeps every reply that a run has bought, in an append-only file of checksummed JSON lines.
+package journal
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
+)
+
+// syncInterval bounds what a power cut can lose. A killed process loses nothing that Append accepted.
+const syncInterval = time.Second
+
+// file is what a journal needs of *os.File.
+type file interface {
+	io.ReaderAt
+	io.WriterAt
+	io.Closer
+	Truncate(size int64) error
+	Sync() error
+}
+
+// Journal is safe for concurrent use. The caller makes sure that only one process writes to it.
+type Journal struct {
+	// Damage describes each line that could not be read. Their calls count as unanswered.
+	Damage []string
+
+	path string
+	file file
+
+	mu        sync.RWMutex
+	index     index
+	size      int64
+	syncTimer *time.Timer
+	syncErr   error
+}
+
+// Open opens or creates a journal for writing, and removes a last record that was torn by a crash.
+func Open(path string) (*Journal, error) {
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o644)
+	if err != nil {
+		return nil, err
+	}
+	j := &Journal{path: path, file: f}
+	torn, err := j.scan(f)
+	if err == nil && torn != nil {
+		err = j.mendEnd(torn)
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	atomicfile.SyncFolder(filepath.Dir(path))
+	return j, nil
+}
+
+// OpenToRead opens a journal that another process may be writing. An absent file is an empty journal.
+func OpenToRead(path string) (*Journal, error) {
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Empty(), nil
+	} else if err != nil {
+		return nil, err
+	}
+	j := &Journal{path: path, file: f}
+	if _, err := j.scan(f); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return j, nil
+}
+
+// Empty returns a journal that has no file and no records.
+func Empty() *Journal { return &Journal{} }
+
+// scan indexes the whole lines, and returns what follows the last of them.
+func (j *Journal) scan(r io.Reader) ([]byte, error) {
+	number := 0
+	for text, err := range lines(r) {
+		if err != nil {
+			return nil, fmt.Errorf("reading %s: %w", j.path, err)
+		}
+		if text[len(text)-1] != '\n' {
+			return text, nil
+		}
+		number++
+		if id, isReply, err := header(bytes.TrimRight(text, "\r\n")); err != nil {
+			j.Damage = append(j.Damage, fmt.Sprintf("%s:%d: this record is damaged (%v), so its call counts as unanswered", j.path, number, err))
+		} else {
+			j.index.add(id, placeOf(j.size, isReply))
+		}
+		j.size += int64(len(text))
+	}
+	return nil, nil
+}
+
+func (j *Journal) mendEnd(torn []byte) error {
+	if _, _, err := header(torn); err == nil {
+		return j.AppendLine(append(torn, '\n'))
+	}
+	j.Damage = append(j.Damage, j.path+": the last record was torn by a crash or a full disk; its call will be made again, and all earlier records are kept")
+	return j.file.Truncate(j.size)
+}
+
+// lines yields each line with its newline, valid until the next.
+func lines(r io.Reader) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		reader := bufio.NewReaderSize(r, 1<<16)
+		var long []byte
+		for {
+			text, err := reader.ReadSlice('\n')
+			if errors.Is(err, bufio.ErrBufferFull) {
+				long = append(long, text...)
+				continue
+			}
+			if long != nil {
+				text, long = append(long, text...), nil
+			}
+			if err != nil && !errors.Is(err, io.EOF) {
+				yield(nil, err)
+				return
+			}
+			if len(text) == 0 || !yield(text, nil) {
+				return
+			}
+		}
+	}
+}
+
+// Append saves a record. After an error, the journal is as it was before.
+func (j *Journal) Append(r *Record) error {
+	text, err := r.Encode()
+	if err != nil {
+		return err
+	}
+	return j.AppendLine(text)
+}
+
+// AppendLine is Append for a record that is already encoded.
+func (j *Journal) AppendLine(text []byte) error {
+	id, isReply, err := header(bytes.TrimRight(text, "\r\n"))
+	if err != nil {
+		return err
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if _, err := j.file.WriteAt(text, j.size); err != nil {
+		// If this fails too, the next Open removes the torn record.
+		_ = j.file.Truncate(j.size)
+		return fmt.Errorf("a reply could not be saved, though all earlier ones are; run the same command again once this is mended: %w", err)
+	}
+	j.index.add(id, placeOf(j.size, isReply))
+	j.size += int64(len(text))
+	if j.syncTimer == nil {
+		j.syncTimer = time.AfterFunc(syncInterval, j.syncInBackground)
+	}
+	return j.syncErr
+}
+
+func (j *Journal) syncInBackground() {
+	err := j.file.Sync()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.syncTimer = nil
+	if err != nil && !errors.Is(err, os.ErrClosed) {
+		j.syncErr = fmt.Errorf("the journal could not be flushed to disk: %w", err)
+	}
+}
+
+// Has reports whether a call is answered, and if not, whether it has failed before.
+func (j *Journal) Has(id ID) (answered, failed bool) {
+	j.mu.RLock()
+	defer j.mu.RUnlock()
+	p, found := j.index.find(id)
+	return found && p.isReply(), found && !p.isReply()
+}
+
+var readBuffers = sync.Pool{New: func() any { return new(make([]byte, 2048)) }}
+
+// Get returns a call's reply, or else its latest fault, or else nil.
+func (j *Journal) Get(id ID) (*Record, error) {
+	j.mu.RLock()
+	p, found := j.index.find(id)
+	j.mu.RUnlock()
+	if !found {
+		return nil, nil
+	}
+	pooled := readBuffers.Get().(*[]byte)
+	defer readBuffers.Put(pooled)
+	for buffer := *pooled; ; buffer = make([]byte, 4*len(buffer)) {
+		n, err := j.file.ReadAt(buffer, p.offset())
+		if text, _, whole := bytes.Cut(buffer[:n], []byte("\n")); whole {
+			var record *Record
+			if record, err = Decode(bytes.TrimRight(text, "\r")); err == nil {
+				return record, nil
+			}
+		}
+		if err != nil {
+			return nil, fmt.Errorf("reading %s at byte %d: %w", j.path, p.offset(), err)
+		}
+	}
+}
+
+// Replies yields the reply of every answered call, oldest first.
+func (j *Journal) Replies() iter.Seq2[*Record, error] {
+	return func(yield func(*Record, error) bool) {
+		for text, err := range j.Lines() {
+			var record *Record
+			if err == nil {
+				record, err = Decode(bytes.TrimRight(text, "\r\n"))
+			}
+			if (err != nil || record.Fault == "") && !yield(record, err) {
+				return
+			}
+		}
+	}
+}
+
+// Lines yields the encoded record that Get would return for each call, oldest first and valid until the next.
+func (j *Journal) Lines() iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		j.mu.RLock()
+		size := j.size
+		j.mu.RUnlock()
+		var offset int64
+		for text, err := range lines(io.NewSectionReader(j.file, 0, size)) {
+			if (err != nil || j.isCurrent(text, offset)) && !yield(text, err) {
+				return
+			}
+			offset += int64(len(text))
+		}
+	}
+}
+
+func (j *Journal) isCurrent(text []byte, offset int64) bool {
+	id, _, err := header(bytes.TrimRight(text, "\r\n"))
+	j.mu.RLock()
+	defer j.mu.RUnlock()
+	p, found := j.index.find(id)
+	return err == nil && found && p.offset() == offset
+}
+
+// Answered counts the answered calls.
+func (j *Journal) Answered() int {
+	j.mu.RLock()
+	defer j.mu.RUnlock()
+	return j.index.count
+}
+
+// Close flushes the journal to disk.
+func (j *Journal) Close() error {
+	if j.file == nil {
+		return nil
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.syncTimer != nil {
+		j.syncTimer.Stop()
+		j.syncErr = errors.Join(j.syncErr, j.file.Sync())
+	}
+	return errors.Join(j.syncErr, j.file.Close())
+}
