@@ -1,0 +1,115 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"sync"
+
+	"github.com/sashabaranov/go-openai"
+
+	"github.com/ruleprobe/ruleprobe/probe/model"
+	"github.com/ruleprobe/ruleprobe/probe/model/provider/internal/wire"
+)
+
+// Client calls one model. It is safe for concurrent use.
+type Client struct {
+	config   Config
+	api      wire.API
+	encoder  *wire.Encoder
+	endpoint *endpoint
+	openAI   *openai.Client
+	// buffers holds request bodies for reuse.
+	buffers sync.Pool
+}
+
+var _ model.Model = (*Client)(nil)
+
+// Open reads the key from the environment and returns a client that keeps enough connections for the
+// given number of calls in flight. It contacts nothing.
+func Open(c Config, concurrency int) (*Client, error) {
+	c, err := c.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	client := &Client{config: c, api: wire.API(c.API), buffers: sync.Pool{New: func() any { return new([]byte) }}}
+	if client.encoder, err = c.encoder(isSet(c.Stream)); err != nil {
+		return nil, err
+	}
+	if client.endpoint, err = openEndpoint(c, concurrency); err != nil {
+		return nil, err
+	}
+	client.openAI = client.endpoint.openAI(exchanger{client.endpoint})
+	return client, nil
+}
+
+// Close drops the client's idle connections.
+func (c *Client) Close() { c.endpoint.transport.CloseIdleConnections() }
+
+// Complete makes one try at a call. Its error is a *model.Fault, or the context's own.
+func (c *Client) Complete(ctx context.Context, call *model.Call) (model.Reply, error) {
+	buffer := c.buffers.Get().(*[]byte)
+	var err error
+	if *buffer, err = c.encoder.Append((*buffer)[:0], call); err != nil {
+		return model.Reply{}, err
+	}
+	x := &exchange{request: *buffer}
+	if err := c.post(x.context(ctx), x); err != nil {
+		return model.Reply{}, err
+	}
+	if x.readers.Load() == 0 {
+		c.buffers.Put(buffer)
+	}
+	if x.status == http.StatusOK && x.streamed() {
+		if x.reply, err = wire.Assemble(c.api, x.reply); err != nil {
+			return model.Reply{}, err
+		}
+		x.reply = c.endpoint.secrets.scrub(x.reply) // A key may have come in pieces.
+	}
+	reply, err := wire.Decode(c.api, x.status, x.header, x.reply)
+	if err != nil {
+		return reply, c.explain(err)
+	}
+	return c.settle(call, reply), nil
+}
+
+func (c *Client) post(ctx context.Context, x *exchange) (err error) {
+	switch c.api {
+	case wire.Chat:
+		_, err = c.openAI.CreateChatCompletion(ctx, openai.ChatCompletionRequest{Model: standIn})
+	case wire.Responses:
+		_, err = c.openAI.CreateResponse(ctx, openai.CreateResponseRequest{Model: standIn})
+	case wire.Messages:
+		var request *http.Request
+		if request, err = c.endpoint.request(ctx, http.MethodPost, "/messages", http.NoBody); err == nil {
+			err = x.run(c.endpoint, request)
+		}
+	}
+	return err
+}
+
+// settle does what needs the call as well as its reply.
+func (c *Client) settle(call *model.Call, reply model.Reply) model.Reply {
+	if reply.Message != nil {
+		wire.RestoreToolNames(reply.Message, call.Tools)
+	}
+	if evidence := c.config.truncation(call, reply); evidence != "" {
+		reply.Stop, reply.Detail = model.Truncated, evidence
+	}
+	return reply
+}
+
+// explain adds what the user should check.
+func (c *Client) explain(err error) error {
+	if fault, ok := errors.AsType[*model.Fault](err); ok {
+		switch {
+		case fault.Kind == model.UnknownModel:
+			fault.Message += "; check the model's name and base_url " + c.config.BaseURL
+		case fault.Kind == model.KeyRefused && c.config.APIKeyEnv != "":
+			fault.Message += "; check the key in " + c.config.APIKeyEnv
+		case fault.Kind == model.KeyRefused:
+			fault.Message += "; name the key's variable in api_key_env"
+		}
+	}
+	return err
+}

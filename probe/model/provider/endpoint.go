@@ -1,0 +1,156 @@
+package provider
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/probe/model"
+)
+
+const (
+	// writeBuffer lets a typical request leave in one system call.
+	writeBuffer = 64 << 10
+	// maxReply bounds what a broken server can make us hold.
+	maxReply = 256 << 20
+)
+
+// endpoint sends requests to one base URL with its credentials. It follows no redirect.
+type endpoint struct {
+	// base has no query.
+	base      string
+	query     url.Values
+	header    http.Header
+	bearer    string
+	secrets   secrets
+	transport *http.Transport
+}
+
+func openEndpoint(c Config, concurrency int) (*endpoint, error) {
+	base, shownQuery, _ := strings.Cut(c.BaseURL, "?")
+	e := &endpoint{base: base, header: http.Header{"User-Agent": {"ruleprobe"}}, transport: &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
+		TLSHandshakeTimeout: 30 * time.Second,
+		ForceAttemptHTTP2:   true,
+		HTTP2:               &http.HTTP2Config{SendPingTimeout: time.Minute},
+		MaxIdleConnsPerHost: max(concurrency, 2),
+		IdleConnTimeout:     time.Minute,
+		WriteBufferSize:     writeBuffer,
+	}}
+	e.query, _ = url.ParseQuery(shownQuery) // Resolve encoded it.
+	for name, value := range c.Headers {
+		e.header.Set(name, value)
+	}
+	if hidden := c.urlSecrets; hidden != nil {
+		e.addURLSecrets(hidden)
+	}
+	key, err := readKey(c)
+	if err != nil {
+		return nil, err
+	}
+	e.secrets.add(key)
+	if header := cmp.Or(c.APIKeyHeader, profiles[c.Provider].keyHeader); header == "" || strings.EqualFold(header, "Authorization") {
+		e.bearer = key
+	} else if key != "" {
+		e.header.Set(header, key)
+	}
+	return e, nil
+}
+
+func (e *endpoint) addURLSecrets(hidden *urlSecrets) {
+	maps.Copy(e.query, hidden.query)
+	for _, values := range hidden.query {
+		for _, value := range values {
+			e.secrets.add(value)
+		}
+	}
+	if hidden.user != nil {
+		password, _ := hidden.user.Password()
+		login := base64.StdEncoding.EncodeToString([]byte(hidden.user.Username() + ":" + password))
+		e.header.Set("Authorization", "Basic "+login)
+		e.secrets.add(login)
+		e.secrets.add(cmp.Or(password, hidden.user.Username()))
+	}
+}
+
+func readKey(c Config) (string, error) {
+	name := c.APIKeyEnv
+	if p := profiles[c.Provider]; name == "" && p.keyOptional {
+		name = p.keyEnv
+	}
+	key := strings.TrimSpace(os.Getenv(name))
+	if key == "" && c.APIKeyEnv != "" {
+		return "", mistake.New("the environment variable %s is not set: it must hold the API key for %s/%s", name, c.Provider, c.Model)
+	}
+	if strings.ContainsFunc(key, func(r rune) bool { return unicode.IsControl(r) || r > unicode.MaxASCII }) {
+		return "", mistake.New("the environment variable %s holds a line break or another character that no API key has", name)
+	}
+	return key, nil
+}
+
+func (e *endpoint) request(ctx context.Context, method, path string, body io.Reader) (*http.Request, error) {
+	request, err := http.NewRequestWithContext(ctx, method, e.base+path, body)
+	if err != nil {
+		return nil, err
+	}
+	if body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	if e.bearer != "" {
+		request.Header.Set("Authorization", "Bearer "+e.bearer)
+	}
+	return request, nil
+}
+
+// send fails with the context's error, or with a passing fault.
+func (e *endpoint) send(request *http.Request) (*http.Response, error) {
+	maps.Copy(request.Header, e.header)
+	if len(e.query) > 0 {
+		query := request.URL.Query()
+		maps.Copy(query, e.query)
+		request.URL.RawQuery = query.Encode()
+	}
+	response, err := e.transport.RoundTrip(request)
+	if err != nil {
+		return nil, e.dropped(request.Context(), err)
+	}
+	return response, nil
+}
+
+func (e *endpoint) dropped(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	cause := string(e.secrets.scrub([]byte(err.Error())))
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		cause = "the connection was dropped"
+	}
+	return &model.Fault{Kind: model.Passing, Message: "no reply from " + e.base + ": " + cause}
+}
+
+// read reads and closes a response's body, and leaves no secret in it.
+func (e *endpoint) read(response *http.Response) (body []byte, err error) {
+	defer func() { _ = response.Body.Close() }()
+	if size := response.ContentLength; size > 0 && size <= writeBuffer {
+		body = make([]byte, size)
+		_, err = io.ReadFull(response.Body, body)
+	} else if body, err = io.ReadAll(io.LimitReader(response.Body, maxReply)); len(body) == maxReply {
+		err = errors.New("the reply does not end")
+	}
+	if err != nil {
+		return nil, e.dropped(response.Request.Context(), err)
+	}
+	return e.secrets.scrub(body), nil
+}
