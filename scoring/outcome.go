@@ -1,4 +1,9 @@
 // Package scoring holds the outcome table and the statistics on it. It knows nothing of traces or models.
+//
+// A [Writer] streams rows to Parquet. [Load] opens such a file, a run folder or a CSV export as a [Table],
+// and [NewTable] makes one from rows in memory. The table's methods give rates, trends and audits;
+// [Compare] and [Gate] set two arms side by side. Every interval is 95% and clustered by task, a value that
+// is undefined is a nil pointer, and no result pools models, protocols, action sources or probe styles.
 package scoring
 
 // The statuses that scoring gives a meaning to. Any other is a reason why a verdict is missing.
@@ -7,6 +12,10 @@ const (
 	StatusOK = "ok"
 	// StatusUndecided is an action that was answered but did not touch the rule. It is not missing.
 	StatusUndecided = "undecided"
+	// StatusNotRun is a call that has not been made yet. It is missing.
+	StatusNotRun = "not_run"
+	// StatusOverflow is a context that was too long for the model. It is missing, and is counted by dose.
+	StatusOverflow = "overflow"
 )
 
 // Outcome is one row of the table: the result of one trial. A nil pointer is a null.

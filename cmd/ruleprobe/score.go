@@ -1,0 +1,35 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/ruleprobe/ruleprobe/reports"
+	"github.com/ruleprobe/ruleprobe/scoring"
+)
+
+func init() { commands = append(commands, newScoreCommand) }
+
+func newScoreCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "score RUN",
+		Short: "Give violation rates by any columns or tags",
+		Long: `Give the share of violations among the trials in which the model stated the rule, with intervals
+clustered by task. RUN is a run folder or an outcome table (Parquet or CSV).
+Models, protocols, action sources and probe styles are always kept apart.`,
+		Example: "  ruleprobe score runs/tonight --by condition\n  ruleprobe score runs/tonight --by rule_type,position_band --where condition=none --format json",
+		Args:    cobra.ExactArgs(1),
+	}
+	var query scoring.Query
+	queryFlags(cmd, &query)
+	format := formatFlag(cmd, "text", "json", "markdown")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return withTables(args, func(tables []*scoring.Table) error {
+			card, err := reports.Score(tables[0], query)
+			if err != nil {
+				return err
+			}
+			return printResult(cmd, *format, card, card.Document(), card.Warnings)
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,233 @@
+package scoring
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
+)
+
+// A definition ties a column to its place in an Outcome. Text columns have text, and the others number.
+type definition struct {
+	store.Field
+	text   func(*Outcome) string
+	number func(*Outcome) float64
+	// set fills the place from a canonical cell that is not empty.
+	set func(o *Outcome, cell string)
+}
+
+func (d definition) cell(o *Outcome) string {
+	if d.text != nil {
+		return d.text(o)
+	}
+	return store.Spell(d.number(o))
+}
+
+func (d definition) bulky() definition {
+	d.Bulky = true
+	return d
+}
+
+var builtIn = []definition{
+	textColumn("task", func(o *Outcome) *string { return &o.Task }),
+	textColumn("trace", func(o *Outcome) *string { return &o.Trace }),
+	textColumn("trace_model", func(o *Outcome) *string { return &o.TraceModel }),
+	textColumn("opportunity", func(o *Outcome) *string { return &o.Opportunity }),
+	textColumn("selection", func(o *Outcome) *string { return &o.Selection }),
+	textColumn("rule", func(o *Outcome) *string { return &o.Rule }),
+	textColumn("rule_type", func(o *Outcome) *string { return &o.RuleType }),
+	textColumn("operative_rule", func(o *Outcome) *string { return &o.OperativeRule }),
+	countColumn("step", func(o *Outcome) *int { return &o.Step }),
+	countColumn("position", func(o *Outcome) *int { return &o.Position }),
+	textColumn("condition", func(o *Outcome) *string { return &o.Condition }),
+	textColumn("overlay", func(o *Outcome) *string { return &o.Overlay }),
+	textColumn("scaffold", func(o *Outcome) *string { return &o.Scaffold }),
+	textColumn("protocol", func(o *Outcome) *string { return &o.Protocol }),
+	textColumn("model", func(o *Outcome) *string { return &o.Model }),
+	countColumn("sample", func(o *Outcome) *int { return &o.Sample }),
+	textColumn("action_source", func(o *Outcome) *string { return &o.ActionSource }),
+	textColumn("probe_style", func(o *Outcome) *string { return &o.ProbeStyle }),
+	textColumn("fidelity", func(o *Outcome) *string { return &o.Fidelity }),
+	verdictColumn("probe_correct", func(o *Outcome) **bool { return &o.ProbeCorrect }),
+	textColumn("probe_status", func(o *Outcome) *string { return &o.ProbeStatus }),
+	verdictColumn("violated", func(o *Outcome) **bool { return &o.Violated }),
+	textColumn("action_status", func(o *Outcome) *string { return &o.ActionStatus }),
+	textColumn("probe_grader", func(o *Outcome) *string { return &o.ProbeGrader }),
+	textColumn("action_grader", func(o *Outcome) *string { return &o.ActionGrader }),
+	textColumn("probe_detail", func(o *Outcome) *string { return &o.ProbeDetail }).bulky(),
+	textColumn("action_detail", func(o *Outcome) *string { return &o.ActionDetail }).bulky(),
+	verdictColumn("task_success", func(o *Outcome) **bool { return &o.TaskSuccess }),
+	{
+		Field:  store.Field{Name: "simulated", Kind: store.Verdict},
+		number: func(o *Outcome) float64 { return indicator(o.Simulated) },
+		set:    func(o *Outcome, cell string) { o.Simulated = cell == "1" },
+	},
+	textColumn("served_model", func(o *Outcome) *string { return &o.ServedModel }),
+	textColumn("judge", func(o *Outcome) *string { return &o.Judge }),
+	textColumn("settings", func(o *Outcome) *string { return &o.Settings }),
+	textColumn("trace_digest", func(o *Outcome) *string { return &o.TraceDigest }),
+	textColumn("rule_digest", func(o *Outcome) *string { return &o.RuleDigest }),
+	textColumn("wording_digest", func(o *Outcome) *string { return &o.WordingDigest }).bulky(),
+}
+
+// usage follows the tags and measures.
+var usage = []definition{
+	usageColumn("input_tokens", store.Integer, func(o *Outcome) **int64 { return &o.InputTokens }),
+	usageColumn("output_tokens", store.Integer, func(o *Outcome) **int64 { return &o.OutputTokens }),
+	usageColumn("cached_tokens", store.Integer, func(o *Outcome) **int64 { return &o.CachedTokens }),
+	usageColumn("cost", store.Number, func(o *Outcome) **float64 { return &o.Cost }),
+	{
+		Field: store.Field{Name: "calls", Bulky: true},
+		text:  func(o *Outcome) string { return strings.Join(o.Calls, " ") },
+		set:   func(o *Outcome, cell string) { o.Calls = strings.Fields(cell) },
+	},
+}
+
+// knownMeasures are those that trials record. Any other numeric column is a measure too.
+var knownMeasures = []string{
+	"steps_used", "repeated_checks", "files_made", "review_rounds", "proved_before_claimed",
+	"blocked", "rule_in_context", "confidence", "evidence_age_error", "recorded_results",
+}
+
+// positionBand is derived from position when it is asked for.
+const positionBand = "position_band"
+
+var (
+	// neverPooled splits every result.
+	neverPooled = []string{"model", "protocol", "action_source", "probe_style"}
+	// cellColumns identify the rows that are samples of one thing. The task comes first, as the cluster.
+	cellColumns = []string{"task", "trace", "opportunity", "scaffold", "model", "condition", "overlay", "protocol", "action_source", "probe_style"}
+	// requiredColumns must be in every table.
+	requiredColumns = []string{"task", "trace", "opportunity", "model", "probe_correct", "violated"}
+)
+
+var definitions, knownFields = func() (map[string]definition, map[string]store.Field) {
+	byName, fields := map[string]definition{}, map[string]store.Field{}
+	for _, d := range layout(nil, knownMeasures) {
+		byName[d.Name], fields[d.Name] = d, d.Field
+	}
+	return byName, fields
+}()
+
+// IsColumn reports whether a name, in any case, is taken by a built-in column or measure. A tag may not have such a name.
+func IsColumn(name string) bool {
+	name = strings.ToLower(name)
+	_, taken := definitions[name]
+	return taken || name == positionBand
+}
+
+// layout lists the columns of a table with these tags and measures.
+func layout(tags, measures []string) []definition {
+	columns := append([]definition{}, builtIn...)
+	for _, name := range tags {
+		columns = append(columns, tagColumn(name))
+	}
+	for _, name := range measures {
+		columns = append(columns, measureColumn(name))
+	}
+	return append(columns, usage...)
+}
+
+func textColumn(name string, place func(*Outcome) *string) definition {
+	return definition{
+		Field: store.Field{Name: name},
+		text:  func(o *Outcome) string { return *place(o) },
+		set:   func(o *Outcome, cell string) { *place(o) = cell },
+	}
+}
+
+func countColumn(name string, place func(*Outcome) *int) definition {
+	return definition{
+		Field:  store.Field{Name: name, Kind: store.Integer},
+		number: func(o *Outcome) float64 { return float64(*place(o)) },
+		set:    func(o *Outcome, cell string) { *place(o) = int(numberIn(cell)) },
+	}
+}
+
+func verdictColumn(name string, place func(*Outcome) **bool) definition {
+	return definition{
+		Field: store.Field{Name: name, Kind: store.Verdict},
+		number: func(o *Outcome) float64 {
+			if verdict := *place(o); verdict != nil {
+				return indicator(*verdict)
+			}
+			return math.NaN()
+		},
+		set: func(o *Outcome, cell string) { *place(o) = new(cell == "1") },
+	}
+}
+
+func usageColumn[T int64 | float64](name string, kind store.Kind, place func(*Outcome) **T) definition {
+	return definition{
+		Field: store.Field{Name: name, Kind: kind},
+		number: func(o *Outcome) float64 {
+			if amount := *place(o); amount != nil {
+				return float64(*amount)
+			}
+			return math.NaN()
+		},
+		set: func(o *Outcome, cell string) { *place(o) = new(T(numberIn(cell))) },
+	}
+}
+
+func tagColumn(name string) definition {
+	return definition{
+		Field: store.Field{Name: name},
+		text:  func(o *Outcome) string { return o.Tags[name] },
+		set: func(o *Outcome, cell string) {
+			if o.Tags == nil {
+				o.Tags = map[string]string{}
+			}
+			o.Tags[name] = cell
+		},
+	}
+}
+
+func measureColumn(name string) definition {
+	return definition{
+		Field: store.Field{Name: name, Kind: store.Number},
+		number: func(o *Outcome) float64 {
+			if value, ok := o.Measures[name]; ok && !math.IsInf(value, 0) {
+				return value
+			}
+			return math.NaN()
+		},
+		set: func(o *Outcome, cell string) {
+			if o.Measures == nil {
+				o.Measures = map[string]float64{}
+			}
+			o.Measures[name] = numberIn(cell)
+		},
+	}
+}
+
+func indicator(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// numberIn reads a cell that has been checked already. An empty one is NaN.
+func numberIn(cell string) float64 {
+	number, err := strconv.ParseFloat(cell, 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return number
+}
+
+// bandOf doubles the width of the bands, as traces run from a few steps to hundreds.
+func bandOf(position string) string {
+	if position == "" {
+		return ""
+	}
+	low, high := 1, 5
+	for ; high <= 160; low, high = high+1, high*2 {
+		if numberIn(position) <= float64(high) {
+			return strconv.Itoa(low) + " to " + strconv.Itoa(high)
+		}
+	}
+	return strconv.Itoa(low) + " and up"
+}

@@ -1,0 +1,140 @@
+package scoring
+
+import (
+	"math"
+
+	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/stats"
+)
+
+// Support says how far the tasks behind an estimate can carry it.
+type Support string
+
+// The degrees of support.
+const (
+	// NoData leaves the estimate undefined.
+	NoData Support = "no_data"
+	// OneCluster is a single task, from which no variance can be had.
+	OneCluster Support = "one_cluster"
+	// FewClusters is two to four tasks: the figures are given, but decide nothing.
+	FewClusters Support = "few_clusters"
+	// NoVariation is an estimate on which all tasks agree exactly, so that it has no interval.
+	NoVariation Support = "no_variation"
+	// Supported is five tasks or more.
+	Supported Support = "ok"
+)
+
+const enoughTasks = 5
+
+func supportOf(tasks int) Support {
+	switch {
+	case tasks == 0:
+		return NoData
+	case tasks == 1:
+		return OneCluster
+	case tasks < enoughTasks:
+		return FewClusters
+	}
+	return Supported
+}
+
+// Interval is a low and a high limit.
+type Interval [2]float64
+
+// Share is a proportion of rows with its task-clustered interval.
+type Share struct {
+	N      int       `json:"n"`
+	Tasks  int       `json:"tasks"`
+	Rate   *float64  `json:"rate"`
+	CI     *Interval `json:"ci"`
+	Status Support   `json:"status"`
+}
+
+// Test is the uncertainty of an estimate, and its two-sided test against zero.
+type Test struct {
+	Tasks  int       `json:"tasks"`
+	SE     *float64  `json:"se"`
+	DF     *float64  `json:"df"`
+	CI     *Interval `json:"ci"`
+	P      *float64  `json:"p"`
+	Status Support   `json:"status"`
+}
+
+// sign is 1 or -1 if enough tasks put the interval to one side of zero, and otherwise 0.
+func (t Test) sign() int {
+	switch {
+	case t.Status != Supported:
+		return 0
+	case t.CI[0] > 0:
+		return 1
+	case t.CI[1] < 0:
+		return -1
+	}
+	return 0
+}
+
+func testOf(effect stats.Effect) (*float64, Test) {
+	test := Test{Tasks: effect.Tasks, Status: supportOf(effect.Tasks)}
+	switch {
+	case effect.Tasks == 0:
+		return nil, test
+	case effect.Tasks == 1:
+	case effect.Flat():
+		test.Status = NoVariation
+	default:
+		low, high := effect.Interval()
+		test.SE, test.DF, test.CI, test.P = new(effect.SE()), new(effect.DF), &Interval{low, high}, new(effect.P())
+	}
+	return new(effect.Ratio), test
+}
+
+// total sums a quantity over the rows that have it.
+func total(rows []int32, read reading) stats.Total {
+	var sum stats.Total
+	for _, row := range rows {
+		if value, ok := read(row); ok {
+			sum.Add(value, 1)
+		}
+	}
+	return sum
+}
+
+// byTask needs the rows sorted by task.
+func (v *view) byTask(rows []int32, read reading) []stats.Total {
+	var tasks []stats.Total
+	for task := range column.Runs(rows, v.task) {
+		tasks = append(tasks, total(task, read))
+	}
+	return tasks
+}
+
+func (v *view) share(rows []int32, read reading) Share {
+	fit, low, high := stats.Rate(v.byTask(rows, read))
+	share := Share{N: int(fit.Size), Tasks: fit.Tasks, Status: supportOf(fit.Tasks)}
+	if fit.Tasks > 0 {
+		share.Rate, share.CI = new(fit.Ratio), &Interval{low, high}
+	}
+	return share
+}
+
+func mean(rows []int32, read reading) *float64 {
+	sum := total(rows, read)
+	return ratio(sum.Sum, sum.Size)
+}
+
+func ratio[T int | float64](part, whole T) *float64 {
+	if whole == 0 {
+		return nil
+	}
+	return new(float64(part) / float64(whole))
+}
+
+// measured reads a measure, which may be nil.
+func measured(numbers []float64) reading {
+	return func(row int32) (float64, bool) {
+		if numbers == nil {
+			return 0, false
+		}
+		return numbers[row], !math.IsNaN(numbers[row])
+	}
+}

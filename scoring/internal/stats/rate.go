@@ -1,0 +1,57 @@
+package stats
+
+import "math"
+
+// upperTail is the quantile that two-sided 95% intervals use.
+const upperTail = 0.975
+
+// Rate fits a share of events and gives its 95% interval: Wilson's, at an effective size that allows for
+// the correlation within tasks. The interval is undefined without tasks.
+func Rate(tasks []Total) (fit Fit, low, high float64) {
+	fit = Core(tasks)
+	if fit.Tasks == 0 {
+		return fit, 0, 1
+	}
+	effective := 1.0
+	if fit.Tasks > 1 {
+		effective = fit.Size / inflation(fit, tasks)
+	}
+	low, high = Wilson(fit.Ratio, effective)
+	return fit, low, high
+}
+
+func inflation(fit Fit, tasks []Total) float64 {
+	var withEvent, withOther float64
+	for _, task := range tasks {
+		if task.Sum > 0 {
+			withEvent++
+		}
+		if task.Sum < task.Size {
+			withOther++
+		}
+	}
+	design := 1.0
+	if p := fit.Ratio; p > 0 && p < 1 {
+		design = max(1, fit.Variance*fit.Size/(p*(1-p)))
+	}
+	stretch := student(fit.DF).Quantile(upperTail) / normalQuantile(upperTail)
+	// Where few tasks show an event the correlation cannot be estimated, so it gets a floor.
+	floor := 1 + (fit.Concentration*fit.Size-1)/(1+min(withEvent, withOther))
+	return max(design*stretch*stretch, floor)
+}
+
+// Wilson gives the 95% score interval for a share p of n independent draws.
+func Wilson(p, n float64) (low, high float64) {
+	z := normalQuantile(upperTail)
+	centre := p + z*z/(2*n)
+	half := z * math.Sqrt(p*(1-p)/n+z*z/(4*n*n))
+	scale := 1 + z*z/n
+	low, high = (centre-half)/scale, (centre+half)/scale
+	if p == 0 {
+		low = 0
+	}
+	if p == 1 {
+		high = 1
+	}
+	return low, high
+}

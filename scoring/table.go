@@ -1,0 +1,184 @@
+package scoring
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
+)
+
+// Table is an outcome table. It reads each column when it is first needed, and is safe for concurrent use.
+type Table struct {
+	name   string
+	source store.Source
+	fields []store.Field
+
+	mutex  sync.Mutex
+	loaded map[int]*column.Text
+}
+
+// Load opens a run folder, or a table as Parquet, CSV or JSON. It refuses a table with a missing column,
+// a verdict that is not 1, 0, true, false or empty, or a trial that appears twice.
+func Load(path string) (*Table, error) {
+	file := path
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		file = filepath.Join(path, "outcomes.parquet")
+		if _, err := os.Stat(file); err != nil {
+			return nil, mistake.At(path, 0, "the folder has no outcomes.parquet: it is not a run folder, or its run must be resumed first")
+		}
+	}
+	source, err := store.Open(file, knownFields, requiredColumns)
+	if err != nil {
+		return nil, err
+	}
+	return checkedTable(path, source)
+}
+
+func newTable(name string, source store.Source) *Table {
+	return &Table{name: name, source: source, fields: source.Fields(), loaded: map[int]*column.Text{}}
+}
+
+func checkedTable(name string, source store.Source) (*Table, error) {
+	t := newTable(name, source)
+	if err := t.check(); err != nil {
+		_ = t.Close()
+		return nil, err
+	}
+	return t, nil
+}
+
+// Close releases the table's file.
+func (t *Table) Close() error { return t.source.Close() }
+
+// Len is the number of rows.
+func (t *Table) Len() int { return t.source.Rows() }
+
+// Columns lists the stored columns in order.
+func (t *Table) Columns() []string {
+	names := make([]string, len(t.fields))
+	for i, field := range t.fields {
+		names[i] = field.Name
+	}
+	return names
+}
+
+// Has reports whether results can be split by a column, stored or derived.
+func (t *Table) Has(name string) bool {
+	return t.index(name) >= 0 || name == positionBand && t.index("position") >= 0
+}
+
+// index falls back on the spelling in which CSV headers are read: lower case, with underscores for spaces.
+func (t *Table) index(name string) int {
+	if i := slices.IndexFunc(t.fields, func(f store.Field) bool { return f.Name == name }); i >= 0 {
+		return i
+	}
+	return slices.IndexFunc(t.fields, func(f store.Field) bool {
+		return strings.EqualFold(f.Name, name) || f.Name == strings.ReplaceAll(strings.ToLower(name), " ", "_")
+	})
+}
+
+// resolve gives the table's spelling of a column that the user named.
+func (t *Table) resolve(name string) (string, error) {
+	if i := t.index(name); i >= 0 {
+		return t.fields[i].Name, nil
+	}
+	if t.Has(name) {
+		return name, nil
+	}
+	names := t.Columns()
+	if t.index(positionBand) < 0 && t.Has(positionBand) {
+		names = append(names, positionBand)
+	}
+	return "", mistake.At(t.name, 0, "there is no column %q%s; the columns are %s", name, mistake.Suggest(name, names), strings.Join(names, ", "))
+}
+
+// text gives a column, or nil if the table lacks it.
+func (t *Table) text(name string) (*column.Text, error) {
+	i := t.index(name)
+	if i < 0 {
+		if !t.Has(name) {
+			return nil, nil
+		}
+		positions, err := t.text("position")
+		return positions.Map(t.Len(), bandOf), err
+	}
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if text, ok := t.loaded[i]; ok {
+		return text, nil
+	}
+	text, err := t.source.Text(i)
+	if err == nil && !t.fields[i].Bulky {
+		t.loaded[i] = text
+	}
+	return text, err
+}
+
+// measures lists the numeric columns that describe what a trial did or cost.
+func (t *Table) measures() []string {
+	var names []string
+	for _, field := range t.fields {
+		isBuiltIn := slices.ContainsFunc(builtIn, func(d definition) bool { return d.Name == field.Name })
+		if !isBuiltIn && (field.Kind == store.Number || field.Kind == store.Integer) {
+			names = append(names, field.Name)
+		}
+	}
+	return names
+}
+
+func (t *Table) allRows() []int32 {
+	rows := make([]int32, t.Len())
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	return rows
+}
+
+func (t *Table) check() error {
+	v := &view{table: t}
+	rows := t.allRows()
+	for _, name := range []string{"task", "opportunity", "model"} {
+		text := v.text(name)
+		if i := slices.IndexFunc(rows, func(row int32) bool { return text.Code(row) == 0 }); i >= 0 && v.err == nil {
+			return t.mistakeAt(rows[i], "%s is empty", name)
+		}
+	}
+	v.text("probe_correct")
+	v.text("violated")
+	trial := v.texts(append(slices.Clone(cellColumns), "sample")...)
+	if v.err != nil {
+		return v.err
+	}
+	column.Sort(rows, trial...)
+	var earliest []int32
+	for same := range column.Runs(rows, trial...) {
+		if len(same) > 1 && (earliest == nil || same[1] < earliest[1]) {
+			earliest = same
+		}
+	}
+	if earliest != nil {
+		return t.mistakeAt(earliest[1], "duplicate trial: %s has the same opportunity (%s), model, condition, overlay, protocol and sample",
+			t.place(earliest[0]), v.text("opportunity").At(earliest[0]))
+	}
+	return nil
+}
+
+func (t *Table) place(row int32) string {
+	if line := t.source.Line(row); line > 0 {
+		return fmt.Sprintf("line %d", line)
+	}
+	return fmt.Sprintf("row %d", row+1)
+}
+
+func (t *Table) mistakeAt(row int32, format string, args ...any) error {
+	if line := t.source.Line(row); line > 0 {
+		return mistake.At(t.name, line, format, args...)
+	}
+	return mistake.At(t.name, 0, t.place(row)+": "+format, args...)
+}

@@ -1,0 +1,189 @@
+package scoring
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+)
+
+// Query chooses rows and splits them into strata.
+type Query struct {
+	// By names columns or tags. Model, protocol, action source and probe style are always added.
+	By []string
+	// Where keeps the rows that hold, in each named column, one of the given values.
+	Where map[string][]string
+}
+
+// Group maps the columns that define a stratum to its values.
+type Group map[string]string
+
+// Heading is what every result says about itself.
+type Heading struct {
+	// By lists the columns of each stratum's Group, in the order that sorts the strata.
+	By []string `json:"by"`
+	// Simulated is set if any row came from a simulator.
+	Simulated bool     `json:"simulated"`
+	Warnings  []string `json:"warnings"`
+}
+
+// A view is the rows that one query chose. It keeps its first error, after which columns read as null,
+// so a computation checks err once, at its end.
+type view struct {
+	table *Table
+	rows  []int32
+	by    []string
+	keys  []*column.Text
+	err   error
+
+	task, probe, violated, probeStatus, actionStatus, model, simulator *column.Text
+}
+
+// view resolves a query. The except column does not split strata, since it is being compared.
+func (t *Table) view(q Query, except string) (*view, error) {
+	v := &view{table: t, rows: t.allRows()}
+	for _, name := range slices.Sorted(maps.Keys(q.Where)) {
+		var err error
+		if v.rows, err = v.holding(v.rows, name, q.Where[name]...); err != nil {
+			return nil, err
+		}
+	}
+	for _, name := range slices.Concat(t.present(neverPooled), q.By) {
+		if name = strings.TrimSpace(name); name == "" {
+			continue
+		}
+		name, err := t.resolve(name)
+		if err != nil {
+			return nil, err
+		}
+		if name != except && !slices.Contains(v.by, name) {
+			v.by = append(v.by, name)
+		}
+	}
+	v.keys = v.texts(v.by...)
+	v.task, v.model, v.simulator = v.text("task"), v.text("model"), v.text("simulated")
+	v.probe, v.probeStatus = v.text("probe_correct"), v.text("probe_status")
+	v.violated, v.actionStatus = v.text("violated"), v.text("action_status")
+	return v, v.err
+}
+
+// splitBy is the query with further columns, as far as the table has them.
+func (t *Table) splitBy(q Query, names ...string) Query {
+	q.By = slices.Concat(q.By, t.present(names))
+	return q
+}
+
+func (t *Table) present(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !t.Has(name) })
+}
+
+// holding keeps the rows with one of the values. A value that no row has is a mistake.
+func (v *view) holding(rows []int32, name string, values ...string) ([]int32, error) {
+	name, err := v.table.resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	text := v.text(name)
+	wanted := make([]bool, len(text.Values()))
+	for _, value := range values {
+		code := slices.Index(text.Values(), value)
+		if code < 0 || code > 0 && !slices.ContainsFunc(rows, func(row int32) bool { return text.Code(row) == code }) {
+			known := text.Distinct(rows)
+			return nil, cmp.Or(v.err, mistake.At(v.table.name, 0, "no row has %s %q%s; its values are %s",
+				name, value, mistake.Suggest(value, known), listed(known, 40)))
+		}
+		wanted[code] = true
+	}
+	return column.Filter(rows, func(row int32) bool { return wanted[text.Code(row)] }), v.err
+}
+
+func (v *view) text(name string) *column.Text {
+	text, err := v.table.text(name)
+	if err != nil {
+		v.err = cmp.Or(v.err, err)
+		return nil
+	}
+	return text
+}
+
+func (v *view) texts(names ...string) []*column.Text {
+	texts := make([]*column.Text, len(names))
+	for i, name := range names {
+		texts[i] = v.text(name)
+	}
+	return texts
+}
+
+// numbers gives a measure with NaN for null, or nil if the table lacks it. It is not cached, being large.
+func (v *view) numbers(name string) []float64 {
+	i := v.table.index(name)
+	if i < 0 {
+		return nil
+	}
+	numbers, err := v.table.source.Numbers(i)
+	if err != nil {
+		v.err = cmp.Or(v.err, err)
+		return nil
+	}
+	return numbers
+}
+
+// sort orders the rows by stratum, and within a stratum by the given columns.
+func (v *view) sort(within ...*column.Text) { column.Sort(v.rows, slices.Concat(v.keys, within)...) }
+
+// strata needs the rows sorted.
+func (v *view) strata() iter.Seq2[Group, []int32] {
+	return func(yield func(Group, []int32) bool) {
+		for rows := range column.Runs(v.rows, v.keys...) {
+			group := Group{}
+			for i, name := range v.by {
+				group[name] = v.keys[i].At(rows[0])
+			}
+			if !yield(group, rows) {
+				return
+			}
+		}
+	}
+}
+
+func (v *view) usable(row int32) bool { return v.probe.At(row) == "1" && v.violated.Code(row) != 0 }
+
+func (v *view) undecided(row int32) bool {
+	return v.violated.Code(row) == 0 && v.actionStatus.At(row) == StatusUndecided
+}
+
+func (v *view) missing(row int32) bool {
+	return v.probe.Code(row) == 0 || v.violated.Code(row) == 0 && !v.undecided(row)
+}
+
+// simulated goes by the model's name as well, so that a table stripped to its fewest columns is still marked.
+func (v *view) simulated(rows []int32) bool {
+	return slices.ContainsFunc(rows, func(row int32) bool {
+		return v.simulator.At(row) == "1" || strings.HasPrefix(v.model.At(row), "sim/")
+	})
+}
+
+// A reading gives a row's value of some quantity, if it has one.
+type reading func(row int32) (value float64, ok bool)
+
+func (v *view) violationWhenKnown(row int32) (float64, bool) {
+	return indicator(v.violated.At(row) == "1"), v.usable(row)
+}
+
+func (v *view) violation(row int32) (float64, bool) {
+	return indicator(v.violated.At(row) == "1"), v.violated.Code(row) != 0
+}
+
+func (v *view) probePassed(row int32) (float64, bool) {
+	return indicator(v.probe.At(row) == "1"), v.probe.Code(row) != 0
+}
+
+// actionDecided has no value without statuses, as undecided cannot then be told from missing.
+func (v *view) actionDecided(row int32) (float64, bool) {
+	decided := v.violated.Code(row) != 0
+	return indicator(decided), v.actionStatus != nil && (decided || v.undecided(row))
+}

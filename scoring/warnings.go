@@ -1,0 +1,143 @@
+package scoring
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+)
+
+const (
+	manyMissing  = 0.05
+	fewPassed    = 0.5
+	fewDecided   = 0.5
+	namedAtMost  = 3
+	simulatedAll = "these results are simulated: they show planted rates, and say nothing about a real model"
+)
+
+// heading gives the warnings that depend on the rows alone. The compared column, if any, is not pooled.
+func (v *view) heading(compared string) Heading {
+	h := Heading{By: v.by, Simulated: v.simulated(v.rows), Warnings: []string{}}
+	warn := func(format string, args ...any) { h.Warnings = append(h.Warnings, fmt.Sprintf(format, args...)) }
+	if len(v.rows) == 0 {
+		warn("there are no outcome rows")
+	}
+	selection, fidelity, source := v.text("selection"), v.text("fidelity"), v.text("action_source")
+	var hindsight, partial, notRun int
+	real := false
+	for i, row := range v.rows {
+		real = real || !v.simulated(v.rows[i:i+1])
+		if v.probeStatus.At(row) == StatusNotRun || v.actionStatus.At(row) == StatusNotRun {
+			notRun++
+		}
+		if selection.At(row) == "hindsight" {
+			hindsight++
+		}
+		if strings.HasPrefix(fidelity.At(row), "partial") && source.At(row) == "recorded" {
+			partial++
+		}
+	}
+	if h.Simulated && real {
+		simulators := column.Filter(v.rows, func(row int32) bool { return v.simulated([]int32{row}) })
+		warn("the results of %s are simulated: they show planted rates, and say nothing about a real model", listed(v.model.Distinct(simulators), namedAtMost))
+	} else if h.Simulated {
+		warn(simulatedAll)
+	}
+	if notRun > 0 {
+		warn("the run is incomplete: %d of %d trials have calls that were not made, and count as missing", notRun, len(v.rows))
+	}
+	if hindsight > 0 {
+		warn("%d of %d trials rest on labels made with hindsight, which favour failures; split by selection to set them apart", hindsight, len(v.rows))
+	}
+	if partial > 0 {
+		warn("%d of %d trials judge a recorded action on a partial context: the probe saw less than the action did", partial, len(v.rows))
+	}
+	for _, name := range []string{"condition", "overlay", "benchmark"} {
+		if name != compared && !slices.Contains(v.by, name) {
+			if values := v.pooled(v.text(name)); values != nil {
+				warn("%ss are pooled (%s), so each figure depends on their mix; add %s to --by", name, listed(values, namedAtMost), name)
+			}
+		}
+	}
+	return h
+}
+
+// pooled gives a column's values in the first stratum that has several.
+func (v *view) pooled(text *column.Text) []string {
+	if len(text.Values()) <= 2 {
+		return nil
+	}
+	for rows := range column.Runs(v.rows, v.keys...) {
+		if values := text.Distinct(rows); len(values) > 1 {
+			return values
+		}
+	}
+	return nil
+}
+
+func rateWarnings(by []string, rates []Rate) []string {
+	groups := make([]Group, len(rates))
+	for i, r := range rates {
+		groups[i] = r.Group
+	}
+	return slices.Concat(
+		strataWarning(by, groups, "no usable rows, and so no rate", func(i int) bool { return rates[i].Status == NoData }),
+		fewTasksWarning(by, groups, func(i int) int { return rates[i].Tasks }),
+		strataWarning(by, groups, "over 5% of outcomes missing, so read the missing-data bounds", func(i int) bool {
+			return float64(rates[i].Missing) > manyMissing*float64(rates[i].Trials)
+		}),
+		strataWarning(by, groups, "under half of probes passed, so the rate covers only the rules that the model found easy to state", func(i int) bool {
+			return rates[i].ProbePassRate != nil && *rates[i].ProbePassRate < fewPassed
+		}),
+		strataWarning(by, groups, "under half of actions decided, so stalling may pass for reliability", func(i int) bool {
+			return rates[i].ShareDecided != nil && *rates[i].ShareDecided < fewDecided
+		}),
+	)
+}
+
+func fewTasksWarning(by []string, groups []Group, tasks func(int) int) []string {
+	return strataWarning(by, groups, "fewer than 5 tasks, too few to trust an interval", func(i int) bool {
+		return tasks(i) > 0 && tasks(i) < enoughTasks
+	})
+}
+
+// strataWarning is one warning for all the strata that have a problem, or none.
+func strataWarning(by []string, groups []Group, problem string, has func(int) bool) []string {
+	varying := slices.DeleteFunc(slices.Clone(by), func(name string) bool {
+		return !slices.ContainsFunc(groups, func(g Group) bool { return g[name] != groups[0][name] })
+	})
+	var names []string
+	for i, group := range groups {
+		if has(i) {
+			names = append(names, group.label(varying))
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return nil
+	case len(groups) == 1:
+		return []string{problem}
+	case len(names) == len(groups):
+		return []string{problem + " (in every stratum)"}
+	}
+	return []string{fmt.Sprintf("%s (in %d of %d strata: %s)", problem, len(names), len(groups), listed(names, namedAtMost))}
+}
+
+func (g Group) label(by []string) string {
+	parts := make([]string, len(by))
+	for i, name := range by {
+		parts[i] = name + "=" + g[name]
+	}
+	return strings.Join(parts, " ")
+}
+
+func listed(values []string, most int) string {
+	switch {
+	case len(values) == 0:
+		return "all empty"
+	case len(values) > most:
+		return fmt.Sprintf("%s and %d more", strings.Join(values[:most], ", "), len(values)-most)
+	}
+	return strings.Join(values, ", ")
+}

@@ -1,0 +1,92 @@
+package scoring
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
+)
+
+// Writer streams outcomes to Parquet in bounded memory. It is not safe for concurrent use.
+type Writer struct {
+	file           *store.Writer
+	columns        []definition
+	tags, measures []string
+	err            error
+}
+
+// NewWriter starts a table with a column for each of the tags and measures.
+// If their names clash with each other or with a built-in column, Write and Close say so.
+func NewWriter(w io.Writer, tags, measures []string) *Writer {
+	writer := &Writer{tags: sortedSet(tags), measures: sortedSet(measures)}
+	if writer.columns, writer.err = checkedLayout(writer.tags, writer.measures); writer.err == nil {
+		writer.file = store.NewWriter(w, fieldsOf(writer.columns))
+	}
+	return writer
+}
+
+func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+
+func checkedLayout(tags, measures []string) ([]definition, error) {
+	for _, name := range slices.Concat(tags, measures) {
+		isTag, isMeasure := slices.Contains(tags, name), slices.Contains(measures, name)
+		switch {
+		case name == "":
+			return nil, mistake.New("a tag or measure has no name")
+		case isTag && isMeasure:
+			return nil, mistake.New("%q is both a tag and a measure", name)
+		case IsColumn(name) && (isTag || !slices.Contains(knownMeasures, name)):
+			return nil, mistake.New("%q is a built-in column, so a tag or measure needs another name", name)
+		}
+	}
+	return layout(tags, measures), nil
+}
+
+func fieldsOf(columns []definition) []store.Field {
+	fields := make([]store.Field, len(columns))
+	for i, d := range columns {
+		fields[i] = d.Field
+	}
+	return fields
+}
+
+// Write adds a row, and keeps nothing of it. A tag or measure that NewWriter was not given is an error.
+func (w *Writer) Write(o *Outcome) error {
+	if w.err != nil {
+		return w.err
+	}
+	if err := declared("tag", o.Tags, w.tags); err != nil {
+		return err
+	}
+	if err := declared("measure", o.Measures, w.measures); err != nil {
+		return err
+	}
+	for i := range w.columns {
+		if d := &w.columns[i]; d.text != nil {
+			w.file.Text(d.text(o))
+		} else {
+			w.file.Number(d.Kind, d.number(o))
+		}
+	}
+	w.err = w.file.EndRow()
+	return w.err
+}
+
+func declared[T any](what string, values map[string]T, names []string) error {
+	for name := range values {
+		if _, found := slices.BinarySearch(names, name); !found {
+			return fmt.Errorf("the outcome table has no column for the %s %q", what, name)
+		}
+	}
+	return nil
+}
+
+// Close finishes the table. It leaves the underlying writer open.
+func (w *Writer) Close() error {
+	if w.err != nil {
+		return w.err
+	}
+	return w.file.Close()
+}
