@@ -43,6 +43,11 @@ type Message struct {
 	Signed    []Signed
 	// Scripted marks an example or greeting that the harness wrote. It is not a step.
 	Scripted bool
+	// Verbatim is set where the model wrote only text, and the harness made Text and Calls of it.
+	// Contexts then hold this text in place of both, and the results as user messages.
+	Verbatim string
+	// Model is set on a step that another model wrote than the trace's. See Trace.ModelAt.
+	Model string
 
 	// CallID, Tool and Failed belong to tool results.
 	CallID string
@@ -52,8 +57,12 @@ type Message struct {
 	// Time is zero if the trace does not record it.
 	Time   time.Time
 	Origin Origin
+	// Missing names what the model saw here but the file does not hold, such as "image".
+	Missing string
 
-	derived memo
+	// original is the message of the history that a context has respelt as this one.
+	original *Message
+	derived  memo
 }
 
 // Call is a tool call. Arguments is the text that the model wrote, which need not be valid JSON.
@@ -84,6 +93,7 @@ func (m *Message) Clone() *Message {
 		Role: m.Role, Text: m.Text, Images: m.Images,
 		Calls: m.Calls, Reasoning: m.Reasoning, Signed: m.Signed, Scripted: m.Scripted,
 		CallID: m.CallID, Tool: m.Tool, Failed: m.Failed, Time: m.Time, Origin: m.Origin,
+		Verbatim: m.Verbatim, Model: m.Model, Missing: m.Missing, original: m.original,
 	}
 }
 

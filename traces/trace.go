@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
 )
 
 // Fidelity says how close a context is to what the model really saw.
@@ -21,12 +23,21 @@ const (
 	Partial Fidelity = "partial"
 )
 
-// Context is what the model saw before a step. Its slices are shared: copy one before changing it.
-type Context struct {
-	Tools    *Toolset
+// Two things that a trace may be missing, and that Options can supply.
+const (
+	MissingSystem = draft.MissingSystem
+	MissingTools  = draft.MissingTools
+)
+
+// Input is the context of a step, where that does not follow from the step before: after compaction,
+// a rewind, a change of tools or a switch of agent. Later steps see it too, and all that has happened since.
+type Input struct {
+	Step     int
 	Messages []*Message
-	Fidelity Fidelity
-	Missing  []string
+	// Tools is nil if they are the trace's.
+	Tools *Toolset
+	// Exact means that the input was logged, for this step and those up to the next Input.
+	Exact bool
 }
 
 // Source is where a trace or label was read.
@@ -61,19 +72,27 @@ type Trace struct {
 	Tools    *Toolset
 	// Messages is all that happened, in order. Each assistant message that is not Scripted is a step.
 	Messages []*Message
-	Labels   []Label
+	// Inputs is in order of step. Without any, each context is a prefix of Messages.
+	Inputs []Input
+	// Exact means that the input was logged, for the steps before the first of Inputs.
+	Exact  bool
+	Labels []Label
+	// Script answers the tool calls of a rollout.
+	Script []ScriptEntry
 	// Missing names what the model saw but the file does not hold, such as "system prompt".
 	Missing []string
 	Source  Source
 
-	indexOnce sync.Once
-	stepIndex []int
+	indexOnce    sync.Once
+	stepIndex    []int
+	contextsOnce sync.Once
+	contexts     []Context
 }
 
 func (t *Trace) steps() []int {
 	t.indexOnce.Do(func() {
 		for i, m := range t.Messages {
-			if m.Role == Assistant && !m.Scripted {
+			if m.isStep() {
 				t.stepIndex = append(t.stepIndex, i)
 			}
 		}
@@ -100,14 +119,23 @@ func (t *Trace) History(step int) []*Message {
 	return slices.Clip(t.Messages[:t.steps()[max(step, 1)-1]])
 }
 
+// ModelAt names the model that wrote a step, since a run can change models on the way.
+func (t *Trace) ModelAt(step int) string {
+	if action := t.Action(min(step, t.Steps())); action != nil && action.Model != "" {
+		return action.Model
+	}
+	return t.Model
+}
+
+// LacksTools reports whether the model had tools whose definitions are not known, so that it could not act in a replay.
+func (t *Trace) LacksTools() bool { return slices.Contains(t.Missing, MissingTools) }
+
 // Context returns what the model saw before a step, which may be the step after the last.
+// It is always a valid conversation, and names in Missing whatever was made up to that end.
 func (t *Trace) Context(step int) (Context, error) {
 	if step < 1 || step > t.Steps()+1 {
 		return Context{}, fmt.Errorf("trace %q has no step %d", t.ID, step)
 	}
-	context := Context{Tools: t.Tools, Messages: t.History(step), Fidelity: Rebuilt, Missing: t.Missing}
-	if len(t.Missing) > 0 {
-		context.Fidelity = Partial
-	}
-	return context, nil
+	t.contextsOnce.Do(t.buildContexts)
+	return t.contexts[step-1], nil
 }

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/safetext"
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+func init() { commands = append(commands, newConvertCommand) }
+
+func newConvertCommand() *cobra.Command {
+	var source traceSource
+	var out string
+	cmd := &cobra.Command{
+		Use:   "convert PATH... --out FILE",
+		Short: "Write traces of any format in the native one",
+		Example: `  ruleprobe convert jobs/tb2 --out traces.jsonl
+  ruleprobe convert airline.json --model gpt-4o --tools tools.json --out airline.jsonl`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := checkConvertTarget(out, paths); err != nil {
+				return err
+			}
+			written := 0
+			err := atomicfile.Write(out, func(w io.Writer) error {
+				return source.each(cmd, paths, func(t *traces.Trace) error {
+					written++
+					return traces.Write(w, t)
+				})
+			})
+			if err == nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s\n", traceCount(written, "trace"), safetext.Line(out))
+			}
+			return err
+		},
+	}
+	source.addFlags(cmd)
+	cmd.Flags().StringVar(&out, "out", "", "the JSON Lines file to write")
+	_ = cmd.MarkFlagRequired("out")
+	return cmd
+}
+
+// checkConvertTarget protects the originals, which hold more than the native format keeps.
+func checkConvertTarget(out string, patterns []string) error {
+	if _, err := os.Stat(filepath.Dir(out)); err != nil {
+		return mistake.At(out, 0, "its folder does not exist")
+	}
+	target, _ := os.Stat(out)
+	if target == nil {
+		return nil
+	}
+	if !target.Mode().IsRegular() {
+		return mistake.At(out, 0, "--out needs the name of an ordinary file")
+	}
+	for _, pattern := range patterns {
+		files, err := traces.Files(pattern)
+		if err != nil {
+			return err
+		}
+		for _, file := range files {
+			if input, err := os.Stat(file); err == nil && os.SameFile(input, target) {
+				return mistake.At(out, 0, "it is one of the inputs; write somewhere else")
+			}
+		}
+	}
+	return nil
+}

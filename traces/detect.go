@@ -1,0 +1,131 @@
+package traces
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/textfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
+	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+)
+
+var errNotTraces = errors.New("not a known trace format")
+
+// A file may open with bookkeeping or damage. This much of it is searched for a record of a known format.
+const (
+	searchedRecords = 500
+	searchedBytes   = 32 << 20
+)
+
+// drafts reads a file in whichever built-in format it has. The head of its text is still to be read from in.
+func drafts(f *draft.File, source io.Reader, in io.Reader, head []byte) draft.Traces {
+	return func(yield func(*draft.Trace, error) bool) {
+		start, extension := bytes.TrimSpace(head), extensionOf(f.Name)
+		promised := promisesTraces(f.Name)
+		switch {
+		case len(head) == 0 && promised && extension != ".jsonl" && extension != ".ndjson":
+			if _, err := in.Read(make([]byte, 1)); err == io.EOF {
+				yield(nil, mistake.At(f.Name, 0, "the file is empty"))
+				return
+			}
+		case len(start) > 0 && !promised && start[0] != '{' && start[0] != '[':
+			yield(nil, mistake.At(f.Name, 0, "%w: it is not JSON", errNotTraces))
+			return
+		}
+		next, stop := iter.Pull2(textfile.Records(f.Name, in))
+		defer stop()
+		format, err := recognise(f, next, promised)
+		if err != nil {
+			yield(nil, err)
+		} else if format != nil {
+			format.Read(f)(yield)
+		}
+	}
+}
+
+func promisesTraces(name string) bool {
+	return slices.Contains([]string{".json", ".jsonl", ".ndjson", ".traj", ".eval"}, extensionOf(name))
+}
+
+func extensionOf(name string) string {
+	name = strings.ToLower(name)
+	for _, packing := range []string{".gz", ".zst", ".zstd"} {
+		name = strings.TrimSuffix(name, packing)
+	}
+	return filepath.Ext(name)
+}
+
+type readRecord struct {
+	textfile.Record
+	err error
+}
+
+// recognise sets f.Records, and returns no format for a file without records. Damage in a file of
+// no known format is reported as damage if its name has promised JSON, since it may have been a trace.
+func recognise(f *draft.File, next func() (textfile.Record, error, bool), promised bool) (*draft.Format, error) {
+	var (
+		seen    []readRecord
+		size    int
+		damaged error
+	)
+	f.Records = func(yield func(textfile.Record, error) bool) {
+		for i, record := range seen {
+			if seen[i].Text = nil; !yield(record.Record, record.err) {
+				return
+			}
+		}
+		for record, err, ok := next(); ok && yield(record, err); record, err, ok = next() {
+		}
+	}
+	for len(seen) < searchedRecords && size < searchedBytes {
+		record, err, ok := next()
+		if !ok {
+			break
+		}
+		seen = append(seen, readRecord{record, err})
+		members := draft.Members(record.Text)
+		for _, format := range formats {
+			if format.Recognise(members) {
+				return format, nil
+			}
+		}
+		if err == nil {
+			_, err = draft.Decode[draft.Raw](record.Text)
+		}
+		if err != nil && damaged == nil {
+			damaged = f.Mistake(record.Line, err)
+		}
+		if size += len(record.Text); len(record.Text) < searchedBytes {
+			seen[len(seen)-1].Text = bytes.Clone(record.Text)
+		}
+	}
+	if len(seen) == 0 {
+		return nil, nil
+	}
+	if damaged != nil && promised {
+		return nil, damaged
+	}
+	first := draft.Members(seen[0].Text)
+	if chat.IsNative(first) && first.Has("id") {
+		return &chat.Conversations, nil
+	}
+	return nil, mistake.At(f.Name, seen[0].Line, "%w%s", errNotTraces, hint(first))
+}
+
+func hint(record draft.Object) string {
+	keys := slices.Sorted(maps.Keys(record))
+	for _, key := range keys {
+		if near := mistake.Suggest(key, []string{"messages"}); near != "" {
+			return fmt.Sprintf(": it has the key %q%s", key, near)
+		}
+	}
+	return `: a native trace is an object with a list of "messages", each with a "role" and a "content"`
+}

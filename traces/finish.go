@@ -1,0 +1,170 @@
+package traces
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+)
+
+// finisher does for the traces of one file what is the same in every format.
+type finisher struct {
+	Options
+	// madeIDs counts the ids made from content, since two runs can be alike in every word.
+	madeIDs map[string]int
+}
+
+// finish is given what the id should start with, if the trace has none.
+func (f *finisher) finish(t *Trace, stem string) error {
+	link(t.Messages)
+	nameModels(t)
+	if t.ID == "" {
+		f.makeID(t, stem)
+	}
+	t.Task = cmp.Or(t.Task, t.ID)
+	t.Model, t.Scaffold = cmp.Or(f.Model, t.Model), cmp.Or(f.Scaffold, t.Scaffold)
+	if len(f.Tags) > 0 {
+		tags := map[string]string{}
+		maps.Copy(tags, t.Tags)
+		maps.Copy(tags, f.Tags)
+		t.Tags = tags
+	}
+	f.supplyTools(t)
+	f.supplySystem(t)
+	if err := check(t); err != nil {
+		return mistake.At(t.Source.File, t.Source.Line, "trace %q: %w", t.ID, err)
+	}
+	return nil
+}
+
+// nameModels leaves a model's name only on the steps where it is not the trace's.
+func nameModels(t *Trace) {
+	for _, m := range t.Messages {
+		if m.isStep() && t.Model == "" {
+			t.Model = m.Model
+		}
+		if m.Model == t.Model {
+			m.Model = ""
+		}
+	}
+}
+
+// makeID goes by content, so that an id outlives the renaming, moving or re-encoding of its file.
+func (f *finisher) makeID(t *Trace, stem string) {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q %q %x", t.Task, t.Model, t.Scaffold, t.Tools.Digest())
+	for _, m := range t.Messages {
+		digest := m.Digest()
+		hash.Write(digest[:])
+	}
+	t.ID = fmt.Sprintf("%s-%.6x", stem, hash.Sum(nil))
+	t.Task = cmp.Or(t.Task, t.ID)
+	if f.madeIDs == nil {
+		f.madeIDs = map[string]int{}
+	}
+	if f.madeIDs[t.ID]++; f.madeIDs[t.ID] > 1 {
+		t.ID += fmt.Sprint("-", f.madeIDs[t.ID])
+	}
+}
+
+func (f *finisher) supplyTools(t *Trace) {
+	known := len(t.Tools.List()) > 0 || slices.ContainsFunc(t.Inputs, func(in Input) bool { return len(in.Tools.List()) > 0 })
+	switch {
+	case known:
+	case f.Tools != nil:
+		t.Tools, t.Missing = f.Tools, without(t.Missing, MissingTools)
+		for i := range t.Inputs {
+			t.Inputs[i].Tools = nil
+		}
+	case t.LacksTools():
+	case slices.ContainsFunc(t.Messages, func(m *Message) bool { return len(m.Calls) > 0 && m.Verbatim == "" }):
+		t.Tools, t.Missing = nil, append(slices.Clip(t.Missing), MissingTools)
+	}
+}
+
+// policySlot marks where a supplied system prompt takes the part that the trace does hold.
+const policySlot = "{domain_policy}"
+
+func (f *finisher) supplySystem(t *Trace) {
+	if f.System == "" {
+		return
+	}
+	missing := slices.Contains(t.Missing, MissingSystem)
+	t.Missing = without(t.Missing, MissingSystem)
+	supplied := &Message{Role: System, Text: f.System}
+	var part *Message
+	if len(t.Messages) > 0 && (t.Messages[0].Role == System || t.Messages[0].Role == Developer && !missing) {
+		if part = t.Messages[0]; !missing {
+			return
+		}
+		if strings.Contains(f.System, policySlot) {
+			supplied.Text = strings.Replace(f.System, policySlot, part.Text, 1)
+		} else if !strings.Contains(f.System, strings.TrimSpace(part.Text)) {
+			supplied.Text += "\n\n" + part.Text
+		}
+	}
+	lead := func(messages []*Message) []*Message {
+		if len(messages) > 0 && messages[0] == part {
+			messages = messages[1:]
+		}
+		return append([]*Message{supplied}, messages...)
+	}
+	t.Messages, t.Exact = lead(t.Messages), t.Exact && missing
+	for i, in := range t.Inputs {
+		t.Inputs[i].Messages, t.Inputs[i].Exact = lead(in.Messages), in.Exact && missing
+	}
+}
+
+func without(names []string, name string) []string {
+	if kept := slices.DeleteFunc(slices.Clone(names), func(other string) bool { return other == name }); len(kept) > 0 {
+		return kept
+	}
+	return nil
+}
+
+func check(t *Trace) error {
+	last := 0
+	for _, in := range t.Inputs {
+		if in.Step <= last {
+			return fmt.Errorf("the input of step %d is out of order", in.Step)
+		}
+		last = in.Step
+	}
+	if len(t.Script) == 0 || len(t.Tools.List()) == 0 {
+		return nil
+	}
+	names := mapped(t.Tools.List(), func(tool Tool) string { return tool.Name })
+	for i, entry := range t.Script {
+		if !slices.Contains(names, entry.Tool) {
+			return fmt.Errorf("script entry %d: there is no tool %q%s", i+1, entry.Tool, mistake.Choices(entry.Tool, names))
+		}
+	}
+	return nil
+}
+
+// IDs finds traces that share an id, across any number of files. The zero value is ready for use.
+type IDs struct{ first map[string]Source }
+
+// Add returns a mistake that names both places if the trace's id has been added before.
+func (s *IDs) Add(t *Trace) error {
+	first, repeated := s.first[t.ID]
+	// Runs that crashed before their first message can be alike without being the same, and yield nothing.
+	if repeated && len(t.Messages) > 0 {
+		place := first.File
+		if first.Line > 0 {
+			place += fmt.Sprint(":", first.Line)
+		}
+		return mistake.At(t.Source.File, t.Source.Line, "duplicate trace id %q, first seen at %s", t.ID, place)
+	}
+	if s.first == nil {
+		s.first = map[string]Source{}
+	}
+	if !repeated {
+		s.first[t.ID] = t.Source
+	}
+	return nil
+}

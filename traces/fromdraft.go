@@ -1,0 +1,72 @@
+package traces
+
+import (
+	"regexp"
+
+	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+)
+
+func fromDraft(d *draft.Trace, file string) *Trace {
+	d.Finish()
+	t := &Trace{
+		ID: d.ID, Task: d.Task, Model: d.Model, Scaffold: d.Scaffold, Success: d.Success, Tags: d.Tags,
+		Tools: toolsFromDraft(d.Tools), Exact: d.Exact, Missing: d.Missing,
+		Source: Source{File: file, Line: d.Line, Format: d.Format},
+	}
+	convert := messageFromDraft
+	if len(d.Inputs) > 0 {
+		shared := map[*draft.Message]*Message{}
+		convert = func(m *draft.Message) *Message {
+			if shared[m] == nil {
+				shared[m] = messageFromDraft(m)
+			}
+			return shared[m]
+		}
+	}
+	t.Messages = mapped(d.Messages, convert)
+	t.Inputs = mapped(d.Inputs, func(in draft.Input) Input {
+		return Input{Step: in.Step, Messages: mapped(in.Messages, convert), Tools: toolsFromDraft(in.Tools), Exact: in.Exact}
+	})
+	t.Labels = mapped(d.Labels, func(l draft.Label) Label {
+		return Label{Rule: l.Rule, Step: l.Step, Violated: l.Violated, Rater: l.Rater, Note: l.Note, Blind: l.Blind, Source: t.Source}
+	})
+	t.Script = mapped(d.Script, func(e draft.ScriptEntry) ScriptEntry {
+		entry := ScriptEntry{Tool: e.Tool, When: draft.Strings(e.When), Set: draft.Strings(e.Set), Reply: string(*e.Reply), Failed: e.Failed}
+		if e.Match != "" {
+			entry.Match = regexp.MustCompile(e.Match) // The reader has checked it.
+		}
+		return entry
+	})
+	return t
+}
+
+func messageFromDraft(m *draft.Message) *Message {
+	return &Message{
+		Role: Role(m.Role), Text: m.Text, Reasoning: m.Reasoning, Verbatim: m.Verbatim, Scripted: m.Scripted,
+		CallID: m.CallID, Tool: m.Tool, Failed: m.Failed, Model: m.Model, Missing: m.Missing, Time: m.Time,
+		Images: mapped(m.Images, func(i draft.Image) Image { return Image(i) }),
+		Calls:  mapped(m.Calls, func(c draft.Call) Call { return Call(c) }),
+		Signed: mapped(m.Signed, func(s draft.Signed) Signed { return Signed(s) }),
+	}
+}
+
+func toolsFromDraft(tools *draft.Tools) *Toolset {
+	if tools == nil {
+		return nil
+	}
+	if tools.Finished == nil {
+		tools.Finished = &Toolset{Tools: mapped(tools.List, func(t draft.Tool) Tool { return Tool(t) })}
+	}
+	return tools.Finished.(*Toolset)
+}
+
+func mapped[From, To any](items []From, convert func(From) To) []To {
+	if len(items) == 0 {
+		return nil
+	}
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}

@@ -1,0 +1,156 @@
+package chat
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+)
+
+// Content is a string or a list of parts.
+type Content struct {
+	Text  string
+	Parts []Part
+}
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom. A tool's output may also be any other JSON, which is then its text.
+func (c *Content) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if decoder.PeekKind() != '[' {
+		return (*draft.Text)(&c.Text).UnmarshalJSONFrom(decoder)
+	}
+	list, err := decoder.ReadValue()
+	if err != nil {
+		return err
+	}
+	if nesting(list) > maxNesting {
+		c.Text = string(draft.Compact(list))
+		return nil
+	}
+	for _, item := range draft.Maybe[[]draft.Raw](list) {
+		part := Part{Type: "text", raw: item}
+		if item.Kind() == '"' {
+			part.Text = draft.Maybe[draft.Text](item)
+		} else if part.Type = ""; json.Unmarshal(item, &part, decoder.Options()) != nil || !part.isContent() {
+			*c = Content{Text: string(draft.Compact(list))}
+			return nil
+		}
+		c.Parts = append(c.Parts, part)
+	}
+	return nil
+}
+
+// maxNesting bounds how often the same bytes are decoded, since parts can hold parts.
+const maxNesting = 200
+
+func nesting(value draft.Raw) (deepest int) {
+	depth, inString := 0, false
+	for i := 0; i < len(value); i++ {
+		switch c := value[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case !inString && c == '[':
+			depth++
+			deepest = max(deepest, depth)
+		case !inString && c == ']':
+			depth--
+		}
+	}
+	return deepest
+}
+
+// Part is a block of content, in the spelling of any provider or framework.
+type Part struct {
+	Type      string     `json:"type"`
+	Text      draft.Text `json:"text"`
+	Refusal   draft.Raw  `json:"refusal"`
+	Thinking  draft.Text `json:"thinking"`
+	Signature draft.Text `json:"signature"`
+	ImageURL  draft.Raw  `json:"image_url"`
+	Image     draft.Raw  `json:"image"`
+	Source    draft.Raw  `json:"source"`
+	ID        draft.Text `json:"id"`
+	Name      draft.Text `json:"name"`
+	Input     draft.Text `json:"input"`
+	ToolUseID draft.Text `json:"tool_use_id"`
+	Content   *Content   `json:"content"`
+	IsError   bool       `json:"is_error"`
+
+	raw draft.Raw
+}
+
+// Raw returns the part as it was written.
+func (p *Part) Raw() draft.Raw { return p.raw }
+
+// isContent tells a part from a row of a tool's JSON output, which may well have a type too.
+func (p *Part) isContent() bool {
+	if p.Type == "" {
+		return p.Text != "" && len(draft.Members(p.raw)) == 1
+	}
+	for _, word := range strings.Fields("text image audio video file document tool thinking reasoning refusal search data compaction upload") {
+		if strings.Contains(p.Type, word) {
+			return p.Type != "file" || draft.Members(p.raw).Has("file")
+		}
+	}
+	return false
+}
+
+// ImageSource returns the URL, data URL or path of an image part.
+func (p *Part) ImageSource() string {
+	source := draft.Members(p.Source)
+	if data := source.Text("data"); data != "" {
+		return "data:" + source.Text("media_type") + ";base64," + data
+	}
+	return cmp.Or(source.Text("url"), source.Text("path"), draft.Members(p.ImageURL).Text("url"),
+		draft.Maybe[string](p.ImageURL), draft.Maybe[string](p.Image))
+}
+
+// Fill writes the content into a message, with a separator between neighbouring texts.
+// It returns the tool results that were among the parts.
+func (c *Content) Fill(m *draft.Message, separator string) (results []*draft.Message) {
+	if c == nil {
+		return nil
+	}
+	if c.Parts == nil {
+		m.Text = c.Text
+		return nil
+	}
+	var text strings.Builder
+	afterText := false
+	for i := range c.Parts {
+		switch part := &c.Parts[i]; part.Type {
+		case "", "text", "input_text", "output_text", "summary_text", "reasoning_text", "refusal":
+			words := cmp.Or(string(part.Text), draft.Maybe[string](part.Refusal))
+			if afterText && words != "" {
+				text.WriteString(separator)
+			}
+			text.WriteString(words)
+			afterText = afterText || words != ""
+		case "image", "image_url", "input_image":
+			if url := part.ImageSource(); draft.IsImageURL(url) {
+				m.Images, afterText = append(m.Images, draft.Image{At: text.Len(), URL: url}), false
+			} else {
+				m.Missing = draft.MissingImage
+			}
+		case "thinking", "redacted_thinking", "reasoning":
+			m.Reasoning = draft.Lines(m.Reasoning, string(cmp.Or(part.Thinking, part.Text)))
+			if part.Type == "redacted_thinking" || part.Type == "thinking" && part.Signature != "" {
+				m.Signed = append(m.Signed, draft.Signed{Wire: "anthropic", Data: draft.Compact(part.raw)})
+			}
+		case "tool_use":
+			m.Calls = append(m.Calls, draft.Call{ID: string(part.ID), Name: string(part.Name), Arguments: cmp.Or(string(part.Input), "{}")})
+		case "tool_result":
+			result := &draft.Message{Role: draft.ToolResult, CallID: string(part.ToolUseID), Failed: part.IsError, Time: m.Time}
+			part.Content.Fill(result, separator)
+			results = append(results, result)
+		default:
+			m.Missing = strings.TrimPrefix(part.Type, "input_") + " content"
+		}
+	}
+	m.Text = text.String()
+	return results
+}

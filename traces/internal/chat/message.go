@@ -1,0 +1,178 @@
+// Package chat reads lists of messages: the native format, and OpenAI, Anthropic and ShareGPT chats.
+// Most other formats hold such messages, and read them through this package.
+package chat
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+)
+
+// Message has the keys of a message in every dialect, so that one pass decodes any of them.
+type Message struct {
+	Role         string     `json:"role"`
+	Content      Content    `json:"content"`
+	Refusal      draft.Text `json:"refusal"`
+	ToolCalls    []Call     `json:"tool_calls"`
+	FunctionCall *Call      `json:"function_call"`
+	ToolCallID   draft.Text `json:"tool_call_id"`
+	Name         draft.Text `json:"name"`
+	IsError      bool       `json:"is_error"`
+	Timestamp    draft.Time `json:"timestamp"`
+
+	ReasoningContent draft.Text  `json:"reasoning_content"`
+	Reasoning        draft.Text  `json:"reasoning"`
+	ReasoningDetails draft.Raw   `json:"reasoning_details"`
+	ThinkingBlocks   []draft.Raw `json:"thinking_blocks"`
+
+	// From and Value are ShareGPT's.
+	From  string     `json:"from"`
+	Value draft.Text `json:"value"`
+
+	// The rest are the native format's own.
+	Scripted bool       `json:"scripted"`
+	Failed   bool       `json:"failed"`
+	Model    draft.Text `json:"model"`
+	Verbatim string     `json:"verbatim"`
+	Missing  string     `json:"missing"`
+	Signed   []Signed   `json:"signed"`
+}
+
+// Signed is the native spelling of reasoning that only its provider can read.
+type Signed struct {
+	Wire string    `json:"wire"`
+	Data draft.Raw `json:"data"`
+}
+
+// Call is a tool call, with its name and arguments either under `function` or beside its id.
+type Call struct {
+	ID        draft.Text `json:"id"`
+	Name      string     `json:"name"`
+	Arguments draft.Text `json:"arguments"`
+	Args      draft.Text `json:"args"`
+	Input     string     `json:"input"`
+	Function  *Call      `json:"function"`
+	Custom    *Call      `json:"custom"`
+	Extra     draft.Raw  `json:"extra_content"`
+}
+
+// Draft converts the call.
+func (c *Call) Draft() draft.Call {
+	inner := cmp.Or(c.Function, c.Custom, c)
+	call := draft.Call{ID: string(c.ID), Name: inner.Name, Arguments: string(cmp.Or(inner.Arguments, inner.Args)), Extra: draft.Compact(c.Extra)}
+	if c.Custom != nil {
+		call.Arguments = FreeformArguments(inner.Input)
+	}
+	return call
+}
+
+// FreeformArguments wraps the plain text of a custom tool's call, as draft.FreeformSchema describes.
+func FreeformArguments(input string) string { return draft.Encode(map[string]string{"input": input}) }
+
+var roles = map[string]string{
+	"system": draft.System, "developer": draft.Developer, "user": draft.User, "human": draft.User,
+	"assistant": draft.Assistant, "gpt": draft.Assistant, "chatgpt": draft.Assistant, "ai": draft.Assistant,
+	"model": draft.Assistant, "bot": draft.Assistant, "function_call": draft.Assistant,
+	"tool": draft.ToolResult, "function": draft.ToolResult, "observation": draft.ToolResult,
+	"function_response": draft.ToolResult, "ipython": draft.ToolResult,
+}
+
+// Role returns the role that a word stands for.
+func Role(word string) (string, error) {
+	if role, ok := roles[strings.ToLower(word)]; ok {
+		return role, nil
+	}
+	if word == "" {
+		return "", errors.New("it has no role")
+	}
+	return "", fmt.Errorf("the role %.60q is not known%s", word,
+		mistake.Choices(word, []string{draft.System, draft.Developer, draft.User, draft.Assistant, draft.ToolResult}))
+}
+
+// Drafts converts the message. There are several where an Anthropic user turn holds tool results.
+// The separator goes between neighbouring text parts.
+func (w *Message) Drafts(separator string) ([]*draft.Message, error) {
+	role, err := Role(cmp.Or(w.Role, w.From))
+	if err != nil {
+		return nil, err
+	}
+	m := &draft.Message{Role: role, Time: w.Timestamp.At, Missing: w.Missing}
+	results := w.Content.Fill(m, separator)
+	m.Text = cmp.Or(m.Text, string(w.Value), string(w.Refusal))
+	switch role {
+	case draft.Assistant:
+		w.fillResponse(m)
+		return append([]*draft.Message{m}, results...), nil
+	case draft.ToolResult:
+		m.CallID, m.Tool, m.Failed = string(w.ToolCallID), string(w.Name), w.Failed || w.IsError
+	}
+	m.Calls, m.Reasoning, m.Signed = nil, "", nil
+	if len(results) > 0 && m.Text == "" && len(m.Images) == 0 && m.Missing == "" {
+		return results, nil
+	}
+	return append(results, m), nil
+}
+
+func (w *Message) fillResponse(m *draft.Message) {
+	m.Scripted, m.Model, m.Verbatim = w.Scripted, string(w.Model), w.Verbatim
+	m.Reasoning = cmp.Or(m.Reasoning, string(w.ReasoningContent), string(w.Reasoning))
+	if len(w.ToolCalls) > 0 {
+		m.Calls = make([]draft.Call, len(w.ToolCalls))
+		for i := range w.ToolCalls {
+			m.Calls[i] = w.ToolCalls[i].Draft()
+		}
+	} else if w.FunctionCall != nil && w.FunctionCall.Name != "" {
+		m.Calls = append(m.Calls, w.FunctionCall.Draft())
+	}
+	if w.From == "function_call" || w.Role == "function_call" {
+		callsFromText(m)
+	}
+	for _, block := range w.ThinkingBlocks {
+		if members := draft.Members(block); members.Text("signature") != "" || members.Text("data") != "" {
+			m.Signed = append(m.Signed, draft.Signed{Wire: "anthropic", Data: draft.Compact(block)})
+		}
+	}
+	if details := draft.Compact(w.ReasoningDetails); len(details) > len("[]") {
+		m.Signed = append(m.Signed, draft.Signed{Wire: "chat", Data: details})
+	}
+	for _, signed := range w.Signed {
+		if !draft.IsNull(signed.Data) {
+			m.Signed = append(m.Signed, draft.Signed{Wire: signed.Wire, Data: draft.Compact(signed.Data)})
+		}
+	}
+}
+
+var leadingThought = regexp.MustCompile(`(?s)^\s*<think>.*?</think>\s*`)
+
+// callsFromText reads ShareGPT's call, or list of calls. What is neither stays as text.
+func callsFromText(m *draft.Message) {
+	thought := leadingThought.FindString(m.Text)
+	text := []byte(m.Text[len(thought):])
+	calls, err := draft.Decode[[]Call](text)
+	if err != nil {
+		calls = []Call{draft.Maybe[Call](text)}
+	}
+	for _, call := range calls {
+		if converted := call.Draft(); converted.Name != "" {
+			m.Calls, m.Text = append(m.Calls, converted), thought
+		}
+	}
+}
+
+// Drafts converts a list of messages.
+func Drafts(messages []Message, separator string) ([]*draft.Message, error) {
+	all := make([]*draft.Message, 0, len(messages))
+	for i := range messages {
+		converted, err := messages[i].Drafts(separator)
+		if err != nil {
+			return nil, fmt.Errorf("message %d: %w", i+1, err)
+		}
+		all = append(all, converted...)
+	}
+	return all, nil
+}

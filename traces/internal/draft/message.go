@@ -1,0 +1,110 @@
+// Package draft is what the format readers share: a trace under construction, and tolerant JSON.
+// Package traces turns a draft into a Trace, and documents the fields that the two have in common.
+package draft
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// The roles.
+const (
+	System     = "system"
+	Developer  = "developer"
+	User       = "user"
+	Assistant  = "assistant"
+	ToolResult = "tool"
+)
+
+// What several formats are known to leave out.
+const (
+	MissingSystem = "system prompt"
+	MissingTools  = "tool list"
+	MissingImage  = "image"
+)
+
+// Message is the draft of a traces.Message.
+type Message struct {
+	Role, Text          string
+	Images              []Image
+	Calls               []Call
+	Reasoning, Verbatim string
+	Signed              []Signed
+	Scripted            bool
+	CallID, Tool        string
+	Failed              bool
+	Model, Missing      string
+	Time                time.Time
+
+	content *key
+}
+
+// Call converts to a traces.Call.
+type Call struct {
+	ID        string
+	Name      string
+	Arguments string
+	Extra     json.RawMessage
+}
+
+// Image converts to a traces.Image.
+type Image struct {
+	At  int
+	URL string
+}
+
+// Signed converts to a traces.Signed.
+type Signed struct {
+	Wire string
+	Data json.RawMessage
+}
+
+// IsStep reports whether the model wrote the message in this run.
+func (m *Message) IsStep() bool { return m.Role == Assistant && !m.Scripted }
+
+// Absorb appends another piece of the same response.
+func (m *Message) Absorb(piece *Message) {
+	m.Text = Lines(m.Text, piece.Text)
+	for _, image := range piece.Images {
+		m.Images = append(m.Images, Image{At: len(m.Text) - len(piece.Text) + image.At, URL: image.URL})
+	}
+	m.Reasoning = Lines(m.Reasoning, piece.Reasoning)
+	m.Calls = append(m.Calls, piece.Calls...)
+	m.Signed = append(m.Signed, piece.Signed...)
+	if m.Missing == "" {
+		m.Missing = piece.Missing
+	}
+}
+
+// Lines joins two texts by a newline, unless one is empty.
+func Lines(a, b string) string {
+	if a == "" || b == "" {
+		return a + b
+	}
+	return a + "\n" + b
+}
+
+type key [sha256.Size]byte
+
+// contentKey is equal for messages that a provider would be sent alike.
+func (m *Message) contentKey() key {
+	if m.content == nil {
+		hash := sha256.New()
+		write := func(fields ...string) {
+			for _, field := range fields {
+				fmt.Fprint(hash, len(field), ":", field)
+			}
+		}
+		write(m.Role, m.Text, m.Reasoning, m.CallID, m.Missing)
+		for _, call := range m.Calls {
+			write("call", call.ID, call.Name, call.Arguments)
+		}
+		for _, image := range m.Images {
+			write("image", image.URL)
+		}
+		m.content = (*key)(hash.Sum(nil))
+	}
+	return *m.content
+}

@@ -1,0 +1,125 @@
+package draft
+
+import "slices"
+
+// Trace is the draft of a traces.Trace. Its methods follow the model's context as the run unfolds.
+type Trace struct {
+	// ID is for formats that name a run uniquely. Otherwise the id is Stem and a hash of the content.
+	ID, Stem              string
+	Task, Model, Scaffold string
+	Success               *bool
+	Tags                  map[string]string
+	Tools                 *Tools
+	Messages              []*Message
+	Inputs                []Input
+	Exact                 bool
+	Missing               []string
+	Labels                []Label
+	Script                []ScriptEntry
+	Format                string
+	Line                  int
+
+	steps    int
+	live     []*Message
+	replaced bool
+	// tools and logged describe the next step.
+	tools  *Tools
+	logged bool
+	known  *known
+}
+
+// Input is the draft of a traces.Input.
+type Input struct {
+	Step     int
+	Messages []*Message
+	Tools    *Tools
+	Exact    bool
+}
+
+// Label is the draft of a traces.Label.
+type Label struct {
+	Rule, Rater, Note string
+	Step              int
+	Violated          *bool
+	Blind             bool
+}
+
+// ScriptEntry is the draft of a traces.ScriptEntry, as the native format spells it.
+type ScriptEntry struct {
+	Tool   string          `json:"tool"`
+	Match  string          `json:"match,omitempty"`
+	When   map[string]Text `json:"when,omitempty"`
+	Set    map[string]Text `json:"set,omitempty"`
+	Reply  *Text           `json:"reply"`
+	Failed bool            `json:"failed,omitzero"`
+}
+
+// Add puts messages at the end of both the history and the context.
+func (t *Trace) Add(messages ...*Message) {
+	for _, m := range messages {
+		if m.IsStep() {
+			t.noteInput()
+			t.steps++
+			t.logged = false
+		}
+		t.Messages = append(t.Messages, m)
+		t.live = append(t.live, m)
+	}
+}
+
+// Context returns what the model would see now. The caller must not write to it.
+func (t *Trace) Context() []*Message { return slices.Clip(t.live) }
+
+// Replace sets the context, as compaction or a rewind does, and leaves the history as it is.
+func (t *Trace) Replace(context []*Message) {
+	if !slices.Equal(context, t.live) {
+		t.live, t.replaced = slices.Clip(context), true
+	}
+}
+
+// UseTools sets the tools of the steps to come.
+func (t *Trace) UseTools(tools *Tools) {
+	if t.steps == 0 {
+		t.Tools = tools
+	}
+	t.tools = tools
+}
+
+// Finish records a context that was replaced after the last step.
+func (t *Trace) Finish() {
+	if t.replaced {
+		t.noteInput()
+	}
+}
+
+// Lacks names something that every context of the trace is without.
+func (t *Trace) Lacks(what string) {
+	if !slices.Contains(t.Missing, what) {
+		t.Missing = append(t.Missing, what)
+	}
+}
+
+// ExpectSystem is for scaffolds that always send a system prompt: it notes the lack of one.
+func (t *Trace) ExpectSystem() {
+	if !slices.ContainsFunc(t.Messages, func(m *Message) bool { return m.Role == System }) {
+		t.Lacks(MissingSystem)
+	}
+}
+
+func (t *Trace) noteInput() {
+	if t.steps == 0 && t.logged {
+		t.Exact = true
+	}
+	next := Input{Step: t.steps + 1, Messages: slices.Clip(t.live), Exact: t.logged}
+	if t.tools != t.Tools {
+		next.Tools = t.tools
+	}
+	last := Input{Exact: t.Exact}
+	if len(t.Inputs) > 0 {
+		last = t.Inputs[len(t.Inputs)-1]
+	}
+	if t.replaced || next.Tools != last.Tools || next.Exact != last.Exact {
+		t.Inputs = append(t.Inputs, next)
+	}
+	t.replaced = false
+}

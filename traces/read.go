@@ -1,0 +1,166 @@
+package traces
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"iter"
+	"os"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/textfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+)
+
+// Options supply what the files do not say.
+type Options struct {
+	// Model and Scaffold replace those of the traces.
+	Model, Scaffold string
+	// System is the system prompt of traces that have none. Where a trace holds only part of its own, as
+	// tau2-bench holds the policy, that part replaces "{domain_policy}", or else follows unless System has it.
+	System string
+	// Tools is the tool list of traces that have none.
+	Tools *Toolset
+	// Tags are added to those of the traces, and win over them.
+	Tags map[string]string
+	// Readers are tried before the built-in formats.
+	Readers []Reader
+}
+
+// Reader adds a format. Its traces are given ids, linked calls and Options like any other.
+type Reader interface {
+	// Name is the format's name in Source.
+	Name() string
+	// Recognise is shown the first 64 KiB of a file, decompressed and in UTF-8.
+	Recognise(head []byte) bool
+	// Read streams the traces of a file. It must not call their methods, since they are yet to be completed.
+	Read(name string, r io.Reader) iter.Seq2[*Trace, error]
+}
+
+const headSize = 1 << 16
+
+// Read streams the traces of a file, a folder or a glob, in a fixed order. Formats are told by content.
+// Files that hold no traces are passed over in a folder or glob, but damaged ones are errors.
+// After an error it goes on if the caller does.
+func Read(pattern string, o Options) iter.Seq2[*Trace, error] {
+	return func(yield func(*Trace, error) bool) {
+		paths, named, err := expand(pattern)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		found := false
+		for _, path := range paths {
+			for t, err := range readFile(path, o) {
+				if !named && errors.Is(err, errNotTraces) {
+					continue
+				}
+				if found = true; !yield(t, err) {
+					return
+				}
+			}
+		}
+		if !found && !named {
+			yield(nil, mistake.At(pattern, 0, "no traces were found there"))
+		}
+	}
+}
+
+func readFile(path string, o Options) iter.Seq2[*Trace, error] {
+	return func(yield func(*Trace, error) bool) {
+		file, err := os.Open(path)
+		if err != nil {
+			yield(nil, textfile.Mistake(path, err))
+			return
+		}
+		defer func() { _ = file.Close() }()
+		decode(&draft.File{Name: path, OnDisk: true}, file, o, yield)
+	}
+}
+
+// Decode is Read for the content of one file. It opens no side files.
+func Decode(name string, r io.Reader, o Options) iter.Seq2[*Trace, error] {
+	return func(yield func(*Trace, error) bool) { decode(&draft.File{Name: name}, r, o, yield) }
+}
+
+func decode(f *draft.File, source io.Reader, o Options, yield func(*Trace, error) bool) {
+	text, err := textfile.NewReader(f.Name, source)
+	if err != nil {
+		yield(nil, err)
+		return
+	}
+	defer func() { _ = text.Close() }()
+	in := bufio.NewReaderSize(&stickyError{Reader: text}, headSize)
+	head, _ := in.Peek(headSize)
+	finisher := finisher{Options: o}
+	emit := func(t *Trace, stem string, err error) bool {
+		if err == nil {
+			err = finisher.finish(t, stem)
+		}
+		if err != nil {
+			return yield(nil, f.Mistake(0, err))
+		}
+		return yield(t, nil)
+	}
+	for _, reader := range o.Readers {
+		if !reader.Recognise(head) {
+			continue
+		}
+		for t, err := range reader.Read(f.Name, in) {
+			if err == nil {
+				t.Source.File, t.Source.Format = f.Name, reader.Name()
+			}
+			if !emit(t, reader.Name(), err) {
+				break
+			}
+		}
+		return
+	}
+	for d, err := range drafts(f, source, in, head) {
+		var t *Trace
+		var stem string
+		if err == nil {
+			t, stem = fromDraft(d, f.Name), d.Stem
+		}
+		if !emit(t, stem, err) {
+			return
+		}
+	}
+}
+
+// stickyError repeats an error that a Peek would otherwise use up.
+type stickyError struct {
+	io.Reader
+	err error
+}
+
+func (s *stickyError) Read(p []byte) (n int, _ error) {
+	if s.err == nil {
+		n, s.err = s.Reader.Read(p)
+	}
+	return n, s.err
+}
+
+// ReadTools reads a JSON list of tool definitions, as OpenAI, Anthropic or MCP spell them, or an object with one under "tools".
+func ReadTools(path string) (*Toolset, error) {
+	text, err := textfile.Read(path)
+	if err != nil {
+		return nil, err
+	}
+	file := draft.File{Name: path}
+	list, err := draft.Decode[draft.Raw](text)
+	if err != nil {
+		return nil, file.Mistake(1, err)
+	}
+	if list.Kind() == '{' {
+		list = draft.Members(list)["tools"]
+	}
+	tools, err := draft.ParseTools(list)
+	if err != nil {
+		return nil, file.Mistake(0, err)
+	}
+	if tools == nil || len(tools.List) == 0 {
+		return nil, mistake.At(path, 0, "it holds no list of tool definitions")
+	}
+	return toolsFromDraft(tools), nil
+}

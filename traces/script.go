@@ -1,0 +1,19 @@
+package traces
+
+import "regexp"
+
+// ScriptEntry is a scripted tool result. Of a tool's entries with a Match or a When, the first that fits
+// answers a call. Failing that, the tool's default does, wherever it stands in the script.
+type ScriptEntry struct {
+	Tool string
+	// Match is searched for in the call's arguments text. Nil fits any.
+	Match *regexp.Regexp
+	// When is state that must hold, and Set is how the state changes. A name never set has the value "".
+	// Numbers and booleans are kept as their JSON text.
+	When, Set map[string]string
+	Reply     string
+	Failed    bool
+}
+
+// IsDefault reports whether the entry has neither Match nor When.
+func (e ScriptEntry) IsDefault() bool { return e.Match == nil && len(e.When) == 0 }

@@ -1,0 +1,195 @@
+package traces
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"time"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+type nativeTrace struct {
+	ID       string            `json:"id,omitempty"`
+	Task     string            `json:"task,omitempty"`
+	Model    string            `json:"model,omitempty"`
+	Scaffold string            `json:"scaffold,omitempty"`
+	Success  *bool             `json:"success,omitzero"`
+	Tags     map[string]string `json:"tags,omitempty"`
+	Missing  []string          `json:"missing,omitempty"`
+	Exact    bool              `json:"exact,omitzero"`
+	Tools    []nativeTool      `json:"tools,omitzero"`
+	Messages []nativeMessage   `json:"messages"`
+	Inputs   []nativeInput     `json:"inputs,omitempty"`
+	Labels   []nativeLabel     `json:"opportunities,omitempty"`
+	Script   []nativeEntry     `json:"script,omitempty"`
+}
+
+type nativeTool struct {
+	Type     string `json:"type"`
+	Function struct {
+		Name        string          `json:"name"`
+		Description string          `json:"description,omitempty"`
+		Parameters  json.RawMessage `json:"parameters,omitzero"`
+		Strict      *bool           `json:"strict,omitzero"`
+	} `json:"function"`
+}
+
+type nativeMessage struct {
+	Role      Role           `json:"role"`
+	Content   any            `json:"content"`
+	Calls     []nativeCall   `json:"tool_calls,omitempty"`
+	Reasoning string         `json:"reasoning_content,omitempty"`
+	Signed    []nativeSigned `json:"signed,omitempty"`
+	Verbatim  string         `json:"verbatim,omitempty"`
+	Scripted  bool           `json:"scripted,omitzero"`
+	Model     string         `json:"model,omitempty"`
+	CallID    string         `json:"tool_call_id,omitempty"`
+	Tool      string         `json:"name,omitempty"`
+	Failed    bool           `json:"failed,omitzero"`
+	Missing   string         `json:"missing,omitempty"`
+	Time      time.Time      `json:"timestamp,omitzero"`
+}
+
+type nativePart struct {
+	Type  string            `json:"type"`
+	Text  string            `json:"text,omitempty"`
+	Image map[string]string `json:"image_url,omitempty"`
+}
+
+type nativeCall struct {
+	ID       string `json:"id"`
+	Type     string `json:"type"`
+	Function struct {
+		Name      string `json:"name"`
+		Arguments string `json:"arguments"`
+	} `json:"function"`
+	Extra json.RawMessage `json:"extra_content,omitzero"`
+}
+
+type nativeSigned struct {
+	Wire string          `json:"wire"`
+	Data json.RawMessage `json:"data"`
+}
+
+type nativeInput struct {
+	Step  int          `json:"step"`
+	Exact bool         `json:"exact,omitzero"`
+	Tools []nativeTool `json:"tools,omitzero"`
+	// Messages holds whole messages, and half-open ranges of the history.
+	Messages []any `json:"messages"`
+}
+
+type nativeLabel struct {
+	Rule     string `json:"rule"`
+	Step     int    `json:"step"`
+	Violated *bool  `json:"violated,omitzero"`
+	Rater    string `json:"rater,omitempty"`
+	Note     string `json:"note,omitempty"`
+	Blind    bool   `json:"blind,omitzero"`
+}
+
+type nativeEntry struct {
+	Tool   string            `json:"tool"`
+	Match  string            `json:"match,omitempty"`
+	When   map[string]string `json:"when,omitempty"`
+	Set    map[string]string `json:"set,omitempty"`
+	Reply  string            `json:"reply"`
+	Failed bool              `json:"failed,omitzero"`
+}
+
+// Write writes a trace as one line of the native format, from which Read gives the same contexts.
+func Write(w io.Writer, t *Trace) error {
+	line, err := jsonv2.Marshal(nativeTrace{
+		ID: t.ID, Task: t.Task, Model: t.Model, Scaffold: t.Scaffold, Success: t.Success, Tags: t.Tags,
+		Missing: t.Missing, Exact: t.Exact, Tools: toNativeTools(t.Tools),
+		Messages: mapped(t.Messages, toNativeMessage), Inputs: toNativeInputs(t),
+		Labels: mapped(t.Labels, func(l Label) nativeLabel {
+			return nativeLabel{Rule: l.Rule, Step: l.Step, Violated: l.Violated, Rater: l.Rater, Note: l.Note, Blind: l.Blind}
+		}),
+		Script: mapped(t.Script, func(e ScriptEntry) nativeEntry {
+			entry := nativeEntry{Tool: e.Tool, When: e.When, Set: e.Set, Reply: e.Reply, Failed: e.Failed}
+			if e.Match != nil {
+				entry.Match = e.Match.String()
+			}
+			return entry
+		}),
+	}, jsonv2.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	if err != nil {
+		return fmt.Errorf("writing trace %q: %w", t.ID, err)
+	}
+	_, err = w.Write(append(line, '\n'))
+	return err
+}
+
+func toNativeTools(tools *Toolset) []nativeTool {
+	if tools == nil {
+		return nil
+	}
+	written := make([]nativeTool, len(tools.Tools))
+	for i, tool := range tools.Tools {
+		written[i].Type = "function"
+		function := &written[i].Function
+		function.Name, function.Description, function.Parameters, function.Strict = tool.Name, tool.Description, tool.Parameters, tool.Strict
+	}
+	return written
+}
+
+func toNativeMessage(m *Message) nativeMessage {
+	return nativeMessage{
+		Role: m.Role, Content: toNativeContent(m), Reasoning: m.Reasoning, Verbatim: m.Verbatim, Scripted: m.Scripted,
+		Model: m.Model, CallID: m.CallID, Tool: m.Tool, Failed: m.Failed, Missing: m.Missing, Time: m.Time,
+		Signed: mapped(m.Signed, func(s Signed) nativeSigned { return nativeSigned(s) }),
+		Calls: mapped(m.Calls, func(c Call) nativeCall {
+			call := nativeCall{ID: c.ID, Type: "function", Extra: c.Extra}
+			call.Function.Name, call.Function.Arguments = c.Name, c.Arguments
+			return call
+		}),
+	}
+}
+
+func toNativeContent(m *Message) any {
+	if len(m.Images) == 0 {
+		return m.Text
+	}
+	var parts []nativePart
+	written := 0
+	textUpTo := func(end int) {
+		if end = min(end, len(m.Text)); end > written {
+			parts, written = append(parts, nativePart{Type: "text", Text: m.Text[written:end]}), end
+		}
+	}
+	for _, image := range m.Images {
+		textUpTo(image.At)
+		parts = append(parts, nativePart{Type: "image_url", Image: map[string]string{"url": image.URL}})
+	}
+	textUpTo(len(m.Text))
+	return parts
+}
+
+func toNativeInputs(t *Trace) []nativeInput {
+	if len(t.Inputs) == 0 {
+		return nil
+	}
+	places := make(map[*Message]int, len(t.Messages))
+	for i, m := range t.Messages {
+		places[m] = i
+	}
+	return mapped(t.Inputs, func(in Input) nativeInput {
+		written := nativeInput{Step: in.Step, Exact: in.Exact, Tools: toNativeTools(in.Tools)}
+		var span *[2]int
+		for _, m := range in.Messages {
+			switch place, happened := places[m]; {
+			case !happened:
+				written.Messages, span = append(written.Messages, toNativeMessage(m)), nil
+			case span != nil && span[1] == place:
+				span[1]++
+			default:
+				span = &[2]int{place, place + 1}
+				written.Messages = append(written.Messages, span)
+			}
+		}
+		return written
+	})
+}
