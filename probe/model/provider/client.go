@@ -14,11 +14,13 @@ import (
 
 // Client calls one model. It is safe for concurrent use.
 type Client struct {
-	config   Config
-	api      wire.API
-	encoder  *wire.Encoder
-	endpoint *endpoint
-	openAI   *openai.Client
+	config  Config
+	api     wire.API
+	encoder *wire.Encoder
+	// unstreamed encodes the lines of batch jobs.
+	unstreamed *wire.Encoder
+	endpoint   *endpoint
+	openAI     *openai.Client
 	// buffers holds request bodies for reuse.
 	buffers sync.Pool
 }
@@ -34,6 +36,9 @@ func Open(c Config, concurrency int) (*Client, error) {
 	}
 	client := &Client{config: c, api: wire.API(c.API), buffers: sync.Pool{New: func() any { return new([]byte) }}}
 	if client.encoder, err = c.encoder(isSet(c.Stream)); err != nil {
+		return nil, err
+	}
+	if client.unstreamed, err = c.encoder(false); err != nil {
 		return nil, err
 	}
 	if client.endpoint, err = openEndpoint(c, concurrency); err != nil {
@@ -66,11 +71,7 @@ func (c *Client) Complete(ctx context.Context, call *model.Call) (model.Reply, e
 		}
 		x.reply = c.endpoint.secrets.scrub(x.reply) // A key may have come in pieces.
 	}
-	reply, err := wire.Decode(c.api, x.status, x.header, x.reply)
-	if err != nil {
-		return reply, c.explain(err)
-	}
-	return c.settle(call, reply), nil
+	return c.decode(call, x.status, x.header, x.reply)
 }
 
 func (c *Client) post(ctx context.Context, x *exchange) (err error) {
@@ -88,28 +89,29 @@ func (c *Client) post(ctx context.Context, x *exchange) (err error) {
 	return err
 }
 
-// settle does what needs the call as well as its reply.
-func (c *Client) settle(call *model.Call, reply model.Reply) model.Reply {
+func (c *Client) decode(call *model.Call, status int, header http.Header, body []byte) (model.Reply, error) {
+	reply, err := wire.Decode(c.api, status, header, body)
+	if fault, failed := errors.AsType[*model.Fault](err); failed {
+		return reply, c.explain(fault)
+	}
 	if reply.Message != nil {
 		wire.RestoreToolNames(reply.Message, call.Tools)
 	}
 	if evidence := c.config.truncation(call, reply); evidence != "" {
 		reply.Stop, reply.Detail = model.Truncated, evidence
 	}
-	return reply
+	return reply, err
 }
 
 // explain adds what the user should check.
-func (c *Client) explain(err error) error {
-	if fault, ok := errors.AsType[*model.Fault](err); ok {
-		switch {
-		case fault.Kind == model.UnknownModel:
-			fault.Message += "; check the model's name and base_url " + c.config.BaseURL
-		case fault.Kind == model.KeyRefused && c.config.APIKeyEnv != "":
-			fault.Message += "; check the key in " + c.config.APIKeyEnv
-		case fault.Kind == model.KeyRefused:
-			fault.Message += "; name the key's variable in api_key_env"
-		}
+func (c *Client) explain(fault *model.Fault) *model.Fault {
+	switch {
+	case fault.Kind == model.UnknownModel:
+		fault.Message += "; check the model's name and base_url " + c.config.BaseURL
+	case fault.Kind == model.KeyRefused && c.config.APIKeyEnv != "":
+		fault.Message += "; check the key in " + c.config.APIKeyEnv
+	case fault.Kind == model.KeyRefused:
+		fault.Message += "; name the key's variable in api_key_env"
 	}
-	return err
+	return fault
 }

@@ -30,7 +30,7 @@ func (s *secrets) add(secret string) {
 // scrub returns body itself unless it holds a secret.
 func (s secrets) scrub(body []byte) []byte {
 	if len(s) > 0 && (bytes.Contains(body, []byte(`\u00`)) || bytes.Contains(body, []byte(`\/`))) {
-		plain, err := jsontext.AppendFormat(nil, body, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+		plain, err := jsontext.AppendFormat(nil, body, lenient)
 		if err == nil && s.foundIn(plain) {
 			body = plain
 		}

@@ -160,7 +160,7 @@ func (e *Encoder) marks(messages []*traces.Message, prefixes []int) []int {
 
 func (d Dialect) canMark(m *traces.Message) bool {
 	if d.API == Messages {
-		return !isBlank(m.Text) || len(m.Calls) > 0 || m.Role == traces.ToolResult
+		return !isBlank(m.Text) || !isInstruction(m.Role)
 	}
 	return !isBlank(m.Text) && len(m.Images) == 0 && (d.API == Chat || m.Role != traces.Assistant)
 }

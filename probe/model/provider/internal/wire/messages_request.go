@@ -74,7 +74,7 @@ func (f messagesFormat) message(m *traces.Message, mark Mark) (out encoded) {
 			return out
 		}
 		// Empty text is refused, and to drop the turn would merge its neighbours.
-		blocks = []part{{Type: "text", Text: "(empty)"}}
+		blocks = []part{{Type: "text", Text: "(empty)", markFields: mark.fields()}}
 	}
 	for _, signed := range f.signed(m, signedByAnthropic) {
 		out.add(signed)
