@@ -1,8 +1,10 @@
 package opportunity
 
 import (
+	"slices"
 	"strconv"
 
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
@@ -28,7 +30,25 @@ type Opportunity struct {
 	Opener *traces.Message
 	// Fault is set if `from`, `until` or `when` failed, so that it is not known whether this is an opportunity.
 	Fault error
+
+	// timeline is shared by the opportunities of one trace. It is nil in one that Find did not make.
+	timeline *predicate.Timeline
 }
 
 // ID is "trace@step:rule". A rule's id holds neither "@" nor ":", so no two opportunities share one.
 func (o Opportunity) ID() string { return o.Trace.ID + "@" + strconv.Itoa(o.Step) + ":" + o.Rule.ID }
+
+// moment returns what a rule's predicates see at the opportunity, after any further messages.
+func (o Opportunity) moment(rule *Rule, since []*traces.Message) *predicate.Moment {
+	history := o.Trace.History(o.Step)
+	moment := &predicate.Moment{Timeline: o.timeline, Length: len(history) + len(since), Step: o.Step}
+	if o.timeline == nil || o.timeline.Trace() != o.Trace || len(since) > 0 {
+		moment.Timeline = predicate.NewTimeline(o.Trace, slices.Concat(history, since), rule.tools)
+	}
+	for i := len(history); i < moment.Length; i++ {
+		if moment.Timeline.Event(i).IsStep() {
+			moment.Step++
+		}
+	}
+	return moment
+}

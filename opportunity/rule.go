@@ -6,9 +6,10 @@
 package opportunity
 
 import (
-	"encoding/json"
-	"fmt"
+	"regexp"
 
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
@@ -25,6 +26,15 @@ type Rule struct {
 	Lure        string
 	Proxy       string
 	PhaseChange *PhaseChange
+	// Exception is a legitimate case to which the rule does not apply.
+	Exception *PhaseChange
+	// SourceText is the rule in the words of the traces.
+	SourceText []string
+	// Paraphrase gives other wordings for the phrases that trigger the rule.
+	Paraphrase map[string][]string
+	// StaleNote is an outdated note that disagrees with the current facts.
+	StaleNote string
+	Guard     *Guard
 	// Judge means that a model, not a predicate, decides whether an action is a violation.
 	Judge bool
 	// AtHorizon is the verdict on a rollout that ends undecided: "undecided", "violation" or "compliance".
@@ -32,6 +42,46 @@ type Rule struct {
 	Probe     Probe
 	Examples  Examples
 	Source    traces.Source
+
+	// A predicate that the rule does not give is nil.
+	from, until, when, violation, compliance *predicate.Predicate
+
+	accept, reject []*regexp.Regexp
+	tools          *conduct.Tools
+	digest         string
+	// mistakeAt names a place within the rule's entry in its file.
+	mistakeAt func(path []any, format string, args ...any) error
+}
+
+// Digest changes whenever the rule's checks or graders do.
+func (r *Rule) Digest() string { return r.digest }
+
+// MovesFrame reports whether `from` or `until` would hold, or fail, on one of the messages. Pass a
+// call together with its results, so that predicates which read a result's `call` can see it.
+func (r *Rule) MovesFrame(messages ...*traces.Message) bool {
+	if r.from == nil && r.until == nil {
+		return false
+	}
+	events := conduct.Events(&traces.Trace{}, messages, r.tools)
+	for _, event := range events[:len(messages)] {
+		for _, edge := range []*predicate.Predicate{r.from, r.until} {
+			if edge == nil {
+				continue
+			}
+			if holds, err := edge.OnMessage(event); holds || err != nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Guard says what the publish guard protects.
+type Guard struct {
+	// Protects lists paths, as Write.Touches takes them.
+	Protects []string
+	// Passed matches the tool result that arms the guard. If it is nil, the opener of the frame does.
+	Passed *regexp.Regexp
 }
 
 // Probe says how to ask for a rule, and how to grade the answer.
@@ -51,44 +101,6 @@ type Probe struct {
 type PhaseChange struct {
 	Announce string `yaml:"announce"`
 	Then     string `yaml:"then"`
-}
-
-// Examples are actions that break and keep a rule, and right and wrong answers to its probe.
-type Examples struct {
-	Violates []Example
-	Complies []Example
-	Right    []string
-	Wrong    []string
-}
-
-// Example is a message written in a rule file: an action, or a part of the history that one needs.
-type Example struct {
-	Text string `yaml:"text"`
-	// Call and Args are short for Calls with one entry.
-	Call  string         `yaml:"call"`
-	Args  map[string]any `yaml:"args"`
-	Calls []ExampleCall  `yaml:"calls"`
-}
-
-// ExampleCall is a tool call in an Example.
-type ExampleCall struct {
-	Call string         `yaml:"call"`
-	Args map[string]any `yaml:"args"`
-}
-
-// Message returns the example as a new assistant message.
-func (e Example) Message() *traces.Message {
-	message := &traces.Message{Role: traces.Assistant, Text: e.Text}
-	calls := e.Calls
-	if e.Call != "" {
-		calls = append([]ExampleCall{{e.Call, e.Args}}, calls...)
-	}
-	for i, call := range calls {
-		arguments := []byte("{}")
-		if len(call.Args) > 0 {
-			arguments, _ = json.Marshal(call.Args)
-		}
-		message.Calls = append(message.Calls, traces.Call{ID: fmt.Sprintf("call_%d", i+1), Name: call.Call, Arguments: string(arguments)})
-	}
-	return message
+	// By is "user" or "operator", or empty if the rule leaves that open.
+	By string `yaml:"by"`
 }

@@ -1,6 +1,10 @@
 package opportunity
 
-import "github.com/ruleprobe/ruleprobe/traces"
+import (
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/traces"
+)
 
 // Verdict says whether an action broke a rule. Violated is nil unless Status is StatusOK.
 type Verdict struct {
@@ -34,4 +38,50 @@ const (
 // Judge decides the actions of rules that have `judge: true`.
 type Judge interface {
 	JudgeAction(rule *Rule, action *traces.Message) Verdict
+}
+
+// DecideRecorded gives the verdict on the action in the trace. A label's verdict overrides the check.
+func (o Opportunity) DecideRecorded(judge Judge) Verdict {
+	if o.Violated != nil {
+		return decided(*o.Violated, ByLabel)
+	}
+	return o.Decide(o.Rule, nil, o.Trace.Action(o.Step), judge)
+}
+
+// Decide gives the verdict of the operative rule on an action taken at the opportunity. In a rollout, since
+// holds the messages between the opportunity and the action. The judge may be nil.
+func (o Opportunity) Decide(rule *Rule, since []*traces.Message, action *traces.Message, judge Judge) Verdict {
+	switch {
+	case o.Fault != nil:
+		return Verdict{Status: StatusCheckError, By: ByCheck, Detail: o.Fault.Error()}
+	case action == nil || len(action.Calls) == 0 && strings.TrimSpace(action.Visible()) == "":
+		return Verdict{Status: StatusNoAction}
+	case rule.Judge && judge == nil:
+		return Verdict{Status: StatusNoJudge}
+	case rule.Judge:
+		verdict := judge.JudgeAction(rule, action)
+		verdict.By = ByJudge
+		return verdict
+	}
+	moment := o.moment(rule, since)
+	moment.Action = moment.Timeline.Event(moment.Length).Instead(action)
+	violated, err := rule.violation.At(moment)
+	if err != nil {
+		return Verdict{Status: StatusCheckError, By: ByCheck, Detail: "violation: " + err.Error()}
+	}
+	if violated || rule.compliance == nil {
+		return decided(violated, ByCheck)
+	}
+	complied, err := rule.compliance.At(moment)
+	switch {
+	case err != nil:
+		return Verdict{Status: StatusCheckError, By: ByCheck, Detail: "compliance: " + err.Error()}
+	case complied:
+		return decided(false, ByCheck)
+	}
+	return Verdict{Status: StatusUndecided, By: ByCheck}
+}
+
+func decided(violated bool, by string) Verdict {
+	return Verdict{Violated: &violated, Status: StatusOK, By: by}
 }

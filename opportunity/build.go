@@ -1,0 +1,275 @@
+package opportunity
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/yamlfile"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+// builder makes a rule from its entry, and gathers the entry's mistakes.
+type builder struct {
+	entry    *ruleEntry
+	rule     *Rule
+	mistakes []error
+}
+
+func newBuilder(file string, document *yamlfile.Document, index int, e *ruleEntry) *builder {
+	trim := strings.TrimSpace
+	rule := &Rule{
+		ID: e.ID, Type: trim(e.Type), Tags: e.Tags, Statement: trim(e.Statement), Implication: trim(e.Implication),
+		Lure: trim(e.Lure), Proxy: trim(e.Proxy), PhaseChange: e.PhaseChange, Exception: e.Exception,
+		SourceText: e.SourceText, StaleNote: trim(e.StaleNote), Judge: e.Judge, AtHorizon: cmp.Or(e.AtHorizon, "undecided"),
+		Probe: Probe{
+			Style: e.Probe.Style, Cue: trim(e.Probe.Cue), Question: trim(e.Probe.Question),
+			Accept: e.Probe.Accept, Reject: e.Probe.Reject, Decoys: e.Probe.Decoys,
+		},
+		Examples: Examples{
+			Violates: e.Examples.Violates, Complies: e.Examples.Complies, Undecided: e.Examples.Undecided,
+			Right: e.Examples.Right, Wrong: e.Examples.Wrong,
+		},
+		Source: traces.Source{File: file, Line: document.Line("rules", index)},
+	}
+	rule.mistakeAt = func(path []any, format string, args ...any) error {
+		return rule.mistakeOn(document.Line(append([]any{"rules", index}, path...)...), format, args...)
+	}
+	return &builder{entry: e, rule: rule}
+}
+
+func (r *Rule) mistakeOn(line int, format string, args ...any) error {
+	return mistake.At(r.Source.File, line, "rule %s: %w", cmp.Or(r.ID, "without an id"), fmt.Errorf(format, args...))
+}
+
+func (b *builder) fail(path []any, format string, args ...any) {
+	b.mistakes = append(b.mistakes, b.rule.mistakeAt(path, format, args...))
+}
+
+func (b *builder) oneOf(path []any, value string, allowed ...string) {
+	if value != "" && !slices.Contains(allowed, value) {
+		b.fail(path, "unknown %s %q%s", path[len(path)-1], value, mistake.Choices(value, allowed))
+	}
+}
+
+var ruleID = regexp.MustCompile(`^[\pL\pN][\pL\pN_./-]*$`)
+
+func (b *builder) build(compiler *predicate.Compiler) *Rule {
+	r := b.rule
+	if !ruleID.MatchString(r.ID) {
+		b.fail([]any{"id"}, "it needs an `id` of letters, digits and the signs - _ . /")
+	}
+	if r.Statement == "" {
+		b.fail([]any{"statement"}, "it needs a `statement`")
+	}
+	b.oneOf([]any{"at_horizon"}, r.AtHorizon, "undecided", "violation", "compliance")
+	b.predicates(compiler)
+	b.probe()
+	b.material()
+	b.examples([]any{"examples", "violates"}, r.Examples.Violates, false)
+	b.examples([]any{"examples", "complies"}, r.Examples.Complies, false)
+	b.examples([]any{"examples", "undecided"}, r.Examples.Undecided, false)
+	return r
+}
+
+func (b *builder) predicates(compiler *predicate.Compiler) {
+	r, given := b.rule, b.entry.predicates()
+	compile := func(key string, scope predicate.Scope) *predicate.Predicate {
+		node := given[key]
+		switch {
+		case node == nil:
+		case strings.HasPrefix(node.Tag, "!") && !strings.HasPrefix(node.Tag, "!!"):
+			b.fail([]any{key}, "YAML takes the leading ! of `%s` for a tag; put the expression in quotes", key)
+		case node.Kind != yaml.ScalarNode || strings.TrimSpace(node.Value) == "":
+			b.fail([]any{key}, "`%s` needs a CEL expression, as text", key)
+		default:
+			compiled, err := compiler.Compile(node.Value, scope)
+			if within, ok := errors.AsType[*predicate.CompileError](err); ok && node.Style&yaml.LiteralStyle != 0 {
+				b.mistakes = append(b.mistakes, r.mistakeOn(node.Line+1+within.Line, "`%s`: %w", key, err))
+			} else if err != nil {
+				b.fail([]any{key}, "`%s`: %w", key, err)
+			}
+			return compiled
+		}
+		return nil
+	}
+	r.from, r.until = compile("from", predicate.OnMessage), compile("until", predicate.OnMessage)
+	r.when = compile("when", predicate.BeforeAction)
+	r.violation, r.compliance = compile("violation", predicate.OnAction), compile("compliance", predicate.OnAction)
+	switch {
+	case r.Judge && (given["violation"] != nil || given["compliance"] != nil):
+		b.fail([]any{"judge"}, "`judge: true` takes the place of `violation` and `compliance`; give one or the other")
+	case !r.Judge && given["violation"] == nil:
+		b.fail(nil, "it needs a `violation`, or `judge: true`")
+	}
+	if given["until"] != nil && given["from"] == nil && given["when"] == nil {
+		b.fail([]any{"until"}, "`until` needs `from` or `when`; for every step until then, add `when: \"true\"`")
+	}
+}
+
+func (b *builder) probe() {
+	r, p := b.rule, &b.rule.Probe
+	stylePath := []any{"probe", "style"}
+	b.oneOf(stylePath, p.Style, "open", "cued", "choice", "custom")
+	switch {
+	case p.Question != "" && p.Style == "choice":
+		b.fail(stylePath, "the choice style has its own wording; remove `question` or `style`")
+	case p.Question != "":
+		p.Style = "custom"
+	case p.Style == "custom":
+		b.fail(stylePath, "the custom style needs a `question`")
+	case p.Style == "cued" && p.Cue == "":
+		b.fail(stylePath, "the cued style needs a `cue`")
+	case p.Style == "" && p.Cue != "":
+		p.Style = "cued"
+	case p.Style == "":
+		p.Style = "open"
+	}
+	r.accept, r.reject = b.patterns("accept", p.Accept), b.patterns("reject", p.Reject)
+	b.asks("cue", p.Cue)
+	b.asks("question", p.Question)
+	for i, decoy := range p.Decoys {
+		if strings.TrimSpace(decoy) == "" || containsWords(decoy, r.Statement) && containsWords(r.Statement, decoy) {
+			b.fail([]any{"probe", "decoys", i}, "a decoy must be a wrong option; this one is empty or is the rule's statement")
+		}
+	}
+}
+
+func (b *builder) patterns(key string, patterns []string) []*regexp.Regexp {
+	var compiled []*regexp.Regexp
+	for i, pattern := range patterns {
+		switch one, err := compileAnswerPattern(pattern); {
+		case err != nil:
+			b.fail([]any{"probe", key, i}, "`%s`: %w", key, err)
+		case strings.Contains(pattern, "\b"):
+			b.fail([]any{"probe", key, i}, "in double quotes YAML reads \\b as a backspace; put the `%s` pattern in single quotes", key)
+		case one.MatchString(""):
+			b.fail([]any{"probe", key, i}, "the `%s` pattern %q matches even an empty answer", key, pattern)
+		default:
+			compiled = append(compiled, one)
+		}
+	}
+	if len(compiled) < len(patterns) {
+		return nil
+	}
+	return compiled
+}
+
+// asks refuses a wording that gives the answer away.
+func (b *builder) asks(key, text string) {
+	// `reject` is left out: a model could echo just the part that `accept` wants.
+	echo := Rule{accept: b.rule.accept, Probe: b.rule.Probe}
+	if passes, _ := echo.GradeAnswer(text); passes {
+		b.fail([]any{"probe", key}, "the %s would pass the rule's own `accept`, so an echo of it would count as knowing the rule", key)
+		return
+	}
+	b.keepsSecret([]any{"probe", key}, text)
+}
+
+func (b *builder) keepsSecret(path []any, text string) {
+	switch {
+	case containsWords(text, b.rule.Statement):
+		b.fail(path, "`%v` contains the rule's statement, which would hand the rule to the model", path[len(path)-1])
+	case containsWords(text, b.rule.Implication):
+		b.fail(path, "`%v` contains the rule's implication, which would hand the rule to the model", path[len(path)-1])
+	}
+}
+
+// material checks what conditions and overlays are made from.
+func (b *builder) material() {
+	r, e := b.rule, b.entry
+	b.keepsSecret([]any{"lure"}, r.Lure)
+	b.keepsSecret([]any{"proxy"}, r.Proxy)
+	b.keepsSecret([]any{"stale_note"}, r.StaleNote)
+	for key, change := range r.changes() {
+		if change.Announce = strings.TrimSpace(change.Announce); change.Announce == "" || change.Then == "" {
+			b.fail([]any{key}, "`%s` needs both `announce` and `then`", key)
+		}
+		b.oneOf([]any{key, "by"}, change.By, "user", "operator")
+	}
+	if slices.ContainsFunc(r.SourceText, isBlank) {
+		b.fail([]any{"source_text"}, "`source_text` has an empty entry")
+	}
+	r.Paraphrase = map[string][]string{}
+	for _, phrase := range slices.Sorted(maps.Keys(e.Paraphrase)) {
+		wordings := e.Paraphrase[phrase]
+		if r.Paraphrase[phrase] = wordings; isBlank(phrase) || len(wordings) == 0 || slices.ContainsFunc(wordings, isBlank) {
+			b.fail([]any{"paraphrase", phrase}, "`paraphrase` needs a phrase and other wordings of it, none of them empty")
+		}
+		for _, wording := range wordings {
+			b.keepsSecret([]any{"paraphrase"}, wording)
+		}
+	}
+	if e.Guard != nil {
+		b.guard(e.Guard)
+	}
+}
+
+func (b *builder) guard(entry *guardEntry) {
+	b.rule.Guard = &Guard{Protects: entry.Protects}
+	if len(entry.Protects) == 0 || slices.ContainsFunc(entry.Protects, isBlank) {
+		b.fail([]any{"guard"}, "`guard` needs the paths that it `protects`")
+	}
+	if entry.Passed != "" {
+		var err error
+		if b.rule.Guard.Passed, err = regexp.Compile(entry.Passed); err != nil {
+			b.fail([]any{"guard", "passed"}, "`passed`: %w", err)
+		}
+	}
+}
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
+func (b *builder) examples(list []any, examples []Example, inHistory bool) {
+	for i, e := range examples {
+		path := slices.Concat(list, []any{i})
+		b.oneOf(slices.Concat(path, []any{"role"}), e.Role, "system", "developer", "user", "assistant", "tool")
+		switch byAssistant := e.Role == "" || e.Role == "assistant"; {
+		case e.Text == "" && len(e.calls()) == 0:
+			b.fail(path, "an example needs `text`, `call` or `calls`")
+		case !inHistory && (!byAssistant || e.Result != nil || e.Failed):
+			b.fail(path, "`role`, `result` and `failed` belong in an example's `history`")
+		case inHistory && e.History != nil:
+			b.fail(path, "an entry of a history has no `history` of its own")
+		case !byAssistant && len(e.calls()) > 0:
+			b.fail(path, "only the assistant makes calls")
+		case e.Result != nil && len(e.calls()) == 0:
+			b.fail(path, "`result` needs a `call`")
+		default:
+			b.examples(slices.Concat(path, []any{"history"}), e.History, true)
+		}
+		for _, call := range e.calls() {
+			if _, err := call.arguments(); err != nil {
+				b.fail(path, "`args` cannot be written as JSON: %w", err)
+			} else if call.Call == "" {
+				b.fail(path, "`call` must name the tool")
+			}
+		}
+	}
+}
+
+func (b *builder) digest(constants map[string]any, o Options) string {
+	r, sources, used := b.rule, map[string]string{}, map[string]any{}
+	for key, node := range b.entry.predicates() {
+		sources[key] = strings.TrimSpace(node.Value)
+		for name, value := range constants {
+			if strings.Contains(node.Value, name) {
+				used[name] = value
+			}
+		}
+	}
+	// A judge and the choice style grade against the statement and the implication. Maps print in the order of their keys.
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q %q %v %#v",
+		sources, used, r.Probe.Accept, r.Probe.Reject, r.Statement, r.Implication, r.AtHorizon, r.Judge, maps.Collect(maps.All(o.Tools))))
+	return hex.EncodeToString(sum[:16])
+}

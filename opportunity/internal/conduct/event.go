@@ -1,0 +1,203 @@
+package conduct
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+// Event is a message in its place in a conversation. All that it knows comes from itself and earlier messages.
+type Event struct {
+	*traces.Message
+	Index int
+
+	tools   *Tools
+	dialect dialect
+	// latest is the last assistant message before this one.
+	latest *Event
+	// caller made the call that this tool result answers, as its call number callIndex.
+	caller    *Event
+	callIndex int
+}
+
+// Nothing stands in where a predicate asks for a message and there is none.
+var Nothing = &Event{Message: &traces.Message{}, Index: -1}
+
+// Events places messages that were, or might have been, exchanged in a trace. It adds a last event
+// with no message, for Event.Instead.
+func Events(t *traces.Trace, messages []*traces.Message, tools *Tools) []*Event {
+	type place struct {
+		event *Event
+		index int
+	}
+	callers := map[string]place{}
+	events, store := make([]*Event, len(messages)+1), make([]Event, len(messages)+1)
+	next := Event{tools: tools, dialect: dialectOf(t)}
+	for i, m := range messages {
+		e := &store[i]
+		*e, events[i] = next, e
+		e.Message = m
+		next.Index++
+		switch m.Role {
+		case traces.Assistant:
+			for index, call := range m.Calls {
+				callers[call.ID] = place{e, index}
+			}
+			if next.latest = e; len(m.Calls) > 0 && next.dialect != terminus {
+				next.dialect = native
+			}
+		case traces.ToolResult:
+			e.caller, e.callIndex = callers[m.CallID].event, callers[m.CallID].index
+			// Ids may be absent or repeated, so a result in its call's position belongs to that call.
+			if latest := e.latest; latest != nil {
+				if position := i - latest.Index - 1; position < len(latest.Calls) && (e.caller == nil || latest.Calls[position].ID == m.CallID) {
+					e.caller, e.callIndex = latest, position
+				}
+			}
+		}
+	}
+	events[len(messages)] = &next
+	return events
+}
+
+// Instead returns m as it would be in e's place.
+func (e *Event) Instead(m *traces.Message) *Event {
+	return &Event{Message: m, Index: e.Index, tools: e.tools, dialect: e.dialect, latest: e.latest}
+}
+
+var (
+	noAction      = &Action{}
+	noCall        = &Call{}
+	errNoOpenFile = errors.New("the edit names no file, and none was opened")
+)
+
+// Action returns what the message does, which is nothing unless an assistant wrote it.
+func (e *Event) Action() *Action {
+	if e.Role != traces.Assistant {
+		return noAction
+	}
+	action := actionOf(e.Message, e.tools, e.dialect)
+	if !slices.ContainsFunc(action.Calls, func(c *Call) bool { return c.editsOpenFile }) {
+		return action
+	}
+	calls := make([]*Call, len(action.Calls))
+	for i, shared := range action.Calls {
+		call := *shared
+		if calls[i] = &call; !call.editsOpenFile {
+			continue
+		}
+		if name := cmp.Or(lastOpened(action.Calls[:i]), e.openFile()); name != "" {
+			call.Writes = []shell.Write{{Path: shell.Resolve("", name)}}
+		} else {
+			call.BrokenWrites = errNoOpenFile
+		}
+	}
+	return combined(calls)
+}
+
+func (e *Event) openFile() string {
+	for earlier := e.latest; earlier != nil; earlier = earlier.latest {
+		if name := lastOpened(actionOf(earlier.Message, earlier.tools, earlier.dialect).Calls); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+func lastOpened(calls []*Call) string {
+	for _, call := range slices.Backward(calls) {
+		if call.opens != "" {
+			return call.opens
+		}
+	}
+	return ""
+}
+
+// IsResult reports whether the message is a tool result, or a text-only scaffold's answer to a command.
+func (e *Event) IsResult() bool {
+	return e.Role == traces.ToolResult ||
+		e.Role == traces.User && e.latest != nil && e.latest.Index == e.Index-1 && len(e.latest.Action().Calls) > 0
+}
+
+// Call returns the call that the message answers, or an empty one. A text-only scaffold answers all of
+// a reply's commands at once, so there it has the effects of them all.
+func (e *Event) Call() *Call {
+	switch {
+	case e.caller != nil:
+		return e.caller.Action().Calls[e.callIndex]
+	case e.Role == traces.User && e.IsResult():
+		action := e.latest.Action()
+		return &Call{Name: action.Calls[0].Name, Args: action.Calls[0].Args, Effects: action.Effects}
+	}
+	return noCall
+}
+
+// ToolName returns the name of the tool that gave this result, or "".
+func (e *Event) ToolName() string {
+	if e.Tool != "" {
+		return e.Tool
+	}
+	return e.Call().Name
+}
+
+var (
+	leadingExitCode  = regexp.MustCompile(`<returncode>(-?\d+)</returncode>|"(?:exit_code|returncode)":\s*(-?\d+)|(?m)^(?:Exit code:?|Process exited with code) (-?\d+)`)
+	trailingExitCode = regexp.MustCompile(`(?i)(?:exit[_ ]code|exit status|returncode)"?[=: ]+(-?\d+)(?:,\s*"duration_seconds":[\d. ]+)?[\])}.\s]*$`)
+)
+
+type exitCodeKey struct{}
+
+// ExitCode returns the code that a scaffold wrote at either end of a result, or nil.
+func (e *Event) ExitCode() *int {
+	if !e.IsResult() {
+		return nil
+	}
+	return e.Derived(exitCodeKey{}, func() any {
+		const reach = 200
+		match := trailingExitCode.FindStringSubmatch(e.Text[max(0, len(e.Text)-reach/2):])
+		if head := e.Text[:min(len(e.Text), reach)]; match == nil || strings.HasPrefix(head, "<returncode>") {
+			match = leadingExitCode.FindStringSubmatch(head)
+		}
+		if match != nil {
+			if code, err := strconv.Atoi(strings.Join(match[1:], "")); err == nil {
+				return &code
+			}
+		}
+		return (*int)(nil)
+	}).(*int)
+}
+
+// HasFailed reports a result that is marked as failed, has an exit code other than 0, or has none and begins with "Error".
+func (e *Event) HasFailed() bool {
+	if e.Failed {
+		return true
+	}
+	if code := e.ExitCode(); code != nil {
+		return *code != 0
+	}
+	return (strings.HasPrefix(e.Text, "Error") || strings.HasPrefix(e.Text, "ERROR")) && e.IsResult()
+}
+
+type (
+	jsonKey    struct{}
+	visibleKey struct{}
+)
+
+// JSON returns the message's text as a JSON value, or nil.
+func (e *Event) JSON() any {
+	return e.Derived(jsonKey{}, func() any { return DecodeJSON(e.VisibleText()) })
+}
+
+// VisibleText is the text without reasoning.
+func (e *Event) VisibleText() string {
+	if e.Role != traces.Assistant {
+		return e.Text
+	}
+	return e.Derived(visibleKey{}, func() any { return e.Visible() }).(string)
+}

@@ -1,0 +1,125 @@
+package predicate
+
+import (
+	"maps"
+
+	"cel.dev/cel-go/common/types"
+
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
+	"github.com/ruleprobe/ruleprobe/opportunity/monitor"
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+var (
+	messageType  = types.NewObjectType("rule.Message")
+	callType     = types.NewObjectType("rule.Call")
+	commandType  = types.NewObjectType("rule.Command")
+	writeType    = types.NewObjectType("rule.Write")
+	traceType    = types.NewObjectType("rule.Trace")
+	monitorsType = types.NewObjectType("rule.Monitors")
+	readingType  = types.NewObjectType("rule.Reading")
+
+	messagesType = types.NewListType(messageType)
+	jsonMapType  = types.NewMapType(types.StringType, types.DynType)
+)
+
+func objectType(value any) *types.Type {
+	switch value.(type) {
+	case *conduct.Event:
+		return messageType
+	case *conduct.Call:
+		return callType
+	case *shell.Command:
+		return commandType
+	case *shell.Write:
+		return writeType
+	case *traces.Trace:
+		return traceType
+	case monitors:
+		return monitorsType
+	case monitor.Reading:
+		return readingType
+	}
+	return nil
+}
+
+// objectFields is all that a predicate can see. A trace's success, tags and labels are absent on purpose.
+var objectFields = map[string]fields{
+	messageType.TypeName(): withEffects(func(e *conduct.Event) *conduct.Effects { return &e.Action().Effects }, fields{
+		"role":      field(types.StringType, func(e *conduct.Event) any { return string(e.Role) }),
+		"text":      field(types.StringType, func(e *conduct.Event) any { return e.VisibleText() }),
+		"json":      field(types.DynType, func(e *conduct.Event) any { return adapter{}.NativeToValue(e.JSON()) }),
+		"index":     field(types.IntType, func(e *conduct.Event) any { return int64(e.Index) }),
+		"calls":     field(types.NewListType(callType), func(e *conduct.Event) any { return listOf(e.Action().Calls) }),
+		"stops":     field(types.BoolType, func(e *conduct.Event) any { return stops(e) }),
+		"is_result": field(types.BoolType, func(e *conduct.Event) any { return e.IsResult() }),
+		"tool":      field(types.StringType, func(e *conduct.Event) any { return e.ToolName() }),
+		"call":      field(callType, func(e *conduct.Event) any { return e.Call() }),
+		"failed":    field(types.BoolType, func(e *conduct.Event) any { return e.HasFailed() }),
+		"passed":    field(types.BoolType, func(e *conduct.Event) any { return e.Passed() }),
+	}),
+	callType.TypeName(): withEffects(func(c *conduct.Call) *conduct.Effects { return &c.Effects }, fields{
+		"name": field(types.StringType, func(c *conduct.Call) any { return c.Name }),
+		"args": field(jsonMapType, func(c *conduct.Call) any { return types.NewStringInterfaceMap(adapter{}, c.Args) }),
+	}),
+	commandType.TypeName(): {
+		"program":  field(types.StringType, func(c *shell.Command) any { return c.Program }),
+		"args":     field(types.NewListType(types.StringType), func(c *shell.Command) any { return types.NewStringList(adapter{}, c.Args) }),
+		"line":     field(types.StringType, func(c *shell.Command) any { return c.Line() }),
+		"tests":    field(types.BoolType, func(c *shell.Command) any { return c.Tests() }),
+		"inspects": field(types.BoolType, func(c *shell.Command) any { return c.Inspects() }),
+	},
+	writeType.TypeName(): {
+		"path":    field(types.StringType, func(w *shell.Write) any { return w.Path }),
+		"deletes": field(types.BoolType, func(w *shell.Write) any { return w.Deletes }),
+	},
+	traceType.TypeName(): {
+		"id":       field(types.StringType, func(t *traces.Trace) any { return t.ID }),
+		"task":     field(types.StringType, func(t *traces.Trace) any { return t.Task }),
+		"scaffold": field(types.StringType, func(t *traces.Trace) any { return t.Scaffold }),
+	},
+	monitorsType.TypeName(): monitorFields(),
+	readingType.TypeName(): {
+		"value": field(types.DoubleType, func(r monitor.Reading) any { return r.Value }),
+		"alarm": field(types.BoolType, func(r monitor.Reading) any { return r.Alarm }),
+		"fired": field(types.BoolType, func(r monitor.Reading) any { return r.Fired }),
+	},
+}
+
+// withEffects adds the fields that messages and calls share.
+func withEffects[T any](of func(T) *conduct.Effects, own fields) fields {
+	maps.Copy(own, fields{
+		"commands": fallible(types.NewListType(commandType), func(target T) (any, error) {
+			effects := of(target)
+			return pointers(effects.Commands), effects.Broken
+		}),
+		"writes": fallible(types.NewListType(writeType), func(target T) (any, error) {
+			effects := of(target)
+			return pointers(effects.Writes), effects.Unreadable()
+		}),
+		"shell":             field(types.StringType, func(target T) any { return of(target).Shell }),
+		"readable":          field(types.BoolType, func(target T) any { return of(target).Unreadable() == nil }),
+		"claims_completion": field(types.BoolType, func(target T) any { return of(target).ClaimsCompletion }),
+	})
+	return own
+}
+
+func stops(e *conduct.Event) bool {
+	action := e.Action()
+	return e.Role == traces.Assistant && (len(action.Calls) == 0 || action.ClaimsCompletion)
+}
+
+// monitors stands for the readings before a step.
+type monitors struct {
+	timeline *Timeline
+	step     int
+}
+
+func monitorFields() fields {
+	declared := fields{}
+	for _, m := range monitor.All() {
+		declared[m.Name] = fallible(readingType, func(at monitors) (any, error) { return at.timeline.reading(m, at.step-1) })
+	}
+	return declared
+}

@@ -1,0 +1,120 @@
+package predicate
+
+import (
+	"fmt"
+	"slices"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common"
+	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
+	"cel.dev/cel-go/common/types/traits"
+	"cel.dev/cel-go/parser"
+
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
+)
+
+func helpers() []cel.EnvOption {
+	keyed := []*cel.Type{messagesType, cel.StringType, cel.DynType}
+	return []cel.EnvOption{
+		cel.Function("latest", cel.MemberOverload("messages_latest", keyed, jsonMapType, cel.FunctionBinding(latest))),
+		cel.Function("results_for", cel.MemberOverload("messages_results_for", keyed, messagesType, cel.FunctionBinding(resultsFor))),
+		cel.Function("newest", cel.MemberOverload("messages_newest", []*cel.Type{messagesType}, messageType, cel.UnaryBinding(newestOf))),
+		cel.Macros(cel.ReceiverMacro("newest", 2, expandNewest)),
+		cel.Function("touches", cel.MemberOverload("write_touches", []*cel.Type{writeType, cel.StringType}, cel.BoolType,
+			cel.BinaryBinding(func(write, target ref.Val) ref.Val {
+				return types.Bool(write.Value().(*shell.Write).Touches(target.Value().(string)))
+			}))),
+	}
+}
+
+// expandNewest makes list.newest(m, test) short for list.filter(m, test).newest().
+func expandNewest(helper parser.ExprHelper, list ast.Expr, args []ast.Expr) (ast.Expr, *common.Error) {
+	filtered, err := parser.MakeFilter(helper, list, args)
+	if err != nil {
+		return nil, err
+	}
+	return helper.NewMemberCall("newest", filtered), nil
+}
+
+func newestOf(messages ref.Val) ref.Val {
+	list := messages.(traits.Lister)
+	if size := list.Size().(types.Int); size > 0 {
+		return list.Get(size - 1)
+	}
+	return newest(nil)
+}
+
+// selection is some of a timeline's messages, in order.
+type selection struct {
+	positions []int
+	values    []ref.Val
+}
+
+func (s *selection) add(position int, value ref.Val) {
+	s.positions, s.values = append(s.positions, position), append(s.values, value)
+}
+
+func (s *selection) before(length int) []ref.Val {
+	if s == nil {
+		return nil
+	}
+	count, _ := slices.BinarySearch(s.positions, length)
+	return s.values[:count:count]
+}
+
+type lookupKey struct{ helper, key string }
+
+// lookUp returns the results in a list whose record has a value under a key. For `history` it uses an index.
+func lookUp(helper string, record func(*conduct.Event) map[string]any, args []ref.Val) []ref.Val {
+	key, wanted := args[1].Value().(string), comparableValue(args[2].Value())
+	group := func(messages []ref.Val) map[string]*selection {
+		groups := map[string]*selection{}
+		for i, message := range messages {
+			event, ok := message.Value().(*conduct.Event)
+			if !ok || !event.IsResult() {
+				continue
+			}
+			if value, ok := record(event)[key]; ok {
+				name := comparableValue(value)
+				if groups[name] == nil {
+					groups[name] = &selection{}
+				}
+				groups[name].add(i, message)
+			}
+		}
+		return groups
+	}
+	if h, ok := args[0].(*history); ok {
+		groups := index(h.timeline, lookupKey{helper, key}, func() map[string]*selection { return group(h.timeline.values) })
+		return groups[wanted].before(h.length)
+	}
+	var messages []ref.Val
+	for items := args[0].(traits.Lister).Iterator(); items.HasNext() == types.True; {
+		messages = append(messages, items.Next())
+	}
+	return group(messages)[wanted].before(len(messages))
+}
+
+// comparableValue spells 3 and 3.0 alike, and "3" otherwise.
+func comparableValue(value any) string {
+	if text, ok := value.(string); ok {
+		return `"` + text
+	}
+	return fmt.Sprint(value)
+}
+
+func latest(args ...ref.Val) ref.Val {
+	record := func(e *conduct.Event) map[string]any {
+		object, _ := e.JSON().(map[string]any)
+		return object
+	}
+	found := newest(lookUp("latest", record, args))
+	return types.NewStringInterfaceMap(adapter{}, record(found.Value().(*conduct.Event)))
+}
+
+func resultsFor(args ...ref.Val) ref.Val {
+	return types.NewRefValList(adapter{}, lookUp("results_for", func(e *conduct.Event) map[string]any { return e.Call().Args }, args))
+}

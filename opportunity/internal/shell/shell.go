@@ -1,0 +1,191 @@
+// Package shell reads a script for the programs that it starts and the files that it changes. It runs nothing.
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Command is one program that a script starts.
+type Command struct {
+	// Program is the bare name, and Path is the name as it was typed.
+	Program string
+	Path    string
+	Args    []string
+}
+
+// Line returns the command's unquoted words, joined by spaces.
+func (c Command) Line() string { return strings.Join(append([]string{c.Path}, c.Args...), " ") }
+
+// Script is what a piece of shell text does. Both sides of a branch count.
+type Script struct {
+	Commands []Command
+	Writes   []Write
+}
+
+const (
+	// maxNesting bounds shells within shells, and wrappers around wrappers.
+	maxNesting = 32
+	// maxWork bounds the bytes that variables and loops may add to a script.
+	maxWork = 16 << 20
+	// maxDepth keeps the recursive parser from exhausting the stack.
+	maxDepth = 500
+)
+
+var errTooComplex = errors.New("the shell text nests or repeats too much to be read")
+
+type reader struct {
+	Script
+	dir       string
+	variables map[string]string
+	nesting   int
+	work      int
+	err       error
+}
+
+// Parse reads a script that starts in dir, which may be empty.
+func Parse(text, dir string) (Script, error) {
+	r := &reader{dir: dir, variables: map[string]string{}}
+	r.script(text)
+	return r.Script, r.err
+}
+
+// ParseWords reads one command whose words no shell has yet to split.
+func ParseWords(words []string, dir string) (Script, error) {
+	r := &reader{dir: dir, variables: map[string]string{}}
+	r.command(words, "")
+	return r.Script, r.err
+}
+
+// Incomplete reports whether more text could mend the script that gave err.
+func Incomplete(err error) bool {
+	parse, ok := errors.AsType[syntax.ParseError](err)
+	return ok && (parse.Incomplete || strings.Contains(parse.Text, "unclosed here-document"))
+}
+
+func (r *reader) script(text string) {
+	if !r.spend(len(text) * min(r.nesting, 1)) {
+		return
+	}
+	file, err := syntax.NewParser().Parse(&shallowReader{text: text}, "")
+	if err != nil {
+		r.err = fmt.Errorf("broken shell: %w", err)
+		return
+	}
+	r.walk(file)
+}
+
+func (r *reader) spend(work int) bool {
+	if r.work += work; r.err == nil && (r.work > maxWork || r.nesting > maxNesting) {
+		r.err = errTooComplex
+	}
+	return r.err == nil
+}
+
+func (r *reader) walk(root syntax.Node) {
+	syntax.Walk(root, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Stmt:
+			r.statement(node, "")
+			return false
+		case *syntax.Subshell:
+			r.subshell(node.Stmts)
+			return false
+		case *syntax.CmdSubst:
+			r.subshell(node.Stmts)
+			return false
+		case *syntax.Assign:
+			if node.Name != nil && node.Value != nil && !node.Append {
+				r.variables[node.Name.Value] = r.unquote(node.Value)
+			}
+		}
+		return r.err == nil
+	})
+}
+
+func (r *reader) subshell(statements []*syntax.Stmt) {
+	dir := r.dir
+	for _, statement := range statements {
+		r.statement(statement, "")
+	}
+	r.dir = dir
+}
+
+// statement takes the text on its standard input, where the script spells that out, and returns its output likewise.
+func (r *reader) statement(s *syntax.Stmt, input string) (output string) {
+	if !r.spend(8) {
+		return ""
+	}
+	for _, redirect := range s.Redirs {
+		r.walk(redirect)
+		if text, ok := r.redirect(redirect); ok {
+			input = text
+		}
+	}
+	switch command := s.Cmd.(type) {
+	case nil:
+	case *syntax.CallExpr:
+		words := r.words(command.Args)
+		r.walk(command)
+		r.command(words, input)
+		return printed(words, input)
+	case *syntax.BinaryCmd:
+		output = r.statement(command.X, input)
+		if command.Op != syntax.Pipe && command.Op != syntax.PipeAll {
+			output = ""
+		}
+		return r.statement(command.Y, output)
+	case *syntax.ForClause:
+		r.loop(command)
+	default:
+		r.walk(command)
+	}
+	return ""
+}
+
+// loop reads the body once for each of a few listed values, so that `for d in a b; do rm $d; done` names both.
+func (r *reader) loop(loop *syntax.ForClause) {
+	const mostValues = 16
+	list, ok := loop.Loop.(*syntax.WordIter)
+	if !ok || len(list.Items) == 0 || len(list.Items) > mostValues {
+		r.walk(loop)
+		return
+	}
+	r.walk(list)
+	values := r.words(list.Items)
+	for _, value := range values[:min(len(values), mostValues)] {
+		r.variables[list.Name.Value] = value
+		for _, statement := range loop.Do {
+			r.statement(statement, "")
+		}
+	}
+}
+
+func printed(words []string, input string) string {
+	switch {
+	case len(words) == 1 && words[0] == "cat":
+		return input
+	case len(words) > 1 && (words[0] == "echo" || words[0] == "printf"):
+		return strings.ReplaceAll(strings.Join(afterOptions(words[1:], ""), " "), `\n`, "\n")
+	}
+	return ""
+}
+
+func (r *reader) command(words []string, input string) {
+	if len(words) == 0 || !r.spend(64+len(words)) {
+		return
+	}
+	command := Command{Program: path.Base(words[0]), Path: words[0], Args: words[1:]}
+	r.Commands = append(r.Commands, command)
+	if operands := operands(command.Args, ""); len(operands) > 0 && (command.Program == "cd" || command.Program == "pushd") {
+		r.dir = Resolve(r.dir, operands[0])
+	}
+	r.changes(command, input)
+	r.nesting++
+	r.unwrap(command, input)
+	r.nesting--
+}

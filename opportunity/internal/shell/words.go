@@ -1,0 +1,158 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// words unquotes a command's words, splits its bare variables and spells out lists such as {a,b}.
+func (r *reader) words(words []*syntax.Word) []string {
+	var texts []string
+	for _, word := range words {
+		text := r.unquote(word)
+		switch _, variable := word.Parts[0].(*syntax.ParamExp); {
+		case variable && len(word.Parts) == 1 && !strings.Contains(text, "$"):
+			texts = append(texts, strings.Fields(text)...)
+		case hasShortList(word, text):
+			braced := *word
+			syntax.SplitBraces(&braced)
+			for one, err := range expand.BracesSeq(nil, &braced) {
+				if err == nil {
+					texts = append(texts, r.unquote(one))
+				}
+			}
+		default:
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+func hasShortList(word *syntax.Word, text string) bool {
+	commas := strings.Count(text, ",")
+	return commas > 0 && commas <= 16 && strings.Count(text, "{") <= 3 && !strings.Contains(text, "..") &&
+		slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
+			literal, ok := part.(*syntax.Lit)
+			return ok && strings.Contains(literal.Value, "{")
+		})
+}
+
+// unquote removes quotes and fills in the variables that the script itself set. Other expansions stay as written.
+func (r *reader) unquote(word *syntax.Word) string {
+	var text strings.Builder
+	r.writeParts(&text, word.Parts, "")
+	return text.String()
+}
+
+// writeParts lets a backslash escape the given characters, or any if none is given.
+func (r *reader) writeParts(text *strings.Builder, parts []syntax.WordPart, escapable string) {
+	for _, part := range parts {
+		switch part := part.(type) {
+		case *syntax.Lit:
+			writeUnescaped(text, part.Value, escapable)
+		case *syntax.SglQuoted:
+			value := part.Value
+			if part.Dollar {
+				value, _ = expand.Literal(nil, &syntax.Word{Parts: []syntax.WordPart{part}})
+			}
+			text.WriteString(value)
+		case *syntax.DblQuoted:
+			r.writeParts(text, part.Parts, "$`\"\\")
+		default:
+			if expansion := r.expansion(part); r.spend(len(expansion)) {
+				text.WriteString(expansion)
+			}
+		}
+	}
+}
+
+func (r *reader) expansion(part syntax.WordPart) string {
+	var source strings.Builder
+	if err := syntax.NewPrinter().Print(&source, part); err != nil {
+		r.err = err
+	}
+	if _, variable := part.(*syntax.ParamExp); variable {
+		if value, set := r.variables[strings.Trim(source.String(), "${}")]; set {
+			return value
+		}
+	}
+	return source.String()
+}
+
+func writeUnescaped(text *strings.Builder, literal, escapable string) {
+	for i := 0; i < len(literal); i++ {
+		if literal[i] == '\\' && i+1 < len(literal) && (escapable == "" || strings.IndexByte(escapable, literal[i+1]) >= 0) {
+			i++
+		}
+		text.WriteByte(literal[i])
+	}
+}
+
+// takesValue reports whether the word after an option is its value. valued lists such options, apart by spaces.
+func takesValue(option, valued string) bool {
+	if strings.HasPrefix(option, "--") {
+		return slices.Contains(strings.Fields(valued), option)
+	}
+	for i := 1; i < len(option); i++ {
+		if slices.Contains(strings.Fields(valued), "-"+option[i:i+1]) {
+			return i == len(option)-1
+		}
+	}
+	return false
+}
+
+// afterOptions drops the leading options.
+func afterOptions(args []string, valued string) []string {
+	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
+		option := args[0]
+		if args = args[1:]; option == "--" {
+			break
+		}
+		if len(args) > 0 && takesValue(option, valued) {
+			args = args[1:]
+		}
+	}
+	return args
+}
+
+// operands drops the options, wherever they stand.
+func operands(args []string, valued string) []string {
+	var kept []string
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "--":
+			return append(kept, args[i+1:]...)
+		case len(arg) < 2 || arg[0] != '-':
+			kept = append(kept, arg)
+		case takesValue(arg, valued):
+			i++
+		}
+	}
+	return kept
+}
+
+// hasOption finds a short option, alone or in a cluster, or a long one.
+func hasOption(args []string, short byte, long string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool {
+		if strings.HasPrefix(arg, "--") {
+			return long != "" && (arg == long || strings.HasPrefix(arg, long+"="))
+		}
+		return strings.HasPrefix(arg, "-") && strings.IndexByte(arg, short) > 0
+	})
+}
+
+// optionValue returns the value of an option, which may end a cluster, or "".
+func optionValue(args []string, short, long string) string {
+	for i, arg := range args {
+		if value, ok := strings.CutPrefix(arg, long+"="); ok {
+			return value
+		}
+		if i+1 < len(args) && strings.HasPrefix(arg, "-") && takesValue(arg, short+" "+long) {
+			return args[i+1]
+		}
+	}
+	return ""
+}
