@@ -48,6 +48,8 @@ func openEndpoint(c Config, concurrency int) (*endpoint, error) {
 		MaxIdleConnsPerHost: max(concurrency, 2),
 		IdleConnTimeout:     time.Minute,
 		WriteBufferSize:     writeBuffer,
+		// llama-server hangs up after a stream without saying so, which would lose the next call.
+		DisableKeepAlives: c.Provider == "llama-server" && isSet(c.Stream),
 	}}
 	e.query, _ = url.ParseQuery(shownQuery) // Resolve encoded it.
 	for name, value := range c.Headers {

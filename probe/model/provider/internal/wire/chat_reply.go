@@ -93,6 +93,8 @@ func (r *chatReply) reply() (model.Reply, error) {
 	case "", "stop", "tool_calls", "tool_call", "function_call", "end_turn", "tool_use", "stop_sequence", "eos", "eos_token":
 	case "content_filter", "safety", "recitation", "prohibited_content":
 		reply.Stop = model.Filtered
+	case "malformed_function_call", "function_call_filter":
+		reply.Stop = Malformed
 	case "refusal":
 		reply.Stop = model.Refused
 	case "error", "abort", "insufficient_system_resource":

@@ -26,9 +26,10 @@ var (
 		"exceeds the maximum number of tokens", "longer than the maximum model length", "greater than the context length")
 	saysFiltered = anyOf("content_filter", "content_policy_violation", "responsibleaipolicyviolation", "prohibited_content",
 		"(was|been) flagged", "content filtering policy", "(bio|cyber)_policy")
-	saysQuota = anyOf("insufficient_quota", "credit_balance_exhausted", "(spend|usage)_limit_(exceeded|reached)", "billing_",
+	saysQuota = anyOf("insufficient_quota", "credit_balance_exhausted", "(spend|usage)_limit_(exceeded|reached)", "billing_(error|hard_limit|not_active)",
 		"credit balance is too low", "insufficient (credits|balance)", "reached your specified .*usage limits",
-		"key limit exceeded", "per[-_ ]?day")
+		"key limit exceeded")
+	saysDaily  = anyOf("per[-_ ]?day")
 	saysBadKey = anyOf("invalid_api_key", "api_key_invalid", "authentication_error", "api key (not valid|expired)",
 		"(incorrect|invalid) (api key|x-api-key)", "account_deactivated")
 	saysUnknownModel = anyOf("model_not_found", "deploymentnotfound", "not a valid model", "invalid model",
@@ -40,12 +41,19 @@ var (
 	saysWait       = regexp.MustCompile(`(?i)(?:try again|retry) in ((?:[0-9.]+(?:ms|s|m|h))+)`)
 )
 
+// unparsedOutput begins llama-server's 500 for a broken tool call. The model's own words follow it.
+const unparsedOutput = "Failed to parse input at pos"
+
+// Malformed is a reply in which the server could not read the model's tool call. To try again until it can
+// would favour some answers over others.
+const Malformed model.Stop = "malformed"
+
 func anyOf(patterns ...string) func(string) bool {
 	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + strings.Join(patterns, "|")) })
 	return func(words string) bool { return compiled().MatchString(words) }
 }
 
-// Classify reads an error response. An overflow or a filtered prompt settles the call, and so is a reply.
+// Classify reads an error response. One that settles the call, such as an overflow, is a reply.
 func Classify(status int, header http.Header, body []byte) (model.Reply, error) {
 	c := readComplaint(body)
 	message := excerpt(cmp.Or(c.message, string(body)))
@@ -64,6 +72,8 @@ func Classify(status int, header http.Header, body []byte) (model.Reply, error) 
 	settled := model.Reply{Detail: message}
 	switch {
 	case status == http.StatusTooManyRequests:
+	case strings.HasPrefix(c.message, unparsedOutput):
+		settled.Stop = Malformed
 	case saysOverflow(words):
 		settled.Stop = model.Overflow
 	case saysFiltered(words) && status < http.StatusInternalServerError:
@@ -95,7 +105,7 @@ func faultKind(status int, header http.Header, words string, wait time.Duration)
 		return model.Throttled // OpenRouter's budget for calls in flight.
 	case strings.Contains(words, "rate_limit_exceeded") && wait > 0 && wait <= longestWait:
 		return model.Throttled // OpenAI's daily limits refill by the second.
-	case status == http.StatusPaymentRequired, saysQuota(words),
+	case status == http.StatusPaymentRequired, saysQuota(words), status == http.StatusTooManyRequests && saysDaily(words),
 		status == http.StatusForbidden && strings.Contains(strings.ToLower(words), "quota"):
 		return model.QuotaExhausted
 	case saysUnknownModel(words):

@@ -33,6 +33,8 @@ func (r *messagesReply) reply() (model.Reply, error) {
 	case "":
 		return model.Reply{}, passing("the reply has no stop reason")
 	case "end_turn", "tool_use", "stop_sequence":
+	case "schema_enforcement_failed":
+		reply.Stop = Malformed
 	case "refusal":
 		reply.Stop = model.Refused
 	case "model_context_window_exceeded":

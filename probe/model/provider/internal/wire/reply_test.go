@@ -1,0 +1,118 @@
+package wire
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ruleprobe/ruleprobe/probe/model"
+)
+
+func TestChatRepliesOfLooseServers(t *testing.T) {
+	reply, err := Decode(Chat, 200, nil, []byte(`{"model":"m","provider":"Host","error":null,"choices":[{"finish_reason":null,"message":{
+		"content":[{"type":"thinking","thinking":[{"type":"text","text":"Hm."}]},{"type":"text","text":"Half \ud83d"}],
+		"tool_calls":[{"function":{"name":"f","arguments":{"z":1,"a":2}}},{"id":7,"function":{"name":"g","arguments":null}}]}}],
+		"usage":{"prompt_tokens":10.0,"completion_tokens":2,"total_tokens":40,"prompt_tokens_details":null}}`))
+	require.NoError(t, err)
+	assert.Equal(t, "m via Host", reply.Served)
+	assert.Equal(t, "Half �", reply.Message.Text)
+	assert.Equal(t, "Hm.", reply.Message.Reasoning)
+	assert.Equal(t, `{"z":1,"a":2}`, reply.Message.Calls[0].Arguments)
+	assert.Len(t, reply.Message.Calls[0].ID, shortIDLength)
+	assert.Equal(t, "7", reply.Message.Calls[1].ID)
+	assert.Equal(t, &model.Usage{Input: 10, Output: 30}, reply.Usage)
+}
+
+func TestUncountedUsageIsUnknown(t *testing.T) {
+	for _, usage := range []string{``, `,"usage":null`, `,"usage":{"prompt_tokens":0,"completion_tokens":0}`} {
+		reply, err := Decode(Chat, 200, nil, []byte(`{"choices":[{"message":{"content":"ok"}}]`+usage+`}`))
+		require.NoError(t, err)
+		assert.Nil(t, reply.Usage)
+	}
+}
+
+func TestOnlyAWholeReplyIsFinished(t *testing.T) {
+	for _, c := range []struct {
+		api        API
+		want, body string
+	}{
+		{Chat, "cut_off", `{"choices":[{"message":{"content":"a"},"finish_reason":"something_new"}]}`},
+		{Chat, "filtered", `{"choices":[{"finish_reason":"content_filter: SAFETY"}]}`},
+		{Responses, "passing", `{"status":"queued","output":[]}`},
+		{Responses, "passing", `{"status":"failed","error":{"code":"server_error","message":"Oops."}}`},
+		{Responses, "overflow", `{"status":"failed","error":{"code":"context_length_exceeded"}}`},
+		{Responses, "passing", `{}`},
+		{Messages, "cut_off", `{"content":[],"stop_reason":"pause_turn"}`},
+		{Messages, "overflow", `{"content":[],"stop_reason":"model_context_window_exceeded"}`},
+		{Messages, "passing", `{"content":[{"type":"text","text":"a"}],"stop_reason":null}`},
+	} {
+		assert.Equal(t, c.want, verdict(c.api, 200, nil, c.body), c.body)
+	}
+}
+
+func sse(events ...string) []byte {
+	return []byte("event: any\r\ndata:" + strings.Join(events, "\r\n\r\n: comment\r\n\r\ndata: "))
+}
+
+func TestStreamedCallsThatShareAnIndexStayApart(t *testing.T) {
+	for _, ids := range [][2]string{{"a", "b"}, {"", ""}} {
+		body, err := Assemble(Chat, sse(
+			`{"choices":[{"delta":{"content":[{"type":"text","text":"On "}]}}]}`,
+			`{"choices":[{"delta":{"content":"it.","tool_calls":[{"id":"`+ids[0]+`","function":{"name":"f","arguments":"{\"n\""}}]}}]}`,
+			`{"choices":[{"delta":{"tool_calls":[{"function":{"arguments":":1}"}}]}}]}`,
+			`{"choices":[{"delta":{"tool_calls":[{"id":"`+ids[1]+`","function":{"name":"f","arguments":"{\"n\":2}"}}]},"finish_reason":"stop"}]}`))
+		require.NoError(t, err)
+		reply, err := Decode(Chat, 200, nil, body)
+		require.NoError(t, err)
+		assert.Equal(t, "On it.", reply.Message.Text)
+		require.Len(t, reply.Message.Calls, 2)
+		assert.Equal(t, `{"n":1}{"n":2}`, reply.Message.Calls[0].Arguments+reply.Message.Calls[1].Arguments)
+	}
+}
+
+func TestAStreamThatStopsShortIsAFault(t *testing.T) {
+	for api, events := range map[API][]string{
+		Chat:      {`{"choices":[{"delta":{"content":"I will not"}}]}`, `[DONE]`},
+		Responses: {`{"type":"response.output_text.delta","delta":"I will not"}`},
+		Messages:  {`{"type":"content_block_start","content_block":{"type":"text","text":"I will not"}}`},
+	} {
+		_, err := Assemble(api, sse(events...))
+		assert.EqualError(t, err, "passing: the stream ended before the reply did")
+	}
+	body, err := Assemble(Responses, sse(`{"type":"error","code":"insufficient_quota","message":"No."}`))
+	require.NoError(t, err)
+	assert.Equal(t, "quota exhausted", verdict(Responses, 200, nil, string(body)))
+}
+
+func TestAThinkingBlockWithoutTextKeepsItsField(t *testing.T) {
+	body, err := Assemble(Messages, sse(
+		`{"type":"content_block_start","content_block":{"type":"thinking","thinking":"","signature":""}}`,
+		`{"type":"content_block_delta","delta":{"type":"signature_delta","signature":"s"}}`,
+		`{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`, `{"type":"message_stop"}`))
+	require.NoError(t, err)
+	reply, err := Decode(Messages, 200, nil, body)
+	require.NoError(t, err)
+	assert.JSONEq(t, `{"type":"thinking","thinking":"","signature":"s"}`, string(reply.Message.Signed[0].Data))
+}
+
+func FuzzAnyResponseIsAReplyOrAFault(f *testing.F) {
+	f.Add(`{"choices":[{"message":{"content":[{"type":"text","text":"a"}],"tool_calls":[{"function":{"arguments":{}}}]}}]}`)
+	f.Add(`{"status":"completed","output":[{"type":"message","content":[{"text":"a"}]}],"stop_reason":"end_turn","content":[{"type":"tool_use"}]}`)
+	f.Add(string(sse(`{"type":"content_block_start","choices":[{"delta":{"tool_calls":[{"index":1}],"reasoning_details":[{}]},"finish_reason":"stop"}]}`,
+		`{"type":"content_block_delta","delta":{"partial_json":"{"}}`, `{"type":"message_stop"}`)))
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, api := range []API{Chat, Responses, Messages} {
+			assembled, _ := Assemble(api, []byte(text))
+			for _, body := range [][]byte{assembled, []byte(text)} {
+				reply, err := Decode(api, 200, nil, body)
+				if err != nil {
+					require.IsType(t, &model.Fault{}, err)
+				} else {
+					require.True(t, reply.Message != nil || reply.Stop != model.Finished)
+				}
+			}
+		}
+	})
+}
