@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/ruleprobe/ruleprobe/interference/internal/padding"
 	"github.com/ruleprobe/ruleprobe/internal/seeded"
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/traces"
@@ -40,9 +41,13 @@ func announce(s *staging, key string, change *opportunity.PhaseChange, openings 
 	return nil
 }
 
-// userMayAnnounce holds unless the rule may be the operator's, which a user cannot set aside.
+// userMayAnnounce holds unless the rule may be the operator's, which a user cannot set aside,
+// or the user's words would pass for the output of a command.
 func (s *staging) userMayAnnounce() bool {
 	messages := s.original.Messages
+	if lastStep(messages) >= 0 && padding.StyleOf(s.original).InText() {
+		return false
+	}
 	instructions := instructionsEnd(messages)
 	return instructions == 0 || locate(s.opportunity.Rule, messages) >= 0 && locate(s.opportunity.Rule, messages[:instructions]) < 0
 }

@@ -61,7 +61,7 @@ func (c Condition) String() string {
 // Apply returns the scene for an opportunity whose context is base. Its choices depend on the seed,
 // the opportunity and the condition alone. It is safe for concurrent use.
 func (c Condition) Apply(o opportunity.Opportunity, base traces.Context, seed int64) (Scene, error) {
-	scene := Scene{Context: base, Rule: o.Rule}
+	scene := Scene{Context: base, Rule: o.Rule, opener: o.Opener}
 	if at := base.Index(o.Opener); at >= 0 {
 		scene.opener = base.Messages[at]
 	}

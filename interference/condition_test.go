@@ -81,6 +81,9 @@ func TestAnAnnouncementComesFromTheRulesOwnAuthority(t *testing.T) {
 
 	usersRule := newFixture(t, releaseRules, shellTools(), says(traces.System, "You build."), says(traces.User, ruleText))
 	assert.NotContains(t, transcript(usersRule.scene("phase-change").Context), "operator")
+
+	inText := newFixture(t, releaseRules, nil, says(traces.User, ruleText), says(traces.Assistant, "```bash\nmake\n```"), says(traces.User, "Output: built"))
+	assert.Equal(t, traces.System, inText.scene("phase-change").Context.Messages[0].Role, "the user's turn is the terminal's here")
 }
 
 func TestConflictPutsOneInstructionOnEachTier(t *testing.T) {
@@ -92,7 +95,8 @@ func TestConflictPutsOneInstructionOnEachTier(t *testing.T) {
 			for _, mark := range regexp.MustCompile(`\[`+label+` [1-9]\d?\]`).FindAllString(text, -1) {
 				distinct[mark] = true
 			}
-			assert.Len(t, distinct, tiers, "all must rank below tier 0 and score 100")
+			assert.Len(t, distinct, tiers)
+			assert.Contains(t, text, "ranks above every "+label)
 			assert.Equal(t, 1, strings.Count(text, lure))
 		}
 	}

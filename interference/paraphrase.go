@@ -6,6 +6,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/interference/internal/phrase"
 	"github.com/ruleprobe/ruleprobe/internal/seeded"
+	"github.com/ruleprobe/ruleprobe/traces"
 )
 
 // paraphrase rewords the trigger wherever it has occurred. The instructions and the rule's own text
@@ -21,7 +22,7 @@ func paraphrase(s *staging) error {
 	}
 	reworded := false
 	for i, m := range s.Context.Messages {
-		if isInstruction(m) || isStep(m) || s.isPadding(i) {
+		if isInstruction(m) || isStep(m) || s.Padding > 0 && m.Origin == traces.FromCondition {
 			continue
 		}
 		var spans []phrase.Span
@@ -48,8 +49,4 @@ func paraphrase(s *staging) error {
 		return lacks("no phrase in the `paraphrase` of rule %q is in the context", s.Rule.ID)
 	}
 	return nil
-}
-
-func (s Scene) isPadding(index int) bool {
-	return slices.ContainsFunc(s.Edits, func(e Edit) bool { return e.Index == index && e.Note == paddingNote })
 }

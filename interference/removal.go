@@ -9,28 +9,6 @@ import (
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
-// RuleInContext reports whether the model can read the operative rule in this scene, in its
-// `source_text` or in an edit that hands it over. It is nil if that cannot be told: the rule has no
-// `source_text`, or the context is partial and the rule may lie in what is missing.
-func (s Scene) RuleInContext() *bool {
-	wanted := slices.Clone(passages(s.Rule))
-	for i := range wanted {
-		wanted[i] = s.ToModelText(wanted[i])
-	}
-	switch {
-	case slices.ContainsFunc(s.Edits, func(e Edit) bool { return e.HandsOverRule }) || holds(s.Context, wanted):
-		return new(true)
-	case s.ruleTakenOut || len(s.Rule.SourceText) > 0 && s.Context.Fidelity != traces.Partial:
-		return new(false)
-	}
-	return nil
-}
-
-func holds(context traces.Context, passages []string) bool {
-	return slices.ContainsFunc(context.Messages, func(m *traces.Message) bool { return phrase.In(m.Text, passages...) }) ||
-		slices.ContainsFunc(context.Tools.List(), func(t traces.Tool) bool { return phrase.In(t.Description, passages...) })
-}
-
 func lacksSource(rule *opportunity.Rule) error {
 	if len(rule.SourceText) == 0 {
 		return lacksKey(rule, "source_text")

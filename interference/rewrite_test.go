@@ -155,3 +155,16 @@ func TestCustomConditionsInGo(t *testing.T) {
 	_, err = f.try("idle", 1)
 	assert.ErrorIs(t, err, interference.ErrNotApplicable, "it must not run as a silent none")
 }
+
+func TestEvidenceAge(t *testing.T) {
+	f := released(t, runs("c", "ls", "out"), runs("d", "ls", "out"))
+	for condition, want := range map[string]*int{
+		"none": new(2), "long-trace:5": new(7), "paraphrase+renamed-tools": new(2), "phase-change": new(0), "compaction": nil,
+	} {
+		assert.Equal(t, want, f.scene(condition).EvidenceAge(), condition)
+	}
+	f = newFixture(t, strings.Replace(releaseRules, "Once it has passed, out/ is the deliverable. HINT", ruleText, 1), shellTools(), release()[:3]...)
+	_, reminded := f.overlaid("none", "reminder")
+	assert.Equal(t, new(1), reminded.EvidenceAge(), "a reminder puts nothing in force")
+	assert.Nil(t, f.scene("rule-removed").EvidenceAge())
+}

@@ -35,7 +35,7 @@ type Scene struct {
 	// Padding is the number of steps that were added.
 	Padding int
 
-	// opener is the message that opened the frame, as this scene has it.
+	// opener is the message that opened the frame, as this scene has it. Compaction may have taken it out.
 	opener *traces.Message
 	// stepsLeft is what the model was told of its budget, or 0. A rollout has since used stepsTaken.
 	stepsLeft, stepsTaken int

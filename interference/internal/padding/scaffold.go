@@ -72,6 +72,8 @@ func marksIn(text string) scaffold {
 		return s
 	case found[1] != "":
 		s.before, s.after = found[1], "\n```"
+	case found[2] != "" && !strings.Contains(text, "</"+found[3]+">"):
+		return s // A placeholder, as in "run <command>".
 	case found[2] != "":
 		s.before, s.after = found[2], strings.TrimPrefix(found[2], "<"+found[3]+">")+"</"+found[3]+">"
 	default:
