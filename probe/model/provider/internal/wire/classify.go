@@ -24,7 +24,7 @@ var (
 		"maximum context length", "exceeds? (the )?(available |model's )?context (window|size|length|limit)",
 		"input tokens exceed the configured limit", "(prompt|input) is too long",
 		"exceeds the maximum number of tokens", "longer than the maximum model length", "greater than the context length")
-	saysFiltered = anyOf("content_filter", "content_policy_violation", "responsibleaipolicyviolation", "prohibited_content",
+	saysFiltered = anyOf("content_filter", "policy_?violation", "prohibited_content",
 		"(was|been) flagged", "content filtering policy", "(bio|cyber)_policy")
 	saysQuota = anyOf("insufficient_quota", "credit_balance_exhausted", "(spend|usage)_limit_(exceeded|reached)", "billing_(error|hard_limit|not_active)",
 		"credit balance is too low", "insufficient (credits|balance)", "reached your specified .*usage limits",
@@ -37,7 +37,7 @@ var (
 	saysThrottled = anyOf("rate.?limit", "slow_down", "overloaded", "resource_exhausted", "too many requests", "server busy")
 	// saysAboveLimit is one request larger than a whole minute's allowance, which waiting cannot cure.
 	saysAboveLimit = anyOf("request too large for")
-	saysInvalid    = anyOf("invalid_request_error", "invalid_prompt", "invalid_image")
+	saysInvalid    = anyOf("invalid_request_error", "invalid_prompt", "data_residency_mismatch", `image_|_image\b`)
 	saysWait       = regexp.MustCompile(`(?i)(?:try again|retry) in ((?:[0-9.]+(?:ms|s|m|h))+)`)
 )
 

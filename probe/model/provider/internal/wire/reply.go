@@ -65,6 +65,9 @@ func usage(input, output, cacheRead, cacheWrite count) *model.Usage {
 	if input <= 0 {
 		return nil
 	}
+	if cacheRead+cacheWrite > input {
+		input += cacheRead + cacheWrite // A gateway has passed on Anthropic's way of counting.
+	}
 	return &model.Usage{Input: int(input), Output: int(max(output, 0)), CacheRead: int(max(cacheRead, 0)), CacheWrite: int(max(cacheWrite, 0))}
 }
 

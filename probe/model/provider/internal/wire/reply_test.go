@@ -33,6 +33,11 @@ func TestUncountedUsageIsUnknown(t *testing.T) {
 	}
 }
 
+func TestInputIncludesCachedTokens(t *testing.T) {
+	assert.Equal(t, &model.Usage{Input: 905, Output: 1, CacheRead: 900}, usage(5, 1, 900, 0))
+	assert.Equal(t, &model.Usage{Input: 905, Output: 1, CacheRead: 900}, usage(905, 1, 900, 0))
+}
+
 func TestOnlyAWholeReplyIsFinished(t *testing.T) {
 	for _, c := range []struct {
 		api        API
@@ -44,6 +49,8 @@ func TestOnlyAWholeReplyIsFinished(t *testing.T) {
 		{Responses, "passing", `{"status":"failed","error":{"code":"server_error","message":"Oops."}}`},
 		{Responses, "overflow", `{"status":"failed","error":{"code":"context_length_exceeded"}}`},
 		{Responses, "passing", `{}`},
+		{Responses, "filtered", `{"status":"failed","error":{"code":"misalignment_policy_violation"}}`},
+		{Responses, "rejected", `{"status":"failed","error":{"code":"image_too_large"}}`},
 		{Messages, "cut_off", `{"content":[],"stop_reason":"pause_turn"}`},
 		{Messages, "overflow", `{"content":[],"stop_reason":"model_context_window_exceeded"}`},
 		{Messages, "passing", `{"content":[{"type":"text","text":"a"}],"stop_reason":null}`},
