@@ -25,8 +25,7 @@ const (
 	searchedBytes   = 32 << 20
 )
 
-// drafts reads a file in whichever built-in format it has. The head of its text is still to be read from in.
-func drafts(f *draft.File, source io.Reader, in io.Reader, head []byte) draft.Traces {
+func jsonDrafts(f *draft.File, in io.Reader, head []byte) draft.Traces {
 	return func(yield func(*draft.Trace, error) bool) {
 		start, extension := bytes.TrimSpace(head), extensionOf(f.Name)
 		promised := promisesTraces(f.Name)

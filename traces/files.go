@@ -9,12 +9,28 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/harbor"
+	"github.com/ruleprobe/ruleprobe/traces/internal/openhands"
 )
 
-// Files lists the files that Read would open for a file, folder or glob.
+// Files lists the files that Read would open for a file, folder or glob, with the result of each Harbor trial.
+// Side files that a trace itself names, such as images, are not among them.
 func Files(pattern string) ([]string, error) {
 	paths, _, err := expand(pattern)
-	return paths, err
+	var files []string
+	results := map[string]bool{}
+	for _, path := range paths {
+		if events := openhands.FolderFiles(path); events != nil {
+			files = append(files, events...)
+			continue
+		}
+		files = append(files, path)
+		// Read reports a damaged result, where its trial can be skipped.
+		if trial, _ := harbor.Find(path); trial != nil && !results[trial.File] {
+			files, results[trial.File] = append(files, trial.File), true
+		}
+	}
+	return files, err
 }
 
 // expand also reports whether the pattern names a single file outright.
@@ -121,17 +137,30 @@ func (w *walk) visit(path string) error {
 		}
 		return nil
 	}
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return textfile.Mistake(path, err)
+	if openhands.FolderFiles(path) != nil {
+		w.paths = append(w.paths, path)
+		return nil
 	}
-	for _, entry := range entries {
-		if isHidden(entry.Name()) {
-			continue
+	children, isTrial := harbor.TraceFiles(path)
+	if !isTrial {
+		if children, err = visibleChildren(path); err != nil {
+			return textfile.Mistake(path, err)
 		}
-		if err := w.visit(filepath.Join(path, entry.Name())); err != nil {
+	}
+	for _, child := range children {
+		if err := w.visit(child); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func visibleChildren(folder string) (paths []string, _ error) {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !isHidden(entry.Name()) {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	return paths, err
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
 	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/harbor"
+	"github.com/ruleprobe/ruleprobe/traces/internal/openhands"
 )
 
 // Options supply what the files do not say.
@@ -68,64 +70,82 @@ func Read(pattern string, o Options) iter.Seq2[*Trace, error] {
 
 func readFile(path string, o Options) iter.Seq2[*Trace, error] {
 	return func(yield func(*Trace, error) bool) {
+		r := &reading{file: &draft.File{Name: path, OnDisk: true}, finisher: finisher{Options: o}, yield: yield}
+		var err error
+		if r.trial, err = harbor.Find(path); err != nil {
+			yield(nil, err)
+			return
+		}
+		if openhands.FolderFiles(path) != nil {
+			r.emitDraft(openhands.ReadFolder(r.file))
+			return
+		}
 		file, err := os.Open(path)
 		if err != nil {
 			yield(nil, textfile.Mistake(path, err))
 			return
 		}
 		defer func() { _ = file.Close() }()
-		decode(&draft.File{Name: path, OnDisk: true}, file, o, yield)
+		r.decode(file)
 	}
 }
 
 // Decode is Read for the content of one file. It opens no side files.
 func Decode(name string, r io.Reader, o Options) iter.Seq2[*Trace, error] {
-	return func(yield func(*Trace, error) bool) { decode(&draft.File{Name: name}, r, o, yield) }
+	return func(yield func(*Trace, error) bool) {
+		(&reading{file: &draft.File{Name: name}, finisher: finisher{Options: o}, yield: yield}).decode(r)
+	}
 }
 
-func decode(f *draft.File, source io.Reader, o Options, yield func(*Trace, error) bool) {
-	text, err := textfile.NewReader(f.Name, source)
+// reading is that of one file.
+type reading struct {
+	finisher
+	file  *draft.File
+	trial *harbor.Trial
+	yield func(*Trace, error) bool
+}
+
+func (r *reading) decode(source io.Reader) {
+	text, err := textfile.NewReader(r.file.Name, source)
 	if err != nil {
-		yield(nil, err)
+		r.yield(nil, err)
 		return
 	}
 	defer func() { _ = text.Close() }()
 	in := bufio.NewReaderSize(&stickyError{Reader: text}, headSize)
 	head, _ := in.Peek(headSize)
-	finisher := finisher{Options: o}
-	emit := func(t *Trace, stem string, err error) bool {
-		if err == nil {
-			err = finisher.finish(t, stem)
-		}
-		if err != nil {
-			return yield(nil, f.Mistake(0, err))
-		}
-		return yield(t, nil)
-	}
-	for _, reader := range o.Readers {
-		if !reader.Recognise(head) {
-			continue
-		}
-		for t, err := range reader.Read(f.Name, in) {
-			if err == nil {
-				t.Source.File, t.Source.Format = f.Name, reader.Name()
-			}
-			if !emit(t, reader.Name(), err) {
-				break
-			}
-		}
-		return
-	}
-	for d, err := range drafts(f, source, in, head) {
-		var t *Trace
-		var stem string
-		if err == nil {
-			t, stem = fromDraft(d, f.Name), d.Stem
-		}
-		if !emit(t, stem, err) {
+	for _, reader := range r.Readers {
+		if reader.Recognise(head) {
+			reader.Read(r.file.Name, in)(func(t *Trace, err error) bool {
+				if err == nil {
+					t.Source.File, t.Source.Format = r.file.Name, reader.Name()
+				}
+				return r.emit(t, reader.Name(), err)
+			})
 			return
 		}
 	}
+	drafts(r.file, source, in, head)(r.emitDraft)
+}
+
+func (r *reading) emitDraft(d *draft.Trace, err error) bool {
+	if err != nil {
+		return r.emit(nil, "", err)
+	}
+	if r.trial != nil {
+		r.trial.Describe(d)
+	}
+	return r.emit(fromDraft(d, r.file.Name), d.Stem, nil)
+}
+
+func (r *reading) emit(t *Trace, stem string, err error) bool {
+	if err == nil {
+		err = r.finish(t, stem)
+	}
+	if err != nil {
+		return r.yield(nil, r.file.Mistake(0, err))
+	}
+	return r.yield(t, nil)
 }
 
 // stickyError repeats an error that a Peek would otherwise use up.

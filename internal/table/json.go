@@ -36,7 +36,7 @@ func readJSON(path string, in io.Reader, required []string, yield func(Row) bool
 			if h, err = newHeader(path, record.Line, keys, required); err != nil {
 				return err
 			}
-			lastKeys = keys
+			lastKeys, h.inJSON = keys, true
 		}
 		if !yield(Row{Line: record.Line, header: h, cells: cells}) {
 			break

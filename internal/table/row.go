@@ -28,6 +28,9 @@ func (r Row) Has(column string) bool {
 // Text returns a cell without the space around it, or "" if there is no such column.
 func (r Row) Text(column string) string {
 	if i, ok := r.header.index[column]; ok && i < len(r.cells) {
+		if r.header.inJSON {
+			return strings.TrimSpace(r.cells[i])
+		}
 		return cleanCell(r.cells[i])
 	}
 	return ""

@@ -61,6 +61,8 @@ type header struct {
 	names []string
 	// index gives each name's cell. Columns without a name have none.
 	index map[string]int
+	// inJSON means that the cells were not escaped for a spreadsheet.
+	inJSON bool
 }
 
 func columnName(cell string) string {

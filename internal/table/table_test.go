@@ -83,6 +83,12 @@ func TestMistakesNameLineAndCause(t *testing.T) {
 	}
 }
 
+func TestJSONKeepsItsApostrophes(t *testing.T) {
+	rows, err := rowsOf(saved(t, `{"trace":"'-x","step":1}`))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"'-x 1 unknown"}, rows)
+}
+
 func BenchmarkMillionRows(b *testing.B) {
 	path := saved(b, "trace,step,rule,model,violated\n"+strings.Repeat("run-17,12,keep-deliverable,candidate,1\n", 1e6))
 	for b.Loop() {

@@ -69,6 +69,10 @@ type Part struct {
 	Text      draft.Text `json:"text"`
 	Refusal   draft.Raw  `json:"refusal"`
 	Thinking  draft.Text `json:"thinking"`
+	Reasoning draft.Text `json:"reasoning"`
+	Redacted  bool       `json:"redacted"`
+	ToolType  string     `json:"tool_type"`
+	ImageURLs []string   `json:"image_urls"`
 	Signature draft.Text `json:"signature"`
 	ImageURL  draft.Raw  `json:"image_url"`
 	Image     draft.Raw  `json:"image"`
@@ -83,9 +87,6 @@ type Part struct {
 	raw draft.Raw
 }
 
-// Raw returns the part as it was written.
-func (p *Part) Raw() draft.Raw { return p.raw }
-
 // isContent tells a part from a row of a tool's JSON output, which may well have a type too.
 func (p *Part) isContent() bool {
 	if p.Type == "" {
@@ -99,14 +100,25 @@ func (p *Part) isContent() bool {
 	return false
 }
 
-// ImageSource returns the URL, data URL or path of an image part.
-func (p *Part) ImageSource() string {
+func (p *Part) imageSources() []string {
 	source := draft.Members(p.Source)
 	if data := source.Text("data"); data != "" {
-		return "data:" + source.Text("media_type") + ";base64," + data
+		return []string{"data:" + source.Text("media_type") + ";base64," + data}
 	}
-	return cmp.Or(source.Text("url"), source.Text("path"), draft.Members(p.ImageURL).Text("url"),
-		draft.Maybe[string](p.ImageURL), draft.Maybe[string](p.Image))
+	if len(p.ImageURLs) > 0 {
+		return p.ImageURLs
+	}
+	return []string{cmp.Or(source.Text("url"), source.Text("path"), draft.Members(p.ImageURL).Text("url"),
+		draft.Maybe[string](p.ImageURL), draft.Maybe[string](p.Image))}
+}
+
+// LoadImages turns the paths of images into their content, where they are side files.
+func (c *Content) LoadImages(f *draft.File) {
+	for i := range c.Parts {
+		if part := &c.Parts[i]; part.Type == "image" {
+			part.ImageURLs, part.Source = []string{f.Image(part.imageSources()[0])}, nil
+		}
+	}
 }
 
 // Fill writes the content into a message, with a separator between neighbouring texts.
@@ -131,17 +143,22 @@ func (c *Content) Fill(m *draft.Message, separator string) (results []*draft.Mes
 			text.WriteString(words)
 			afterText = afterText || words != ""
 		case "image", "image_url", "input_image":
-			if url := part.ImageSource(); draft.IsImageURL(url) {
-				m.Images, afterText = append(m.Images, draft.Image{At: text.Len(), URL: url}), false
-			} else {
-				m.Missing = draft.MissingImage
+			for _, url := range part.imageSources() {
+				m.AddImage(text.Len(), url)
 			}
+			afterText = false
 		case "thinking", "redacted_thinking", "reasoning":
-			m.Reasoning = draft.Lines(m.Reasoning, string(cmp.Or(part.Thinking, part.Text)))
+			if !part.Redacted {
+				m.Reasoning = draft.Lines(m.Reasoning, string(cmp.Or(part.Thinking, part.Reasoning, part.Text)))
+			}
 			if part.Type == "redacted_thinking" || part.Type == "thinking" && part.Signature != "" {
 				m.Signed = append(m.Signed, draft.Signed{Wire: "anthropic", Data: draft.Compact(part.raw)})
 			}
 		case "tool_use":
+			if part.ToolType != "" {
+				m.Missing = "use of a provider's own tool"
+				continue
+			}
 			m.Calls = append(m.Calls, draft.Call{ID: string(part.ID), Name: string(part.Name), Arguments: cmp.Or(string(part.Input), "{}")})
 		case "tool_result":
 			result := &draft.Message{Role: draft.ToolResult, CallID: string(part.ToolUseID), Failed: part.IsError, Time: m.Time}

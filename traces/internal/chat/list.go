@@ -2,6 +2,7 @@ package chat
 
 import (
 	"bytes"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -29,17 +30,21 @@ func (l *messageList) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 }
 
 // Lists reads bare messages. Each array of them is a trace, and so is a file with one a line.
-var Lists = draft.Format{Recognise: IsMessage, Read: EachList(func(_ *draft.File, list []byte) (*draft.Trace, error) { return ReadList(list) })}
+var Lists = draft.Format{Recognise: IsMessage, Read: EachList(readList)}
 
-// ReadList reads an array of messages.
-func ReadList(list []byte) (*draft.Trace, error) {
+func readList(_ *draft.File, list []byte) (*draft.Trace, error) {
 	messages, err := draft.Decode[[]Message](list)
 	if err != nil {
 		return nil, err
 	}
 	t := &draft.Trace{Stem: "chat", Format: dialect(messages)}
-	t.Messages, err = Drafts(messages, "")
-	return t, err
+	if !slices.ContainsFunc(messages, func(m Message) bool {
+		return m.Role == "exit" || m.Role == "" && m.From == "" && langChainRoles[m.Type] == ""
+	}) {
+		t.Messages, err = Drafts(messages, "")
+		return t, err
+	}
+	return t, (&Items{Trace: t}).AddAll(draft.Maybe[[]draft.Raw](list))
 }
 
 // EachList reads a format whose traces are arrays, which a file's records have been split from.

@@ -30,6 +30,9 @@ type Message struct {
 	ReasoningDetails draft.Raw   `json:"reasoning_details"`
 	ThinkingBlocks   []draft.Raw `json:"thinking_blocks"`
 
+	// Type marks an item of the Responses API, and is the role in LangChain.
+	Type draft.Text `json:"type"`
+
 	// From and Value are ShareGPT's.
 	From  string     `json:"from"`
 	Value draft.Text `json:"value"`
@@ -82,6 +85,8 @@ var roles = map[string]string{
 	"function_response": draft.ToolResult, "ipython": draft.ToolResult,
 }
 
+var langChainRoles = map[draft.Text]string{"system": draft.System, "human": draft.User, "ai": draft.Assistant, "tool": draft.ToolResult}
+
 // Role returns the role that a word stands for.
 func Role(word string) (string, error) {
 	if role, ok := roles[strings.ToLower(word)]; ok {
@@ -97,7 +102,7 @@ func Role(word string) (string, error) {
 // Drafts converts the message. There are several where an Anthropic user turn holds tool results.
 // The separator goes between neighbouring text parts.
 func (w *Message) Drafts(separator string) ([]*draft.Message, error) {
-	role, err := Role(cmp.Or(w.Role, w.From))
+	role, err := Role(cmp.Or(w.Role, w.From, langChainRoles[w.Type]))
 	if err != nil {
 		return nil, err
 	}

@@ -86,22 +86,25 @@ func One(t *Trace, err error) Traces {
 
 // Gather reads a format in which records make sense only together. After a damaged record no context
 // can be trusted, so the file gives that error alone. A cut-off last record spoils nothing before it.
-func (f *File) Gather(take func(textfile.Record) error, finish Traces) Traces {
+func (f *File) Gather(take func(record []byte) error, finish Traces) Traces {
 	return func(yield func(*Trace, error) bool) {
 		var damaged error
+		taken := 0
 		for record, err := range f.Records {
 			if damaged != nil {
 				yield(nil, damaged)
 				return
 			}
 			if err == nil {
-				err = take(record)
+				err = take(record.Text)
 			}
 			if err != nil {
 				damaged = f.Mistake(record.Line, err)
+			} else {
+				taken++
 			}
 		}
-		if damaged != nil && !yield(nil, damaged) {
+		if damaged != nil && (!yield(nil, damaged) || taken == 0) {
 			return
 		}
 		for t, err := range finish {
@@ -154,7 +157,7 @@ func (f *File) Beside(name string) []byte {
 
 // Image returns a URL for a picture that may be a side file, or "" if there is none.
 func (f *File) Image(source string) string {
-	if IsImageURL(source) {
+	if isImageURL(source) {
 		return source
 	}
 	content := f.Beside(source)
@@ -164,8 +167,7 @@ func (f *File) Image(source string) string {
 	return ""
 }
 
-// IsImageURL reports whether a provider could be given the source of an image as it is.
-func IsImageURL(source string) bool {
+func isImageURL(source string) bool {
 	return strings.HasPrefix(source, "data:image/") || strings.HasPrefix(source, "https://") || strings.HasPrefix(source, "http://")
 }
 

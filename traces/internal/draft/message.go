@@ -20,9 +20,10 @@ const (
 
 // What several formats are known to leave out.
 const (
-	MissingSystem = "system prompt"
-	MissingTools  = "tool list"
-	MissingImage  = "image"
+	MissingSystem  = "system prompt"
+	MissingTools   = "tool list"
+	MissingEarlier = "earlier messages"
+	MissingSummary = "summary after compaction"
 )
 
 // Message is the draft of a traces.Message.
@@ -63,6 +64,15 @@ type Signed struct {
 
 // IsStep reports whether the model wrote the message in this run.
 func (m *Message) IsStep() bool { return m.Role == Assistant && !m.Scripted }
+
+// AddImage puts a picture at an offset in the text, or notes its lack if a provider could not be given it.
+func (m *Message) AddImage(at int, url string) {
+	if isImageURL(url) {
+		m.Images = append(m.Images, Image{At: at, URL: url})
+	} else {
+		m.Missing = "image"
+	}
+}
 
 // Absorb appends another piece of the same response.
 func (m *Message) Absorb(piece *Message) {

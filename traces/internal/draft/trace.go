@@ -77,6 +77,28 @@ func (t *Trace) Replace(context []*Message) {
 	}
 }
 
+// Instructions returns the system messages that open the context, which outlive compaction.
+func (t *Trace) Instructions() []*Message {
+	n := 0
+	for n < len(t.live) && t.live[n].Role == System {
+		n++
+	}
+	return slices.Clip(t.live[:n])
+}
+
+// Compact puts a summary, which may be nil, in the place of the first message that is forgotten.
+func (t *Trace) Compact(forgotten func(*Message) bool, summary *Message) {
+	at := slices.IndexFunc(t.live, forgotten)
+	kept := slices.DeleteFunc(slices.Clone(t.live), forgotten)
+	if summary != nil {
+		if at < 0 {
+			at = len(kept)
+		}
+		kept, t.Messages = slices.Insert(kept, at, summary), append(t.Messages, summary)
+	}
+	t.Replace(kept)
+}
+
 // UseTools sets the tools of the steps to come.
 func (t *Trace) UseTools(tools *Tools) {
 	if t.steps == 0 {

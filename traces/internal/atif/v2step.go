@@ -1,0 +1,112 @@
+package atif
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+)
+
+const missingTruncated = "text that the file truncates"
+
+type stepV2 struct {
+	ID         draft.Int    `json:"step_id"`
+	Source     string       `json:"source"`
+	Original   string       `json:"original_trajectory_id"`
+	Start      draft.Time   `json:"start_time"`
+	Model      draft.Object `json:"model"`
+	Content    []part       `json:"content"`
+	Actions    []action     `json:"actions"`
+	StopReason string       `json:"stop_reason"`
+	Compaction *rangeV2     `json:"compaction"`
+	Extensions draft.Object `json:"extensions"`
+}
+
+type rangeV2 struct {
+	Boundary   string    `json:"boundary"`
+	Summary    string    `json:"summary"`
+	First      draft.Int `json:"step_id_start"`
+	Last       draft.Int `json:"step_id_end"`
+	FirstEvent string    `json:"event_id_start"`
+	LastEvent  string    `json:"event_id_end"`
+}
+
+type part struct {
+	Text      string       `json:"text"`
+	Reasoning draft.Object `json:"reasoning"`
+	Data      draft.Text   `json:"data"`
+	Source    draft.Object `json:"source"`
+	Truncated draft.Object `json:"truncated_fields"`
+}
+
+type action struct {
+	ID        draft.Text   `json:"action_id"`
+	Type      string       `json:"type"`
+	Parent    draft.Text   `json:"parent_action_id"`
+	Name      string       `json:"name"`
+	Arguments draft.Text   `json:"arguments"`
+	Output    []part       `json:"output"`
+	Errored   bool         `json:"errored"`
+	End       draft.Time   `json:"end_time"`
+	Truncated draft.Object `json:"truncated_fields"`
+}
+
+func (s *stepV2) turn(f *draft.File, model string) (turn, error) {
+	role, err := roleOf(s.Source)
+	if err != nil {
+		return turn{}, err
+	}
+	m := &draft.Message{Role: role, Time: s.Start.At}
+	fill(f, m, s.Content)
+	if role == draft.Assistant {
+		m.Model = cmp.Or(s.Model.Text("name"), model)
+		m.Scripted = s.Original != "" || s.Extensions.Text("com.harborframework.v1", "llm_call_count") == "0"
+	}
+	next := turn{number: int(s.ID), message: m}
+	if c := s.Compaction; c != nil {
+		next.compaction = &compaction{boundary: c.Boundary, first: int(c.First), last: int(c.Last), summary: c.Summary}
+		if role != draft.Assistant {
+			next.compaction.summary = cmp.Or(c.Summary, m.Text)
+		}
+	}
+	for _, a := range s.Actions {
+		if a.Parent != "" {
+			continue // Another action ran it, and the model saw only that one's output.
+		}
+		result := &draft.Message{Failed: a.Errored, Time: a.End.At}
+		if fill(f, result, a.Output); len(a.Truncated) > 0 {
+			m.Missing = missingTruncated
+		}
+		if role == draft.Assistant && a.Type != "internal" && a.Type != "system" && a.Type != "policy" {
+			m.Calls = append(m.Calls, draft.Call{ID: string(a.ID), Name: a.Name, Arguments: string(cmp.Or(a.Arguments, "{}"))})
+			result.CallID = string(a.ID)
+		}
+		if len(a.Output) > 0 || result.CallID != "" && (a.Output != nil || a.Errored || !a.End.At.IsZero()) {
+			next.results = append(next.results, result)
+		}
+	}
+	return next, nil
+}
+
+func fill(f *draft.File, m *draft.Message, parts []part) {
+	var text, reasoning strings.Builder
+	for _, p := range parts {
+		if len(p.Truncated) > 0 {
+			if whole := f.Beside(p.Truncated.Text("text", "blob", "uri")); whole != nil {
+				p.Text = string(whole)
+			} else {
+				m.Missing = missingTruncated
+			}
+		}
+		text.WriteString(p.Text + string(p.Data))
+		if m.Role == draft.Assistant {
+			reasoning.WriteString(p.Reasoning.Text("text"))
+		}
+		if kind, _, _ := strings.Cut(p.Source.Text("media_type"), "/"); kind == "image" {
+			m.AddImage(text.Len(), f.Image(p.Source.Text("uri")))
+		} else if p.Source != nil {
+			m.Missing = cmp.Or(kind, "media") + " content"
+		}
+	}
+	m.Text, m.Reasoning = text.String(), reasoning.String()
+}
