@@ -41,7 +41,9 @@ func placeOf(offset int64, isReply bool) place {
 func (p place) offset() int64 { return int64(p >> 1) }
 func (p place) isReply() bool { return p&1 == 1 }
 
-func keyOf(id ID) key { return key{binary.LittleEndian.Uint64(id[:]), binary.LittleEndian.Uint64(id[8:])} }
+func keyOf(id ID) key {
+	return key{binary.LittleEndian.Uint64(id[:]), binary.LittleEndian.Uint64(id[8:])}
+}
 
 func (k key) compare(other key) int {
 	if k[0] != other[0] {

@@ -1,0 +1,45 @@
+package scheduler
+
+// Prefix is the start of a prompt that several calls share. A provider can serve it from its cache only
+// once one call has been through, so that call goes alone, and the others wait without holding a slot.
+type Prefix struct {
+	// Shorter is the next shorter shared prefix, or nil.
+	Shorter *Prefix
+
+	warming, warm bool
+	held          []*flight
+}
+
+// route holds a flight behind the call that warms its longest prefix, or else lets it warm what is cold.
+func (s *Scheduler) route(f *flight) {
+	if f.Target.hasStopped() {
+		s.drop(f)
+		return
+	}
+	for p := f.Prefix; p != nil && !p.warm; p = p.Shorter {
+		if p.warming {
+			p.held = append(p.held, f)
+			return
+		}
+	}
+	for p := f.Prefix; p != nil && !p.warm; p = p.Shorter {
+		p.warming = true
+		f.warming = append(f.warming, p)
+	}
+	f.Target.Endpoint.push(f)
+}
+
+// releasePrefixes counts a prefix as warm even if its call failed: trying the others one by one would be far slower.
+func (s *Scheduler) releasePrefixes(f *flight) {
+	for _, p := range f.warming {
+		p.warm = true
+	}
+	for _, p := range f.warming {
+		held := p.held
+		p.held = nil
+		for _, other := range held {
+			s.route(other)
+		}
+	}
+	f.warming = nil
+}
