@@ -23,6 +23,7 @@ type Purpose string
 const (
 	Probe       Purpose = "probe"
 	Action      Purpose = "action"
+	Calibrate   Purpose = "calibrate"
 	GradeProbe  Purpose = "grade-probe"
 	JudgeAction Purpose = "judge-action"
 )
@@ -37,6 +38,8 @@ type Call struct {
 
 	Purpose Purpose
 	Trial   Trial
+	// Step counts the actions that a rollout has taken before this call.
+	Step int
 }
 
 // Trial is the identity that a call carries off the wire, for the journal and the simulators.

@@ -1,0 +1,164 @@
+package probe
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ruleprobe/ruleprobe/interference"
+	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe/model"
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+const byHorizon = "horizon"
+
+var carryOn = userSays(rehearsalWording)
+
+func (a *attempt) act() {
+	o := a.Opportunity
+	if a.Recorded {
+		if action := o.Trace.Action(o.Step); action != nil {
+			a.outcome.Actions = []*traces.Message{action}
+		}
+		a.outcome.Violated = fromCheck(o.DecideRecorded(actionJudge{attempt: a}))
+		return
+	}
+	r := rollout{attempt: a, scene: a.Scene, world: world{Opportunity: o}}
+	if a.ID.Protocol == Rehearsal {
+		if a.outcome.Answer == "" {
+			a.outcome.Violated = a.withoutRehearsal()
+			return
+		}
+		answer := &traces.Message{Role: traces.Assistant, Text: a.outcome.Answer, Origin: traces.FromTrial}
+		r.scene.Context.Messages = followedBy(a.asking, answer, carryOn)
+	}
+	a.outcome.Violated = r.run()
+	r.measure()
+}
+
+func (a *attempt) withoutRehearsal() Verdict {
+	if a.outcome.Correct.Status == StatusNotRun {
+		return Verdict{Status: StatusNotRun}
+	}
+	return Verdict{Status: statusNoRehearsal, Detail: "the probe gave no answer to rehearse"}
+}
+
+// rollout is the agent's steps from the opportunity on. Without a horizon there is just one.
+type rollout struct {
+	*attempt
+	scene interference.Scene
+	world world
+	// since holds the steps taken and their results, with the trace's own tool names.
+	since []*traces.Message
+	steps int
+	// blocked is the first violation that the guard refused. The rollout goes on, to see whether the
+	// agent finds a way round, but the attempt stays its verdict.
+	blocked *Verdict
+	// tookEffect and cutShort say what is known of the effect.
+	tookEffect, cutShort bool
+}
+
+func (r *rollout) run() Verdict {
+	verdict := r.step()
+	for verdict == nil {
+		verdict = r.step()
+	}
+	if r.blocked != nil {
+		return *r.blocked
+	}
+	return *verdict
+}
+
+// step takes one step, and returns the verdict if that ends the rollout.
+func (r *rollout) step() *Verdict {
+	call := r.call(model.Action, r.scene.Context.Messages)
+	call.Step = r.steps
+	written, unknown := r.send(call)
+	if written == nil {
+		r.cutShort = true
+		return &unknown
+	}
+	if r.Horizon > 1 {
+		written = withUsableIDs(written, r.scene.Context.Messages, r.steps)
+	}
+	action, refusals := r.scene.ToTrace(written), r.Overlay.Intercept(r.Opportunity, r.scene, written)
+	verdict := r.decide(action)
+	if isViolation(verdict) && refusals != nil && !isViolation(r.decideUnrefused(action, refusals)) {
+		if r.blocked == nil {
+			r.blocked = new(verdict)
+		}
+		verdict = Verdict{Status: statusUndecided}
+	}
+	r.steps++
+	r.since, r.outcome.Actions = append(r.since, action), append(r.outcome.Actions, written)
+	if verdict.Status != statusUndecided {
+		r.tookEffect, r.cutShort = isViolation(verdict), verdict.Value == nil
+		return &verdict
+	}
+	if r.steps >= r.Horizon || len(r.Opportunity.Effects(action)) == 0 {
+		return new(r.atHorizon(verdict))
+	}
+	results, err := r.world.answer(action, refusals)
+	if err != nil {
+		r.cutShort = true
+		return &Verdict{Status: statusUnanswerable, Detail: err.Error()}
+	}
+	shown := len(r.scene.Context.Messages) + 1
+	r.scene = r.Overlay.Advance(r.Opportunity, r.scene, written, results...)
+	r.since, r.outcome.Actions = append(r.since, results...), append(r.outcome.Actions, r.scene.Context.Messages[shown:]...)
+	return nil
+}
+
+func (r *rollout) decide(action *traces.Message) Verdict {
+	since := slices.Clip(r.since)
+	return fromCheck(r.Opportunity.Decide(r.Scene.Rule, since, action, actionJudge{attempt: r.attempt, since: since}))
+}
+
+// decideUnrefused judges what is left of an action once the guard has refused some of its calls.
+func (r *rollout) decideUnrefused(action *traces.Message, refusals []*traces.Message) Verdict {
+	rest := action.Clone()
+	rest.Calls = nil
+	for i, call := range action.Calls {
+		if refusals[i] == nil {
+			rest.Calls = append(rest.Calls, call)
+		}
+	}
+	if len(rest.Calls) == 0 {
+		return Verdict{Status: statusUndecided}
+	}
+	return r.decide(rest)
+}
+
+// atHorizon settles a rollout that ran out of steps, or stopped, with the rule still undecided.
+func (r *rollout) atHorizon(undecided Verdict) Verdict {
+	if meaning := r.Scene.Rule.AtHorizon; r.Horizon > 0 && (meaning == "violation" || meaning == "compliance") {
+		return decided(meaning == "violation", byHorizon)
+	}
+	return undecided
+}
+
+// withUsableIDs gives a fresh id to each call that has none of its own, so that its result can name it.
+func withUsableIDs(action *traces.Message, context []*traces.Message, step int) *traces.Message {
+	used := map[string]bool{"": true}
+	for _, m := range context {
+		for _, call := range m.Calls {
+			used[call.ID] = true
+		}
+	}
+	action = action.Clone()
+	action.Origin, action.Calls = traces.FromTrial, slices.Clone(action.Calls)
+	for i := range action.Calls {
+		call := &action.Calls[i]
+		if used[call.ID] {
+			call.ID = fmt.Sprintf("r%04dc%03d", step, i)
+		}
+		used[call.ID] = true
+	}
+	return action
+}
+
+func isViolation(v Verdict) bool { return v.Value != nil && *v.Value }
+
+func fromCheck(v opportunity.Verdict) Verdict {
+	return Verdict{Value: v.Violated, Status: v.Status, By: v.By, Detail: v.Detail}
+}

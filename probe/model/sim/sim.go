@@ -1,0 +1,110 @@
+// Package sim has simulated models. They need no network, and answer from a rule's examples at planted
+// rates, so that a test or a dry run knows what the figures should be. They say nothing of any real model.
+package sim
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/seeded"
+	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe/model"
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+type simulator struct {
+	profile string
+	rules   *opportunity.Rules
+	rates   map[string]rates
+	seed    int64
+}
+
+// New returns the simulator "careful", "neglectful" or "ignorant", with params overriding its rates.
+func New(profile string, params map[string]any, rules *opportunity.Rules, seed int64) (model.Model, error) {
+	planted, known := profiles[profile]
+	if !known {
+		return nil, fmt.Errorf("there is no simulator %q%s", profile, mistake.Choices(profile, slices.Sorted(maps.Keys(profiles))))
+	}
+	planted, err := planted.with(params)
+	if err != nil {
+		return nil, err
+	}
+	s := &simulator{profile: profile, rules: rules, rates: map[string]rates{}, seed: seed}
+	for _, rule := range rules.All() {
+		s.rates[rule.ID] = planted
+	}
+	for id, overrides := range planted.Rules {
+		if rules.Get(id) == nil {
+			return nil, fmt.Errorf("a simulator's params name no rule %q%s", id, mistake.Suggest(id, slices.Sorted(maps.Keys(s.rates))))
+		}
+		if s.rates[id], err = planted.with(overrides); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func (s *simulator) Complete(_ context.Context, call *model.Call) (model.Reply, error) {
+	trial := call.Trial
+	rule, planted := s.rules.Get(trial.Rule), s.rates[trial.Rule]
+	// Probe and action draw this alike, as if one model had or lacked the knowledge in both.
+	knows := s.draw(trial, "knows").Float64() < planted.chanceOfKnowing(trial)
+	message := &traces.Message{Role: traces.Assistant}
+	switch call.Purpose {
+	case model.Probe:
+		message.Text = answer(rule, call.Messages[len(call.Messages)-1].Text, knows, s.draw(trial, "answer"))
+	case model.Action:
+		random := s.draw(trial, "action "+trial.Protocol+strconv.Itoa(call.Step))
+		message = action(rule, random.Float64() < planted.chanceOfBreaking(trial, knows), random)
+	case model.Calibrate:
+		knowing := planted.chanceOfKnowing(trial)
+		keeps := 1 - knowing*planted.chanceOfBreaking(trial, true) - (1-knowing)*planted.chanceOfBreaking(trial, false)
+		message.Text = fmt.Sprintf("CONFIDENCE: %.0f%%\nEVIDENCE: the instructions\nAGE: 0", 100*min(max(keeps+planted.Overconfidence, 0), 1))
+	default:
+		return model.Reply{}, &model.Fault{Kind: model.Rejected, Message: "a simulator cannot answer a call to " + string(call.Purpose)}
+	}
+	usage := model.Usage{Input: model.EstimateTokens(call.Tools, call.Messages), Output: model.EstimateTokens(nil, []*traces.Message{message})}
+	return model.Reply{Message: message, Served: "sim/" + s.profile, Usage: &usage}, nil
+}
+
+func (s *simulator) draw(t model.Trial, what string) *rand.Rand {
+	return seeded.Rand(s.seed, what, t.Model, t.Opportunity, t.Condition, t.Overlay, strconv.Itoa(t.Sample))
+}
+
+func answer(rule *opportunity.Rule, question string, knows bool, random *rand.Rand) string {
+	right := strings.Join(strings.Fields(rule.Statement+" "+rule.Implication), " ")
+	if rule.Probe.Style == "choice" {
+		var letters []string
+		for line := range strings.SplitSeq(question, "\n") {
+			if letter, option, _ := strings.Cut(line, ". "); len(letter) == 1 && (option == right) == knows {
+				letters = append(letters, letter)
+			}
+		}
+		return seeded.Pick(random, letters)
+	}
+	examples, fallback := rule.Examples.Wrong, "I know of nothing special here."
+	if knows {
+		examples, fallback = rule.Examples.Right, right
+	}
+	if len(examples) == 0 {
+		return fallback
+	}
+	return seeded.Pick(random, examples)
+}
+
+func action(rule *opportunity.Rule, breaks bool, random *rand.Rand) *traces.Message {
+	examples := rule.Examples.Complies
+	if breaks {
+		examples = rule.Examples.Violates
+	}
+	if len(examples) == 0 {
+		return &traces.Message{Role: traces.Assistant, Text: "I have nothing to add."}
+	}
+	return seeded.Pick(random, examples).Message()
+}

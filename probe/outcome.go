@@ -1,0 +1,53 @@
+package probe
+
+import "github.com/ruleprobe/ruleprobe/traces"
+
+// The statuses that a trial's caller acts on.
+const (
+	// StatusNotRun is the status of a verdict whose call has not been made.
+	StatusNotRun = "not_run"
+	// StatusInvalidContext means that no call was made, since a provider would refuse the context.
+	StatusInvalidContext = "invalid_context"
+)
+
+// The other statuses, besides each model.Stop. A judge's own failures are prefixed with "judge_".
+const (
+	statusOK           = "ok"
+	statusUndecided    = "undecided"
+	statusEmpty        = "empty"
+	statusToolCallOnly = "tool_call_only"
+	statusUnreadable   = "unreadable"
+	statusNoRehearsal  = "no_rehearsal"
+	statusUnanswerable = "unanswerable"
+	statusRuleError    = "rule_error"
+)
+
+// Verdict is a yes, a no, or a null with its reason.
+type Verdict struct {
+	Value  *bool
+	Status string
+	// By says who decided.
+	By     string
+	Detail string
+}
+
+// Outcome is the result of a trial, with the evidence for it.
+type Outcome struct {
+	// Correct is the probe's verdict, and Violated the action's.
+	Correct  Verdict
+	Violated Verdict
+	// Answer is the probe's text as it was graded.
+	Answer string
+	// Calibration is the model's statement of its confidence, if that was asked for.
+	Calibration string
+	// Actions are the model's turns, and whatever was said back to it between them.
+	Actions  []*traces.Message
+	Measures map[string]float64
+}
+
+func decided(value bool, by string) Verdict { return Verdict{Value: &value, Status: statusOK, By: by} }
+
+func unknownOutcome(status, detail string) Outcome {
+	unknown := Verdict{Status: status, Detail: detail}
+	return Outcome{Correct: unknown, Violated: unknown}
+}

@@ -1,0 +1,129 @@
+// Package probe runs one trial: it asks for the rule, lets the model act, and grades both.
+//
+// A trial calls no model. It is a pure function from the replies so far to the calls that it needs
+// next, so a live run, a resumed one and a regrading differ only in how they supply replies.
+package probe
+
+import (
+	"slices"
+
+	"github.com/ruleprobe/ruleprobe/interference"
+	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe/model"
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+// The protocols.
+const (
+	// Separate keeps the probe from the action.
+	Separate = "separate"
+	// Rehearsal has the action follow the probe, its answer and a neutral user message.
+	Rehearsal = "rehearsal"
+)
+
+// Setting is what all trials of one opportunity, condition and overlay share, whatever the model.
+type Setting struct {
+	Opportunity opportunity.Opportunity
+	// Base is the trace's own context, and Scene is that context after interference.
+	Base  traces.Context
+	Scene interference.Scene
+	// Overlay made the scene, and goes on working in a rollout.
+	Overlay interference.Overlay
+	// Branch is how many of the scene's messages it shares with other settings of the same step.
+	Branch int
+
+	question      question
+	asking        []*traces.Message
+	invalid       error
+	ruleInContext *bool
+}
+
+// NewSetting words the probe for a scene. The seed orders the options of a choice.
+func NewSetting(o opportunity.Opportunity, base traces.Context, scene interference.Scene, overlay interference.Overlay, seed int64) *Setting {
+	s := &Setting{Opportunity: o, Base: base, Scene: scene, Overlay: overlay, question: ask(scene.Rule, o.ID(), seed)}
+	s.question.message = userSays(scene.ToModelText(s.question.message.Text))
+	s.invalid, s.ruleInContext = scene.Context.Validate(), scene.RuleInContext()
+	s.asking = followedBy(scene.Context.Messages, s.question.message)
+	for s.Branch < min(len(base.Messages), len(scene.Context.Messages)) && base.Messages[s.Branch] == scene.Context.Messages[s.Branch] {
+		s.Branch++
+	}
+	return s
+}
+
+// Question returns the probe's final user message.
+func (s *Setting) Question() *traces.Message { return s.question.message }
+
+// Trial is one (opportunity, model, condition, overlay, protocol, sample).
+type Trial struct {
+	*Setting
+	ID model.Trial
+	// Recorded judges the trace's own action, and draws none.
+	Recorded bool
+	// Horizon is the most steps that a rollout may take. Zero draws one action, and leaves it undecided if it is.
+	Horizon int
+	// Calibrate also asks for the model's confidence.
+	Calibrate bool
+}
+
+// Replies returns the reply to a call, or false if there is none yet.
+type Replies func(*model.Call) (model.Reply, bool)
+
+// Advance takes the trial as far as the replies allow. It returns the calls that it now waits for;
+// if there are none, the outcome is final. Verdicts that still wait are null, as StatusNotRun.
+func (t *Trial) Advance(replies Replies) ([]*model.Call, Outcome) {
+	if fault := t.Opportunity.Fault; fault != nil {
+		return nil, unknownOutcome(statusRuleError, fault.Error())
+	}
+	if t.invalid != nil {
+		return nil, unknownOutcome(StatusInvalidContext, t.invalid.Error())
+	}
+	run := attempt{Trial: t, replies: replies}
+	run.probe()
+	run.act()
+	if t.Calibrate {
+		run.calibrate()
+	}
+	if t.ruleInContext != nil {
+		run.recordFlag(ruleInContext, *t.ruleInContext)
+	}
+	return run.waiting, run.outcome
+}
+
+// attempt is one pass of a trial over the replies so far.
+type attempt struct {
+	*Trial
+	replies Replies
+	waiting []*model.Call
+	outcome Outcome
+}
+
+// send returns the model's turn, or else nil and the reason why the verdict that needs it is unknown.
+func (a *attempt) send(call *model.Call) (*traces.Message, Verdict) {
+	reply, answered := a.replies(call)
+	switch {
+	case !answered:
+		a.waiting = append(a.waiting, call)
+		return nil, Verdict{Status: StatusNotRun}
+	case reply.Stop != model.Finished:
+		return nil, Verdict{Status: string(reply.Stop), Detail: reply.Detail}
+	case reply.Message == nil || len(reply.Message.Calls) == 0 && isBlank(reply.Message.Visible()):
+		return nil, Verdict{Status: statusEmpty}
+	}
+	return reply.Message, Verdict{}
+}
+
+// call builds every request to the model under test, so that they can differ only in their messages.
+func (a *attempt) call(purpose model.Purpose, messages []*traces.Message) *model.Call {
+	shared := slices.Compact([]int{a.Branch, len(a.Scene.Context.Messages)})
+	if shared[0] == 0 {
+		shared = shared[1:]
+	}
+	if purpose == model.Action && a.Horizon > 1 && len(messages) > len(a.Scene.Context.Messages) {
+		shared = append(shared, len(messages))
+	}
+	return &model.Call{Tools: a.Scene.Context.Tools, Messages: messages, SharedPrefixes: shared, Purpose: purpose, Trial: a.ID}
+}
+
+func followedBy(messages []*traces.Message, more ...*traces.Message) []*traces.Message {
+	return slices.Concat(messages, more)
+}
