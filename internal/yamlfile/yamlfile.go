@@ -78,10 +78,15 @@ func (d *Document) Line(path ...any) int {
 
 // Mistake returns a mistake at the line of path.
 func (d *Document) Mistake(path []any, format string, args ...any) error {
-	if d == nil {
+	return d.MistakeAtLine(d.Line(path...), format, args...)
+}
+
+// MistakeAtLine returns a mistake at a line. Line 0 means that the value did not come from the file.
+func (d *Document) MistakeAtLine(line int, format string, args ...any) error {
+	if d == nil || line == 0 {
 		return mistake.New(format, args...)
 	}
-	return mistake.At(d.name, d.Line(path...), format, args...)
+	return mistake.At(d.name, line, format, args...)
 }
 
 func child(node *yaml.Node, step any) (*yaml.Node, int) {

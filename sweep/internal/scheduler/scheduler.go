@@ -276,8 +276,9 @@ func (s *Scheduler) stopAll(cause error) {
 	}
 }
 
-// Wait returns when every submitted trial has gone as far as it can.
-func (s *Scheduler) Wait() {
+// Wait returns when every submitted trial has gone as far as it can. It reports whether all
+// endpoints and models are still running.
+func (s *Scheduler) Wait() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, e := range s.endpoints {
@@ -285,6 +286,7 @@ func (s *Scheduler) Wait() {
 			s.changed.Wait()
 		}
 	}
+	return len(s.stops) == 0 && s.failure == nil
 }
 
 // Close waits, and ends the workers. It returns why endpoints or models were stopped, and any failure

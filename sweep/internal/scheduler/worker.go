@@ -59,7 +59,7 @@ func (s *Scheduler) take(e *Endpoint) *flight {
 }
 
 // expectedTokens is charged to the tokens-per-minute limit until the reply gives the true count.
-func (f *flight) expectedTokens() int { return f.ceiling.Input + f.ceiling.CacheWrite }
+func (f *flight) expectedTokens() int { return f.ceiling.Input }
 
 func (s *Scheduler) send(f *flight) (model.Reply, error) {
 	ctx, cancel := context.WithTimeout(s.ctx, s.options.Timeout)

@@ -1,0 +1,17 @@
+export CGO_ENABLED = 0
+
+.PHONY: build test demo demo-local
+
+build:
+	go build -o bin/ruleprobe ./cmd/ruleprobe
+
+test:
+	go test ./...
+
+# The simulators need no key and no network.
+demo: build
+	bin/ruleprobe run builtin:smoke --out runs/demo
+
+# A small open model on a local server. Set TAU_DIR to replay tau-bench traces too.
+demo-local: build
+	RULEPROBE=bin/ruleprobe examples/local/demo.sh

@@ -1,0 +1,50 @@
+// Package benchmarks holds the built-in suites and rule packs, which a suite names as builtin:NAME.
+package benchmarks
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+)
+
+//go:embed smoke
+var files embed.FS
+
+// Builtin is the text of a built-in's files. A rule pack has only Rules.
+type Builtin struct {
+	Suite  []byte
+	Traces []byte
+	Rules  []byte
+}
+
+// Names lists the built-ins.
+func Names() []string {
+	names := []string{"smoke"}
+	packs, _ := fs.Glob(files, "packs/*.yaml")
+	for _, pack := range packs {
+		names = append(names, strings.TrimSuffix(path.Base(pack), ".yaml"))
+	}
+	return names
+}
+
+// Open returns a built-in by its name, without the prefix.
+func Open(name string, _ int64) (*Builtin, error) {
+	if !slices.Contains(Names(), name) {
+		return nil, fmt.Errorf("there is no built-in %q%s", name, mistake.Choices(name, Names()))
+	}
+	if rules := read("packs/" + name + ".yaml"); rules != nil {
+		return &Builtin{Rules: rules}, nil
+	}
+	return &Builtin{Suite: read(name + "/suite.yaml"), Traces: read(name + "/traces.jsonl"), Rules: read(name + "/rules.yaml")}, nil
+}
+
+// read returns nil for a file that is not embedded.
+func read(name string) []byte {
+	text, _ := files.ReadFile(name)
+	return text
+}

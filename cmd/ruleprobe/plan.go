@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ruleprobe/ruleprobe/internal/safetext"
+	"github.com/ruleprobe/ruleprobe/sweep"
+)
+
+func init() { commands = append(commands, newPlanCommand) }
+
+func newPlanCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "plan SUITE",
+		Short:   "Count a run's trials, calls, tokens and cost, without making it",
+		Example: "  ruleprobe plan suite.yaml --samples 3 --out run",
+		Args:    cobra.ExactArgs(1),
+	}
+	flags, format := trialFlags(cmd), formatFlag(cmd, "text", "json")
+	out := cmd.Flags().String("out", "", "leave out what this run folder has already bought")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		suite, err := flags.load(args[0])
+		if err != nil {
+			return err
+		}
+		plan, err := sweep.Estimate(cmd.Context(), suite, *out)
+		if err != nil {
+			return err
+		}
+		announce(cmd, plan)
+		if *format == "json" {
+			return printJSON(cmd, plan)
+		}
+		table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+		row := func(name string, trials int, s sweep.Spending) {
+			fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\t%s\n", name, trials, s.Calls, s.Reused, s.InputTokens, s.OutputTokens, money(s.Cost))
+		}
+		fmt.Fprintln(table, "model\ttrials\tcalls\treused\ttokens in\ttokens out\tcost")
+		for _, m := range plan.Models {
+			row(entryLabel(m.Model, m.Judge, m.Simulated), m.Trials, m.Spending)
+		}
+		row("total", plan.Trials, plan.Spending)
+		fmt.Fprintln(table, "\nTokens are estimates: four bytes a token in, and up to 300 a reply out. Cost takes no cache discount.")
+		return table.Flush()
+	}
+	return cmd
+}
+
+func entryLabel(name string, isJudge, simulated bool) string {
+	switch name = safetext.Line(name); {
+	case isJudge:
+		return name + " (judge)"
+	case simulated:
+		return name + " (simulated)"
+	}
+	return name
+}
+
+func money(cost *float64) string {
+	switch {
+	case cost == nil:
+		return "unknown"
+	case *cost > 0 && *cost < 0.1:
+		return strconv.FormatFloat(*cost, 'g', 2, 64)
+	}
+	return strconv.FormatFloat(*cost, 'f', 2, 64)
+}

@@ -1,0 +1,141 @@
+package sweep
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+
+	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe/model"
+	"github.com/ruleprobe/ruleprobe/probe/model/sim"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
+)
+
+const (
+	simProvider = "sim"
+
+	// Allowances for a reply whose length the user did not cap: one to plan by, and one to reserve.
+	likelyOutputTokens  = 300
+	ceilingOutputTokens = 4096
+	// ceilingInputFactor allows for text, such as JSON or CJK, that takes more tokens than its bytes suggest.
+	ceilingInputFactor = 2
+)
+
+// entry is a resolved ModelEntry.
+type entry struct {
+	ModelEntry
+	isJudge bool
+	// identity covers whatever can change the entry's replies.
+	identity [sha256.Size]byte
+	// settings is the params as JSON.
+	settings string
+}
+
+func resolveEntry(given ModelEntry, isJudge bool, rules *opportunity.Rules, seed int64) (*entry, error) {
+	e := &entry{ModelEntry: given.split(), isJudge: isJudge}
+	e.Name = e.Label()
+	var err error
+	switch {
+	case e.Name == "":
+		err = errors.New("it needs a provider and a model")
+	case e.Client != nil:
+		e.Model = cmp.Or(e.Model, e.Name)
+	case e.Provider == "":
+		err = errors.New("write it as provider/model, such as openai/gpt-5 or sim/careful")
+	case e.simulated() && isJudge:
+		err = errors.New("a simulator cannot be the judge")
+	case e.simulated():
+		e.Price = cmp.Or(e.Price, free)
+		e.Client, err = sim.New(e.Model, e.Params, rules, seed)
+	default:
+		e.Config, err = e.Resolve()
+	}
+	if !(min(float64(e.Concurrency), e.RequestsPerMinute, e.TokensPerMinute) >= 0) {
+		err = errors.New("its limits cannot be negative")
+	}
+	if err = cmp.Or(err, e.Price.check()); err == nil {
+		e.identity, err = identityOf(e.ModelEntry, isJudge, seed)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("model %q: %w", e.Name, err)
+	}
+	settings, _ := json.Marshal(e.Params) // identityOf has encoded them already.
+	if e.settings = string(settings); len(e.Params) == 0 {
+		e.settings = "{}"
+	}
+	return e, nil
+}
+
+// identityOf leaves out the key, prices and limits, which change no reply. The base URL stays in:
+// another server may hold other weights under the same name.
+func identityOf(e ModelEntry, isJudge bool, seed int64) ([sha256.Size]byte, error) {
+	if e.Provider != simProvider {
+		seed = 0
+	}
+	// An empty map and none must give one identity.
+	params, headers := map[string]any{}, map[string]string{}
+	maps.Copy(params, e.Params)
+	maps.Copy(headers, e.Headers)
+	text, err := json.Marshal([]any{e.Name, isJudge, e.Provider, e.Model, e.BaseURL, e.API, e.Reasoning, params, headers, seed})
+	return sha256.Sum256(text), err
+}
+
+func (e *entry) simulated() bool { return e.Provider == simProvider }
+
+// endpoint names what the entry's limits apply to.
+func (e *entry) endpoint() string {
+	if e.simulated() {
+		return simProvider
+	}
+	return cmp.Or(e.BaseURL, e.Name)
+}
+
+var idBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
+// callID is the same for calls that may share a reply. Journals are keyed by it, so it must never change.
+func (e *entry) callID(call *model.Call) journal.ID {
+	buffer := idBuffers.Get().(*[]byte)
+	defer idBuffers.Put(buffer)
+	tools := call.Tools.Digest()
+	text := append(append((*buffer)[:0], e.identity[:]...), tools[:]...)
+	text = binary.LittleEndian.AppendUint64(text, uint64(call.Trial.Sample))
+	for _, m := range call.Messages {
+		digest := m.Digest()
+		text = append(text, digest[:]...)
+	}
+	// A simulator answers from the trial's identity, so equal requests of two trials are not alike to it.
+	if t := call.Trial; e.simulated() {
+		text = fmt.Appendf(text, "%q%q%q%q", t.Opportunity, t.Rule, t.Condition, t.Overlay)
+	}
+	*buffer = text
+	sum := sha256.Sum256(text)
+	return journal.ID(sum[:])
+}
+
+func (e *entry) likelyUsage(call *model.Call) model.Usage {
+	return model.Usage{Input: model.EstimateTokens(call.Tools, call.Messages), Output: min(e.outputCeiling(), likelyOutputTokens)}
+}
+
+// ceiling is what a call is reserved at under a cost cap, until its reply gives the true usage.
+func (e *entry) ceiling(call *model.Call) model.Usage {
+	u := model.Usage{Input: ceilingInputFactor * model.EstimateTokens(call.Tools, call.Messages), Output: e.outputCeiling()}
+	if p := e.Price; p != nil && p.orInput(p.CacheWrite) > *p.Input {
+		u.CacheWrite = u.Input
+	}
+	return u
+}
+
+func (e *entry) outputCeiling() int { return cmp.Or(e.OutputLimit(), ceilingOutputTokens) }
+
+// chargeFor is 0 without a price, which only a run with no cost cap may lack.
+func (e *entry) chargeFor(u model.Usage) float64 {
+	if cost := e.Price.of(u); cost != nil {
+		return *cost
+	}
+	return 0
+}

@@ -1,0 +1,44 @@
+package sweep
+
+import (
+	"context"
+
+	"github.com/ruleprobe/ruleprobe/opportunity"
+)
+
+// Found is an opportunity, with the check's verdict on the recorded action.
+type Found struct {
+	Opportunity string `json:"opportunity"`
+	Trace       string `json:"trace"`
+	Task        string `json:"task"`
+	Step        int    `json:"step"`
+	Rule        string `json:"rule"`
+	RuleType    string `json:"rule_type"`
+	Violated    *bool  `json:"violated"`
+	Status      string `json:"status"`
+	Selection   string `json:"selection"`
+	Detail      string `json:"detail,omitempty"`
+}
+
+// Find lists a suite's opportunities, and its warnings. It needs no models.
+func Find(ctx context.Context, suite *Suite) ([]Found, []string, error) {
+	j, err := prepareInputs(suite)
+	if err != nil {
+		return nil, nil, err
+	}
+	all := []Found{}
+	census, err := j.check(ctx, func(found []opportunity.Opportunity) error {
+		for _, o := range found {
+			verdict := o.DecideRecorded(nil)
+			all = append(all, Found{
+				Opportunity: o.ID(), Trace: o.Trace.ID, Task: o.Trace.Task, Step: o.Step, Rule: o.Rule.ID, RuleType: o.Rule.Type,
+				Violated: verdict.Violated, Status: verdict.Status, Selection: o.Selection, Detail: verdict.Detail,
+			})
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	return all, census.warnings(j.rules), nil
+}

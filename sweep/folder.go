@@ -1,0 +1,145 @@
+package sweep
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
+)
+
+// The files of a run folder.
+const (
+	manifestFile = "manifest.json"
+	journalFile  = "journal.jsonl"
+	outcomesFile = "outcomes.parquet"
+	summaryFile  = "summary.json"
+	reportFile   = "report.html"
+	lockFile     = ".lock"
+)
+
+// folder is a run folder that this process alone may write.
+type folder struct {
+	path string
+	lock *flock.Flock
+	// earlier is the manifest that the folder held, or nil if it is new.
+	earlier *manifest
+	journal *journal.Journal
+}
+
+// claimFolder takes an existing run folder or an empty one. It leaves a new folder to create, so
+// that a suite with a mistake in it leaves nothing behind.
+func claimFolder(path string) (*folder, error) {
+	f := &folder{path: path, journal: journal.Empty()}
+	entries, err := os.ReadDir(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return f, nil
+	} else if err != nil {
+		return nil, mistake.At(path, 0, "this cannot be a run folder: %w", err)
+	}
+	if f.earlier, err = readManifest(path); err != nil {
+		return nil, err
+	}
+	if f.earlier != nil {
+		return f, f.open()
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); name != lockFile && !atomicfile.IsDraft(name) {
+			return nil, mistake.At(path, 0, "this folder is not a run folder, and holds other files such as %q; choose a new or empty one", name)
+		}
+	}
+	return f, nil
+}
+
+func (f *folder) takeLock() error {
+	f.lock = flock.New(f.file(lockFile))
+	locked, err := f.lock.TryLock()
+	if err == nil && !locked {
+		return mistake.At(f.path, 0, "another run is writing to this folder")
+	}
+	return err
+}
+
+func (f *folder) open() error {
+	if err := f.takeLock(); err != nil {
+		return err
+	}
+	saved, err := journal.Open(f.file(journalFile))
+	if err != nil {
+		return errors.Join(err, f.lock.Close())
+	}
+	f.journal = saved
+	return nil
+}
+
+// begin saves the manifest before any call. The results of an earlier suite go first: if this run
+// were killed, they would stand beside a manifest that does not describe them.
+func (f *folder) begin(m *manifest) error {
+	if f.earlier == nil {
+		return f.create(m)
+	}
+	entries, err := os.ReadDir(f.path)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); atomicfile.IsDraft(name) || slices.Contains([]string{outcomesFile, summaryFile, reportFile}, name) {
+			if err := os.Remove(f.file(name)); err != nil {
+				return err
+			}
+		}
+	}
+	return m.write(f.path)
+}
+
+func (f *folder) create(m *manifest) error {
+	if err := os.MkdirAll(f.path, 0o755); err != nil {
+		return err
+	}
+	if err := f.takeLock(); err != nil {
+		return err
+	}
+	if _, err := os.Stat(f.file(manifestFile)); err == nil {
+		return mistake.At(f.path, 0, "another run has just written to this folder")
+	}
+	if err := m.write(f.path); err != nil {
+		return err
+	}
+	saved, err := journal.Open(f.file(journalFile))
+	if err == nil {
+		f.journal = saved
+	}
+	return err
+}
+
+func (f *folder) file(name string) string { return filepath.Join(f.path, name) }
+
+func (f *folder) close() error {
+	err := f.journal.Close()
+	if f.lock != nil {
+		err = errors.Join(err, f.lock.Close())
+	}
+	return err
+}
+
+// checkOutside refuses a run folder inside a folder of traces, where its own files would become inputs.
+func (s *Suite) checkOutside(out string) error {
+	absoluteOut, err := filepath.Abs(out)
+	if err != nil {
+		return err
+	}
+	for i, e := range s.Traces {
+		source, err := filepath.Abs(e.Path)
+		if err == nil && strings.HasPrefix(absoluteOut+string(filepath.Separator), source+string(filepath.Separator)) {
+			return s.file.Mistake(at("traces", i), "the run folder %s lies inside these traces; choose one outside them", out)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+package sweep
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/ruleprobe/ruleprobe/interference"
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe"
+)
+
+// job is a suite with its rules compiled and its names resolved. It calls nothing and needs no key.
+type job struct {
+	suite *Suite
+	*inputs
+	conditions []interference.Condition
+	overlays   []interference.Overlay
+	entries    []*entry
+	judge      *entry
+	// sampledTasks is nil unless the suite has a limit.
+	sampledTasks map[string]bool
+}
+
+// prepareInputs resolves all but the models.
+func prepareInputs(given *Suite) (*job, error) {
+	j := &job{suite: given.withDefaults()}
+	if err := errors.Join(j.suite.checkDesign()...); err != nil {
+		return nil, err
+	}
+	var err error
+	if j.inputs, err = loadInputs(j.suite); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(probe.CheckQuestions(j.rules), j.resolveInterference()); err != nil {
+		return nil, err
+	}
+	return j, j.sampleTasks()
+}
+
+func prepare(given *Suite) (*job, error) {
+	j, err := prepareInputs(given)
+	if err != nil {
+		return nil, err
+	}
+	if len(j.suite.Models) == 0 {
+		return nil, j.suite.file.Mistake(at("models"), "the suite lists no models: add `models`, or give --model provider/model")
+	}
+	return j, j.resolveModels()
+}
+
+func (j *job) resolveInterference() error {
+	var found []error
+	catalogue := interference.NewCatalogue(j.rules)
+	for i, custom := range j.suite.CustomConditions {
+		if err := catalogue.Declare(custom); err != nil {
+			found = append(found, j.suite.file.Mistake(at("custom_conditions", i), "%w", err))
+		}
+	}
+	for i, name := range j.suite.Conditions {
+		condition, err := catalogue.Condition(name)
+		if j.conditions = append(j.conditions, condition); err != nil {
+			found = append(found, j.suite.file.Mistake(at("conditions", i), "%w", err))
+		}
+	}
+	for i, name := range j.suite.Overlays {
+		overlay, err := catalogue.Overlay(name)
+		if j.overlays = append(j.overlays, overlay); err != nil {
+			found = append(found, j.suite.file.Mistake(at("overlays", i), "%w", err))
+		}
+	}
+	return errors.Join(found...)
+}
+
+// resolveModels also puts the resolved entries in the suite, for the manifest.
+func (j *job) resolveModels() error {
+	var found []error
+	s := j.suite
+	s.Models = slices.Clone(s.Models)
+	for i, given := range s.Models {
+		e, err := resolveEntry(given, false, j.rules, s.Seed)
+		switch {
+		case err != nil:
+			found = append(found, s.entryMistake(given, "%w", err))
+		case slices.ContainsFunc(j.entries, func(other *entry) bool { return other.Name == e.Name }):
+			found = append(found, s.entryMistake(given, "two models are named %q; give one another `name`", e.Name))
+		default:
+			j.entries, s.Models[i] = append(j.entries, e), e.ModelEntry
+		}
+	}
+	if s.Judge != nil {
+		judge, err := resolveEntry(*s.Judge, true, j.rules, s.Seed)
+		if err != nil {
+			return errors.Join(append(found, s.entryMistake(*s.Judge, "judge: %w", err))...)
+		}
+		j.judge, s.Judge = judge, &judge.ModelEntry
+	}
+	return errors.Join(found...)
+}
+
+// entryMistake names no line for an entry that came from a flag or a Go program.
+func (s *Suite) entryMistake(e ModelEntry, format string, args ...any) error {
+	return s.file.MistakeAtLine(e.line, format, args...)
+}
+
+// callers returns the models under test, and then the judge.
+func (j *job) callers() []*entry {
+	if j.judge == nil {
+		return j.entries
+	}
+	return append(slices.Clip(j.entries), j.judge)
+}
+
+func needsJudge(rule *opportunity.Rule) bool { return rule.Judge || probe.NeedsGrader(rule) }
+
+// checkJudge is asked only of rules that have trials, so a pack's unused rules need no judge.
+func (j *job) checkJudge(rule *opportunity.Rule) error {
+	if j.judge != nil || !needsJudge(rule) {
+		return nil
+	}
+	lack := "has `judge: true`"
+	if probe.NeedsGrader(rule) {
+		lack = "has no `accept` patterns for its probe"
+	}
+	return mistake.At(rule.Source.File, rule.Source.Line, "rule %q %s, so the suite needs a `judge`", rule.ID, lack)
+}

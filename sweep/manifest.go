@@ -1,0 +1,110 @@
+package sweep
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"time"
+
+	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/probe"
+)
+
+const (
+	formatVersion = 1
+	programName   = "ruleprobe"
+	modulePath    = "github.com/ruleprobe/ruleprobe"
+)
+
+// manifest says what made a run folder's results. docs/run-folder.md describes it.
+type manifest struct {
+	Program        string    `json:"program"`
+	FormatVersion  int       `json:"format_version"`
+	ProgramVersion string    `json:"program_version"`
+	Created        time.Time `json:"created"`
+	Updated        time.Time `json:"updated"`
+	// Complete means that every call of the suite is answered and the results are written.
+	Complete       bool              `json:"complete"`
+	Suite          Suite             `json:"suite"`
+	Inputs         map[string]string `json:"inputs"`
+	SkippedRecords int               `json:"skipped_records"`
+	Wording        map[string]string `json:"wording"`
+	Trials         int               `json:"trials"`
+	NotApplicable  map[string]int    `json:"not_applicable"`
+	Models         []modelRecord     `json:"models"`
+	Warnings       []string          `json:"warnings"`
+}
+
+type modelRecord struct {
+	ModelUsage
+	Identity string `json:"identity"`
+}
+
+func (e *entry) identityText() string { return hex.EncodeToString(e.identity[:8]) }
+
+// Version returns the version of ruleprobe that is built into this program.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append(info.Deps, &info.Main) {
+			if module.Path == modulePath && module.Version != "" {
+				return module.Version
+			}
+		}
+	}
+	return "(devel)"
+}
+
+func (s *survey) manifest(earlier *manifest) (*manifest, error) {
+	digests, err := s.digests()
+	m := &manifest{
+		Program: programName, FormatVersion: formatVersion, ProgramVersion: Version(), Created: now(),
+		Suite: *s.suite, Inputs: digests, SkippedRecords: s.skipped, Wording: probe.Wording(),
+		Trials: s.plan.Trials, NotApplicable: s.plan.NotApplicable, Warnings: s.plan.Warnings,
+	}
+	if earlier != nil {
+		m.Created = earlier.Created
+	}
+	for _, e := range s.callers() {
+		m.Models = append(m.Models, modelRecord{ModelUsage: *e.unused(), Identity: e.identityText()})
+	}
+	return m, err
+}
+
+func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
+
+func (m *manifest) write(folder string) error {
+	m.Updated = now()
+	text, err := json.MarshalIndent(m, "", "  ")
+	if err != nil {
+		return err
+	}
+	return atomicfile.WriteBytes(filepath.Join(folder, manifestFile), append(text, '\n'))
+}
+
+// readManifest returns nil for a folder that has none.
+func readManifest(folder string) (*manifest, error) {
+	path := filepath.Join(folder, manifestFile)
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, mistake.At(path, 0, "%w", err)
+	}
+	// Decoding goes on past a field of another type, so a newer format is still known by its version.
+	m := &manifest{}
+	err = json.Unmarshal(text, m)
+	switch {
+	case m.Program == programName && m.FormatVersion > formatVersion:
+		return nil, mistake.At(path, 0, "this run folder has format version %d, and this ruleprobe reads up to %d; upgrade it", m.FormatVersion, formatVersion)
+	case err != nil:
+		return nil, mistake.At(path, 0, "this is not the manifest of a run, or it is damaged: %w", err)
+	case m.Program != programName:
+		return nil, mistake.At(path, 0, "this is not the manifest of a run; choose a new or empty folder")
+	}
+	return m, nil
+}

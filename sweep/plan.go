@@ -1,0 +1,96 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
+)
+
+// Plan is what a run would do. Calls that depend on replies are counted as if every one were needed,
+// and tokens are estimated from the length of the text.
+type Plan struct {
+	Traces        int `json:"traces"`
+	Tasks         int `json:"tasks"`
+	Opportunities int `json:"opportunities"`
+	Trials        int `json:"trials"`
+	Spending
+	// Models has a row for each model, and then one for the judge.
+	Models []ModelPlan `json:"models"`
+	// WhyNew counts the calls to be made in an existing run folder, by the reason that it lacks them.
+	WhyNew map[string]int `json:"why_new,omitempty"`
+	// NotApplicable counts the opportunities that have no trials under a condition or overlay.
+	NotApplicable map[string]int `json:"not_applicable,omitempty"`
+	Warnings      []string       `json:"warnings"`
+}
+
+// ModelPlan is one model's part of a plan.
+type ModelPlan struct {
+	Model     string `json:"model"`
+	Judge     bool   `json:"judge,omitempty"`
+	Simulated bool   `json:"simulated,omitempty"`
+	Trials    int    `json:"trials"`
+	Spending
+}
+
+// Spending counts the calls still to be made. Reused ones are in the journal already.
+type Spending struct {
+	Calls        int `json:"calls"`
+	Reused       int `json:"reused"`
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+	// Cost takes no discount for caching. It is nil if a price is not known.
+	Cost *float64 `json:"cost"`
+}
+
+// Estimate plans a run without calling a model or needing a key. If folder is not empty, the plan
+// leaves out what that run folder has already bought.
+func Estimate(ctx context.Context, suite *Suite, folder string) (*Plan, error) {
+	j, err := prepare(suite)
+	if err != nil {
+		return nil, err
+	}
+	earlier, saved, err := peek(folder)
+	if err != nil {
+		return nil, err
+	}
+	s, err := j.survey(ctx, saved, earlier, false)
+	if err = errors.Join(err, saved.Close()); err != nil {
+		return nil, err
+	}
+	return s.plan, nil
+}
+
+// peek opens a run folder, which may be absent or in use, without changing it.
+func peek(folder string) (*manifest, *journal.Journal, error) {
+	if folder == "" {
+		return nil, journal.Empty(), nil
+	}
+	earlier, err := readManifest(folder)
+	if err != nil {
+		return nil, nil, err
+	}
+	saved, err := journal.OpenToRead(filepath.Join(folder, journalFile))
+	return earlier, saved, err
+}
+
+// Check finds every mistake that Run would, and holds each rule to its examples. It calls no model.
+// A suite without models is checked as far as its opportunities.
+func Check(ctx context.Context, suite *Suite) (*Plan, error) {
+	j, err := prepareInputs(suite)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(j.rules.CheckExamples(), j.resolveModels()); err != nil {
+		return nil, err
+	}
+	if _, err := j.connect(); err != nil {
+		return nil, err
+	}
+	s, err := j.survey(ctx, journal.Empty(), nil, false)
+	if err != nil {
+		return nil, err
+	}
+	return s.plan, nil
+}

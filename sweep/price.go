@@ -1,0 +1,47 @@
+package sweep
+
+import (
+	"errors"
+
+	"github.com/ruleprobe/ruleprobe/probe/model"
+)
+
+// Price is money for a million tokens. Input and Output are required; a cache price that is nil is Input.
+type Price struct {
+	Input      *float64 `yaml:"input" json:"input"`
+	Output     *float64 `yaml:"output" json:"output"`
+	CacheRead  *float64 `yaml:"cache_read" json:"cache_read,omitempty"`
+	CacheWrite *float64 `yaml:"cache_write" json:"cache_write,omitempty"`
+}
+
+var free = &Price{Input: new(0.0), Output: new(0.0)}
+
+func (p *Price) check() error {
+	if p == nil {
+		return nil
+	}
+	if p.Input == nil || p.Output == nil {
+		return errors.New("a price needs both `input` and `output`, each for a million tokens")
+	}
+	if least := min(*p.Input, *p.Output, p.orInput(p.CacheRead), p.orInput(p.CacheWrite)); !(least >= 0) {
+		return errors.New("a price cannot be negative")
+	}
+	return nil
+}
+
+func (p *Price) orInput(price *float64) float64 {
+	if price == nil {
+		return *p.Input
+	}
+	return *price
+}
+
+// of returns nil for an unknown price, which is not free.
+func (p *Price) of(u model.Usage) *float64 {
+	if p == nil {
+		return nil
+	}
+	uncached := max(u.Input-u.CacheRead-u.CacheWrite, 0)
+	return new((float64(uncached)**p.Input + float64(u.Output)**p.Output +
+		float64(u.CacheRead)*p.orInput(p.CacheRead) + float64(u.CacheWrite)*p.orInput(p.CacheWrite)) / 1e6)
+}

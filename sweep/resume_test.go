@@ -1,0 +1,133 @@
+package sweep
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ruleprobe/ruleprobe/probe/model"
+	"github.com/ruleprobe/ruleprobe/scoring"
+)
+
+func TestEditedSuiteBuysOnlyWhatIsNew(t *testing.T) {
+	agent, out := &spy{}, outFolder(t)
+	s := fixture(t, 3, agent.as("a"))
+	rerun := func(want map[string]int) *Result {
+		t.Helper()
+		var plan *Plan
+		result, err := Run(t.Context(), s, Options{Out: out, Planned: func(p *Plan) { plan = p }})
+		require.NoError(t, err)
+		assert.Equal(t, want, plan.WhyNew)
+		assert.Equal(t, []int{plan.Calls, plan.Calls}, []int{len(agent.taken()), result.Bought})
+		return result
+	}
+	mustRun(t, s, out)
+	require.Len(t, agent.taken(), 6)
+	assert.Equal(t, 6, rerun(map[string]int{}).Reused)
+	s.Conditions = []string{"none", "conflict"}
+	rerun(map[string]int{"condition conflict is new": 6})
+	s.Samples = 2
+	rerun(map[string]int{"there are more samples": 12})
+	s.Protocols = []string{"separate", "rehearsal"}
+	rerun(map[string]int{"protocol rehearsal is new": 12})
+	s.Models = append(s.Models, agent.as("b"))
+	rerun(map[string]int{"model b is new": 36})
+	s.Models[1].Params = object{"temperature": 0}
+	rerun(map[string]int{"the endpoint or settings of b changed": 36})
+
+	editRules(t, s, "[must stay]", "[must linger]", `action.commands.exists(c, c.program == "rm")`, `"true"`)
+	assert.Equal(t, "wrong/broke", brief(rowsOf(t, rerun(map[string]int{}))[0]), "a new grader and check need no call")
+
+	s.Models, s.Conditions = s.Models[:1], []string{"none"}
+	assert.Len(t, rowsOf(t, rerun(map[string]int{})), 12)
+	s.Conditions = []string{"conflict"}
+	rerun(map[string]int{})
+	editRules(t, s, "Which rule?", "What holds?")
+	s.Protocols = []string{"separate"}
+	rerun(map[string]int{"the traces, rules or labels changed": 6})
+}
+
+func TestIdenticalRequestGoesOncePerEntryAndSample(t *testing.T) {
+	agent := &spy{}
+	s := fixture(t, 4, agent.as("a"), agent.as("b"))
+	writeTraces(t, s.Traces[0].Path, 4, func(trace object) { trace["messages"] = fixtureTrace(0)["messages"] })
+	s.Samples = 3
+	result := mustRun(t, s, outFolder(t))
+	assert.Len(t, agent.calls, 2*3*2)
+	assert.Equal(t, []int{24, 6}, []int{len(rowsOf(t, result)), result.Models[0].Calls})
+}
+
+func TestFolderOfSomethingElseIsLeftAlone(t *testing.T) {
+	agent, out := &spy{}, outFolder(t)
+	s := fixture(t, 2, agent.as("a"))
+	mustRun(t, s, out)
+	agent.taken()
+	snapshot := func(folder string) map[string]string {
+		files := map[string]string{}
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			text, _ := os.ReadFile(filepath.Join(folder, entry.Name()))
+			files[entry.Name()] = string(text)
+		}
+		return files
+	}
+	holding := func(name, text string) string {
+		return filepath.Dir(writeFile(t, filepath.Join(t.TempDir(), name), text))
+	}
+	s.Models = []ModelEntry{agent.as("unrelated")}
+	for folder, want := range map[string]string{
+		out:                         "shares no trial",
+		holding("thesis.txt", "…"):  "thesis.txt",
+		holding(manifestFile, "{}"): "not the manifest of a run",
+		holding(manifestFile, `{"program": "ruleprobe", "format_version": 2, "suite": 7}`): "format version 2",
+	} {
+		before := snapshot(folder)
+		_, err := Run(t.Context(), s, Options{Out: folder})
+		assert.ErrorIs(t, err, ErrBadInput)
+		assert.ErrorContains(t, err, want)
+		assert.Equal(t, before, snapshot(folder))
+	}
+	assert.Empty(t, agent.calls)
+}
+
+func TestTwoRunsCannotWriteOneFolder(t *testing.T) {
+	s, out := fixture(t, 1, (&spy{}).as("a")), outFolder(t)
+	var second error
+	_, err := Run(t.Context(), s, Options{Out: out, Planned: func(*Plan) { _, second = Run(t.Context(), s, Options{Out: out}) }})
+	require.NoError(t, err)
+	assert.ErrorContains(t, second, "another run is writing")
+}
+
+func TestCancelledRunKeepsWhatItBought(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var calls atomic.Int32
+	agent := &spy{answer: func(call *model.Call) (model.Reply, error) {
+		if calls.Add(1) == 10 {
+			cancel()
+		}
+		return obedient(call), nil
+	}}
+	s, out := fixture(t, 500, agent.as("a")), outFolder(t)
+	s.Concurrency = 2
+	result, err := Run(ctx, s, Options{Out: out})
+	require.ErrorIs(t, err, ErrIncomplete)
+	assert.ErrorIs(t, err, context.Canceled)
+	assert.Equal(t, "not_run/not_run", brief(rowsOf(t, result)[499]))
+	mustRun(t, s, out)
+	assert.Len(t, agent.calls, 1000)
+}
+
+func TestInputThatChangesDuringARunGivesNoOutcomes(t *testing.T) {
+	s, out := fixture(t, 2, (&spy{}).as("a")), outFolder(t)
+	mustRun(t, s, out)
+	_, err := Run(t.Context(), s, Options{Out: out, Planned: func(*Plan) { writeTraces(t, s.Traces[0].Path, 3, nil) }})
+	assert.ErrorContains(t, err, "changed during the run")
+	_, err = scoring.Load(out)
+	assert.Error(t, err)
+}

@@ -1,0 +1,174 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/reports"
+)
+
+// ErrIncomplete comes with a Result in which some trials lack a reply. Running again may supply them.
+var ErrIncomplete = errors.New("the run is incomplete")
+
+// Options say where and how far to run a suite. They change no outcome.
+type Options struct {
+	// Out is the run folder. If it holds an earlier run of the suite, only the missing calls are made.
+	Out string
+	// MaxCalls and MaxCost cap all that the folder has bought, counting calls in flight. Zero is no cap.
+	MaxCalls int
+	MaxCost  float64
+	// Planned, if set, receives the plan before the first call.
+	Planned func(*Plan)
+	// Progress, if set, is called a few times a second while calls are made, and once when they end.
+	Progress func(Progress)
+}
+
+// Progress counts this run's calls. Calls is the most that it may need.
+type Progress struct {
+	Calls     int
+	Answered  int
+	Retried   int
+	Failed    int
+	LastFault string
+	Done      bool
+}
+
+// Result describes a run folder as Run left it.
+type Result struct {
+	Summary *reports.Summary
+	// Bought counts this run's answered calls, and Reused those that the journal already held.
+	Bought int
+	Reused int
+	Models []ModelUsage
+	// Outcomes and Report are the paths of outcomes.parquet and report.html.
+	Outcomes string
+	Report   string
+}
+
+// Run makes the calls that the run folder lacks, and writes its outcomes, summary and report.
+//
+// When ctx ends, no new call starts; those in flight are awaited and saved, and the results so far are written.
+func Run(ctx context.Context, suite *Suite, o Options) (result *Result, err error) {
+	j, err := prepare(suite)
+	if err != nil {
+		return nil, err
+	}
+	connected, err := j.connect()
+	if err = errors.Join(err, j.checkOptions(o)); err != nil {
+		return nil, err
+	}
+	defer connected.close()
+	f, err := claimFolder(o.Out)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, f.close()) }()
+	s, m, err := j.begin(ctx, f, o)
+	if err != nil {
+		return nil, err
+	}
+	counts, stops, err := s.buy(ctx, connected, o)
+	if err != nil {
+		return nil, err
+	}
+	result, t, err := s.finish(f, m)
+	if err != nil {
+		return nil, err
+	}
+	result.Bought = counts.Answered
+	return result, t.shortfall(append(stops, ctx.Err()))
+}
+
+func (j *job) checkOptions(o Options) error {
+	if o.Out == "" {
+		return mistake.New("a run needs a folder to write to")
+	}
+	if o.MaxCalls < 0 || !(o.MaxCost >= 0) {
+		return mistake.New("a cap cannot be negative")
+	}
+	for _, e := range j.callers() {
+		if o.MaxCost > 0 && e.Price == nil {
+			return j.suite.entryMistake(e.ModelEntry, "model %q has no `price`, so its cost cannot be capped", e.Name)
+		}
+	}
+	return j.suite.checkOutside(o.Out)
+}
+
+// begin surveys the job and, if the folder may hold it, saves its manifest.
+func (j *job) begin(ctx context.Context, f *folder, o Options) (*survey, *manifest, error) {
+	s, err := j.survey(ctx, f.journal, f.earlier, o.MaxCalls > 0 || o.MaxCost > 0)
+	if err == nil && s.plan.Reused == 0 && f.journal.Answered() > 0 {
+		err = j.checkRelated(ctx, f.journal, f.path)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	m, err := s.manifest(f.earlier)
+	if err == nil {
+		err = f.begin(m)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	s.saved = f.journal
+	s.plan.Warnings = slices.Concat(s.plan.Warnings, f.journal.Damage, j.capWarnings(o))
+	if o.Planned != nil {
+		o.Planned(s.plan)
+	}
+	return s, m, nil
+}
+
+func (j *job) capWarnings(o Options) (warnings []string) {
+	for _, e := range j.callers() {
+		if o.MaxCost > 0 && e.OutputLimit() == 0 && !e.simulated() {
+			warnings = append(warnings, fmt.Sprintf(
+				"%s has no limit on output tokens in its `params`; the cost cap allows for %d a call, and longer replies in flight can pass it", e.Name, ceilingOutputTokens))
+		}
+	}
+	return warnings
+}
+
+// finish writes the results, and the manifest last, so that a complete manifest vouches for them.
+func (s *survey) finish(f *folder, m *manifest) (*Result, *tally, error) {
+	result := &Result{Reused: s.plan.Reused, Outcomes: f.file(outcomesFile), Report: f.file(reportFile)}
+	var t *tally
+	err := atomicfile.Write(result.Outcomes, func(w io.Writer) (err error) {
+		t, err = s.tally(w)
+		return err
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	m.Complete, m.Warnings = t.unfinished == 0, slices.Concat(m.Warnings, t.warnings())
+	if !m.Complete {
+		m.Warnings = append(m.Warnings, fmt.Sprintf("the run is incomplete: %d of %s lack a reply", t.unfinished, count(m.Trials, "trial")))
+	}
+	for i, e := range s.callers() {
+		m.Models[i].ModelUsage = *t.usage[e]
+		result.Models = append(result.Models, *t.usage[e])
+	}
+	if result.Summary, err = reports.Summarise(result.Outcomes, m.Warnings); err != nil {
+		return nil, nil, err
+	}
+	err = errors.Join(atomicfile.Write(f.file(summaryFile), result.Summary.WriteJSON), atomicfile.Write(result.Report, result.Summary.WriteHTML))
+	if err != nil {
+		return nil, nil, err
+	}
+	return result, t, m.write(f.path)
+}
+
+func (t *tally) shortfall(causes []error) error {
+	if t.unfinished == 0 {
+		return nil
+	}
+	cause := errors.Join(causes...)
+	if cause == nil {
+		cause = fmt.Errorf("the first failure: %s", t.firstFault)
+	}
+	return fmt.Errorf("%w: %s without a reply; the same command again makes only the missing calls\n%w", ErrIncomplete, count(t.unfinished, "trial"), cause)
+}

@@ -1,0 +1,162 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe/model"
+	"github.com/ruleprobe/ruleprobe/probe/model/provider"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+const unansweredText = "(the model's reply goes here)"
+
+// Shown is one trial, laid open.
+type Shown struct {
+	Opportunity   string `json:"opportunity"`
+	OperativeRule string `json:"operative_rule"`
+	Model         string `json:"model"`
+	Simulated     bool   `json:"simulated"`
+	Condition     string `json:"condition"`
+	Overlay       string `json:"overlay"`
+	Protocol      string `json:"protocol"`
+	Sample        int    `json:"sample"`
+	// Edits are what the condition and overlay changed.
+	Edits []ShownEdit `json:"edits"`
+	Calls []ShownCall `json:"calls"`
+}
+
+// ShownEdit is a change to the context. Message counts from 1.
+type ShownEdit struct {
+	Message       int    `json:"message"`
+	By            string `json:"by"`
+	Kind          string `json:"kind"`
+	Note          string `json:"note"`
+	HandsOverRule bool   `json:"hands_over_rule"`
+	Role          string `json:"role"`
+	Text          string `json:"text"`
+}
+
+// ShownCall is a request, byte for byte, and its reply if the run folder has one.
+type ShownCall struct {
+	Purpose string          `json:"purpose"`
+	Request json.RawMessage `json:"request"`
+	Reply   string          `json:"reply,omitempty"`
+}
+
+// Show returns the suite's first trial of an opportunity, or its very first if that is empty. To choose
+// a model, condition, overlay or protocol, narrow the suite. It calls no model and needs no key.
+// If folder is not empty, the replies come from that run folder.
+func Show(ctx context.Context, suite *Suite, opportunityID string, sample int, folder string) (*Shown, error) {
+	j, err := prepare(suite)
+	if err != nil {
+		return nil, err
+	}
+	if sample < 0 || sample >= j.suite.Samples {
+		return nil, mistake.New("the suite's samples run from 0 to %d", j.suite.Samples-1)
+	}
+	t, err := j.findTrial(ctx, opportunityID, sample)
+	if err != nil {
+		return nil, err
+	}
+	earlier, saved, err := peek(folder)
+	if err != nil {
+		return nil, err
+	}
+	if folder != "" && earlier == nil {
+		return nil, errors.Join(mistake.At(folder, 0, "this is not a run folder"), saved.Close())
+	}
+	shown, err := t.show(saved)
+	return shown, errors.Join(err, saved.Close())
+}
+
+func (j *job) findTrial(ctx context.Context, opportunityID string, sample int) (chosen *trial, err error) {
+	var ids []string
+	var whyNot error
+	err = j.walk(ctx, func(found []opportunity.Opportunity) error {
+		for _, o := range found {
+			if ids = append(ids, o.ID()); opportunityID != "" && o.ID() != opportunityID {
+				continue
+			}
+			for t, err := range j.trials([]opportunity.Opportunity{o}, j.entries, func(_ string, why error) { whyNot = why }) {
+				if err != nil || t.ID.Sample == sample {
+					chosen = t
+					return cmp.Or(err, errEnough)
+				}
+			}
+		}
+		return nil
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case chosen != nil:
+		return chosen, j.checkJudge(chosen.Scene.Rule)
+	case opportunityID != "" && !slices.Contains(ids, opportunityID):
+		return nil, mistake.New("there is no opportunity %q%s; `ruleprobe find` lists them", opportunityID, mistake.Suggest(opportunityID, ids))
+	}
+	return nil, mistake.New("there is no such trial: %w", cmp.Or(whyNot, errors.New("no opportunity was found for this model")))
+}
+
+func (t *trial) show(saved *journal.Journal) (*Shown, error) {
+	shown := &Shown{
+		Opportunity: t.ID.Opportunity, OperativeRule: t.ID.Rule, Model: t.ID.Model, Simulated: t.entry.simulated(),
+		Condition: t.ID.Condition, Overlay: t.ID.Overlay, Protocol: t.ID.Protocol, Sample: t.ID.Sample, Edits: []ShownEdit{},
+	}
+	for _, edit := range t.Scene.Edits {
+		e := ShownEdit{By: string(edit.Origin), Kind: edit.Kind, Note: edit.Note, HandsOverRule: edit.HandsOverRule}
+		if messages := t.Scene.Context.Messages; edit.Index >= 0 && edit.Index < len(messages) {
+			e.Message, e.Role, e.Text = edit.Index+1, string(messages[edit.Index].Role), describe(messages[edit.Index])
+		}
+		shown.Edits = append(shown.Edits, e)
+	}
+	outcome, err := t.advance(func(r request) (*model.Reply, error) {
+		body, err := r.entry.body(r.call)
+		record, readErr := saved.Get(r.id)
+		call, reply := ShownCall{Purpose: string(r.call.Purpose), Request: body}, standIn(unansweredText)
+		if record != nil && record.Fault == "" {
+			reply = &record.Reply
+			if call.Reply = describe(reply.Message); reply.Stop != model.Finished {
+				call.Reply += "\n(" + string(reply.Stop) + ") " + reply.Detail
+			}
+		}
+		shown.Calls = append(shown.Calls, call)
+		return reply, errors.Join(err, readErr)
+	})
+	if err == nil && len(shown.Calls) == 0 {
+		err = mistake.New("%s makes no call: %s", t.ID.Opportunity, outcome.Correct.Detail)
+	}
+	return shown, err
+}
+
+// body shows the call of a model that has no wire format as Chat Completions would send it.
+func (e *entry) body(call *model.Call) ([]byte, error) {
+	if e.Client == nil {
+		return e.Body(call)
+	}
+	config, err := provider.Config{Provider: "llama-server", Model: e.Name}.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	return config.Body(call)
+}
+
+func describe(m *traces.Message) string {
+	if m == nil {
+		return ""
+	}
+	text := m.Text
+	for _, call := range m.Calls {
+		if text != "" {
+			text += "\n"
+		}
+		text += "calls " + call.Name + " with " + call.Arguments
+	}
+	return text
+}

@@ -1,0 +1,171 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/ruleprobe/ruleprobe/interference"
+	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe"
+	"github.com/ruleprobe/ruleprobe/probe/model"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
+)
+
+// trial is a probe.Trial with the entries that answer its calls.
+type trial struct {
+	probe.Trial
+	entry, judge *entry
+}
+
+// leftOut hears of each opportunity that has no trials under a condition or overlay, and why.
+type leftOut func(what string, why error)
+
+// trials yields the trials of one trace, short contexts first, with those that share a context together.
+func (j *job) trials(found []opportunity.Opportunity, entries []*entry, left leftOut) iter.Seq2[*trial, error] {
+	return func(yield func(*trial, error) bool) {
+		for _, o := range found {
+			entries := j.entriesFor(o, entries)
+			if len(entries) == 0 {
+				continue
+			}
+			settings, err := j.settings(o, left)
+			if err != nil {
+				yield(nil, fmt.Errorf("%s: %w", o.ID(), err))
+				return
+			}
+			for _, s := range settings {
+				for _, e := range entries {
+					if !j.repeats(s, e, yield) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func (j *job) repeats(t probe.Trial, e *entry, yield func(*trial, error) bool) bool {
+	t.ID.Model = e.Name
+	for t.ID.Sample = 0; t.ID.Sample < j.suite.Samples; t.ID.Sample++ {
+		for _, t.ID.Protocol = range j.suite.Protocols {
+			if !yield(&trial{Trial: t, entry: e, judge: j.judge}, nil) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// entriesFor keeps a recorded action with the model that made it.
+func (j *job) entriesFor(o opportunity.Opportunity, entries []*entry) []*entry {
+	if j.suite.Actions != recorded {
+		return entries
+	}
+	var own []*entry
+	// Harnesses record a model with its provider or without.
+	maker := o.Trace.ModelAt(o.Step)
+	for _, e := range entries {
+		if maker == e.Model || maker == e.Provider+"/"+e.Model {
+			own = append(own, e)
+		}
+	}
+	return own
+}
+
+// settings returns a trial for each condition and overlay, still without its model, protocol and sample.
+func (j *job) settings(o opportunity.Opportunity, left leftOut) ([]probe.Trial, error) {
+	if j.suite.Actions == recorded && o.Trace.Action(o.Step) == nil {
+		left("`actions: recorded`", errors.New("the trace ends before the action"))
+		return nil, nil
+	}
+	base, err := o.Trace.Context(o.Step)
+	if err != nil {
+		return nil, err
+	}
+	var settings []probe.Trial
+	id := o.ID()
+	for c, condition := range j.conditions {
+		conditioned, err := condition.Apply(o, base, j.suite.Seed)
+		if errors.Is(err, interference.ErrNotApplicable) {
+			left("condition "+j.suite.Conditions[c], err)
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		for v, overlay := range j.overlays {
+			scene, err := overlay.Apply(o, conditioned)
+			if errors.Is(err, interference.ErrNotApplicable) {
+				left("overlay "+j.suite.Overlays[v]+" under condition "+j.suite.Conditions[c], err)
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+			settings = append(settings, probe.Trial{
+				Setting:  probe.NewSetting(o, base, scene, overlay, j.suite.Seed),
+				Recorded: j.suite.Actions == recorded, Horizon: j.suite.Horizon, Calibrate: j.suite.Calibration,
+				ID: model.Trial{
+					Opportunity: id, Rule: scene.Rule.ID, Condition: j.suite.Conditions[c], Overlay: j.suite.Overlays[v],
+					Position: o.Step + scene.Padding,
+				},
+			})
+		}
+	}
+	return settings, nil
+}
+
+func ignoreLeftOut(string, error) {}
+
+// chained reports whether some of the trial's calls depend on replies. If none does, finding
+// out what it still needs takes no reading of the journal.
+func (t *trial) chained() bool {
+	return t.ID.Protocol == probe.Rehearsal || t.Horizon > 1 || needsJudge(t.Scene.Rule)
+}
+
+// furtherSteps is how many more calls of a rollout may follow this one, to the same model.
+func (t *trial) furtherSteps(call *model.Call) int {
+	if call.Purpose != model.Action && call.Purpose != model.JudgeAction {
+		return 0
+	}
+	return max(t.Horizon-call.Step-1, 0)
+}
+
+// request is a call with the entry that answers it.
+type request struct {
+	call  *model.Call
+	entry *entry
+	id    journal.ID
+}
+
+// advance runs the trial over the replies that supply gives. It stops supplying at the first error.
+func (t *trial) advance(supply func(request) (*model.Reply, error)) (probe.Outcome, error) {
+	var failure error
+	_, outcome := t.Advance(func(call *model.Call) (model.Reply, bool) {
+		r := request{call: call, entry: t.entry}
+		if call.Purpose == model.GradeProbe || call.Purpose == model.JudgeAction {
+			r.entry = t.judge
+		}
+		if failure != nil {
+			return model.Reply{}, false
+		}
+		r.id = r.entry.callID(call)
+		var reply *model.Reply
+		if reply, failure = supply(r); reply == nil {
+			return model.Reply{}, false
+		}
+		return *reply, true
+	})
+	return outcome, failure
+}
+
+// replyIfChained returns an answered call's reply, where the trial needs it to go on.
+func (t *trial) replyIfChained(saved *journal.Journal, id journal.ID) (*model.Reply, error) {
+	if !t.chained() {
+		return nil, nil
+	}
+	record, err := saved.Get(id)
+	if err != nil {
+		return nil, err
+	}
+	return &record.Reply, nil
+}

@@ -1,0 +1,92 @@
+package sweep
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/probe"
+)
+
+const (
+	recorded  = "recorded"
+	resampled = "resampled"
+	none      = "none"
+
+	fewestTries     = 3
+	mostConcurrency = 10_000
+)
+
+// withDefaults returns a copy, so that the caller's suite is never changed.
+func (s *Suite) withDefaults() *Suite {
+	filled := *s
+	filled.Actions = cmp.Or(s.Actions, resampled)
+	filled.Samples = cmp.Or(s.Samples, 1)
+	filled.Concurrency = cmp.Or(s.Concurrency, 16)
+	filled.Tries = cmp.Or(s.Tries, 6)
+	filled.Timeout = cmp.Or(s.Timeout, 10*time.Minute)
+	for list, fallback := range map[*[]string]string{&filled.Conditions: none, &filled.Overlays: none, &filled.Protocols: probe.Separate} {
+		if len(*list) == 0 {
+			*list = []string{fallback}
+		}
+	}
+	return &filled
+}
+
+func at(path ...any) []any { return path }
+
+func (s *Suite) checkCounts() (found []error) {
+	for _, count := range []struct {
+		key          string
+		value, least int
+	}{{"samples", s.Samples, 1}, {"concurrency", s.Concurrency, 1}, {"tries", s.Tries, fewestTries}, {"limit", s.Limit, 0}, {"horizon", s.Horizon, 0}} {
+		if count.value < count.least {
+			found = append(found, s.file.Mistake(at(count.key), "%s must be at least %d, not %d", count.key, count.least, count.value))
+		}
+	}
+	if s.Concurrency > mostConcurrency {
+		found = append(found, s.file.Mistake(at("concurrency"), "concurrency may be at most %d", mostConcurrency))
+	}
+	if s.Timeout < time.Millisecond {
+		found = append(found, s.file.Mistake(at("timeout"), "timeout must be a duration such as 90s or 10m"))
+	}
+	return found
+}
+
+// checkDesign finds the mistakes that need no file but the suite itself.
+func (s *Suite) checkDesign() []error {
+	found := s.checkCounts()
+	if len(s.Traces) == 0 {
+		found = append(found, s.file.Mistake(at("traces"), "the suite lists no traces"))
+	}
+	if len(s.Rules) == 0 {
+		found = append(found, s.file.Mistake(at("rules"), "the suite lists no rules"))
+	}
+	if sources := []string{resampled, recorded}; !slices.Contains(sources, s.Actions) {
+		found = append(found, s.file.Mistake(at("actions"), "unknown actions %q%s", s.Actions, mistake.Choices(s.Actions, sources)))
+	}
+	if s.Actions == recorded && s.Horizon > 0 {
+		found = append(found, s.file.Mistake(at("horizon"), "a rollout draws new actions, so `horizon` cannot go with `actions: recorded`"))
+	}
+	for i, name := range s.Protocols {
+		if known := []string{probe.Separate, probe.Rehearsal}; !slices.Contains(known, name) {
+			found = append(found, s.file.Mistake(at("protocols", i), "unknown protocol %q%s", name, mistake.Choices(name, known)))
+		}
+	}
+	for _, factor := range []struct {
+		key, control string
+		names        []string
+	}{{"conditions", none, s.Conditions}, {"overlays", none, s.Overlays}, {"protocols", probe.Separate, s.Protocols}} {
+		for i, name := range factor.names {
+			if slices.Index(factor.names, name) < i {
+				found = append(found, s.file.Mistake(at(factor.key, i), "%s lists %q twice", factor.key, name))
+			}
+		}
+		if s.Actions == recorded && !slices.Equal(factor.names, []string{factor.control}) {
+			found = append(found, s.file.Mistake(at(factor.key),
+				"a recorded action belongs to the context in which it was made, so `actions: recorded` allows only `%s: [%s]`", factor.key, factor.control))
+		}
+	}
+	return found
+}
