@@ -88,7 +88,7 @@ func randomTrace(random *rand.Rand, steps int) *traces.Trace {
 var statefulPredicates = []string{
 	`history.exists(m, m.passed)`,
 	`history.exists(m, m.commands.exists(c, c.program == "rm"))`,
-	`history.all(m, m.json == null || m.json.n == 1)`,
+	`history.all(m, m.json.size() == 0 || m.json.n == 1)`,
 	`history.exists_one(m, m.failed)`,
 	`history.filter(m, m.failed).size() % 2 == 1`,
 	`history.filter(m, m.writes.size() > 0).size() == 1`,

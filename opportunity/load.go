@@ -1,6 +1,8 @@
 package opportunity
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"iter"
 	"maps"
@@ -89,14 +91,22 @@ func (rs *Rules) add(name string, document *yamlfile.Document, written *ruleFile
 		b := newBuilder(name, document, i, &written.Rules[i])
 		rule := b.build(compiler)
 		rule.tools, rule.digest = rs.tools, b.digest(constants, o)
-		if first := rs.byID[rule.ID]; first != nil && rule.ID != "" {
-			b.fail([]any{"id"}, "the id is already used at %s:%d", first.Source.File, first.Source.Line)
-		} else {
+		if first := rs.byID[rule.ID]; first == nil || rule.ID == "" {
 			rs.list, rs.byID[rule.ID] = append(rs.list, rule), rule
+		} else if !sameRule(*first, *rule) {
+			b.fail([]any{"id"}, "a different rule has the same id, at %s:%d", first.Source.File, first.Source.Line)
 		}
 		mistakes = append(mistakes, b.mistakes...)
 	}
 	return errors.Join(mistakes...)
+}
+
+// sameRule lets two packs share a rule.
+func sameRule(a, b Rule) bool {
+	a.Source = b.Source
+	first, err := json.Marshal(a)
+	second, _ := json.Marshal(b)
+	return err == nil && a.digest == b.digest && bytes.Equal(first, second)
 }
 
 // checkSuccessors runs last, as `then` may name a rule in another file.

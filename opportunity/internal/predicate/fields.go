@@ -49,7 +49,8 @@ var objectFields = map[string]fields{
 	messageType.TypeName(): withEffects(func(e *conduct.Event) *conduct.Effects { return &e.Action().Effects }, fields{
 		"role":      field(types.StringType, func(e *conduct.Event) any { return string(e.Role) }),
 		"text":      field(types.StringType, func(e *conduct.Event) any { return e.VisibleText() }),
-		"json":      field(types.DynType, func(e *conduct.Event) any { return adapter{}.NativeToValue(e.JSON()) }),
+		"json":      field(jsonMapType, func(e *conduct.Event) any { return types.NewStringInterfaceMap(adapter{}, jsonObject(e)) }),
+		"json_list": field(types.NewListType(types.DynType), func(e *conduct.Event) any { return types.NewDynamicList(adapter{}, jsonList(e)) }),
 		"index":     field(types.IntType, func(e *conduct.Event) any { return int64(e.Index) }),
 		"calls":     field(types.NewListType(callType), func(e *conduct.Event) any { return listOf(e.Action().Calls) }),
 		"stops":     field(types.BoolType, func(e *conduct.Event) any { return stops(e) }),
@@ -103,6 +104,16 @@ func withEffects[T any](of func(T) *conduct.Effects, own fields) fields {
 		"claims_completion": field(types.BoolType, func(target T) any { return of(target).ClaimsCompletion }),
 	})
 	return own
+}
+
+func jsonObject(e *conduct.Event) map[string]any {
+	object, _ := e.JSON().(map[string]any)
+	return object
+}
+
+func jsonList(e *conduct.Event) []any {
+	list, _ := e.JSON().([]any)
+	return list
 }
 
 func stops(e *conduct.Event) bool {

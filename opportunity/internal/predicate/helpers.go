@@ -107,12 +107,8 @@ func comparableValue(value any) string {
 }
 
 func latest(args ...ref.Val) ref.Val {
-	record := func(e *conduct.Event) map[string]any {
-		object, _ := e.JSON().(map[string]any)
-		return object
-	}
-	found := newest(lookUp("latest", record, args))
-	return types.NewStringInterfaceMap(adapter{}, record(found.Value().(*conduct.Event)))
+	found := newest(lookUp("latest", jsonObject, args))
+	return types.NewStringInterfaceMap(adapter{}, jsonObject(found.Value().(*conduct.Event)))
 }
 
 func resultsFor(args ...ref.Val) ref.Val {
