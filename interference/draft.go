@@ -85,11 +85,12 @@ func (d *draft) say(text, note string) *Edit {
 }
 
 // attach adds text that nobody with authority wrote. It rides on the last tool result if there is one.
-func (d *draft) attach(text, note string) *Edit {
+func (d *draft) attach(text, note string) {
 	if last := len(d.Context.Messages) - 1; last >= 0 && d.Context.Messages[last].Role == traces.ToolResult {
-		return d.extend(last, tagged(attachmentTag, text), note)
+		d.extend(last, tagged(attachmentTag, text), note)
+		return
 	}
-	return d.say(tagged(attachmentTag, notFromUser+text), note)
+	d.say(tagged(attachmentTag, notFromUser+text), note)
 }
 
 // instruct adds text to the system prompt, which it begins if there is none.
