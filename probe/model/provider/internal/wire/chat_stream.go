@@ -24,6 +24,7 @@ type streamedDetail struct {
 	fields growing
 }
 
+//nolint:staticcheck // It does not know the `embed` option.
 type chatChunk struct {
 	Choices []struct {
 		Delta struct {
@@ -36,6 +37,7 @@ type chatChunk struct {
 	Rest map[string]jsontext.Value `json:",embed"`
 }
 
+//nolint:staticcheck // It does not know the `embed` option.
 type callDelta struct {
 	Index    int                       `json:"index"`
 	ID       string                    `json:"id"`

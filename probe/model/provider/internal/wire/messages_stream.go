@@ -17,7 +17,7 @@ func (a *messagesAssembler) add(eventType string, data []byte) error {
 	var event struct {
 		Message struct {
 			Usage map[string]jsontext.Value `json:"usage"`
-			Rest  map[string]jsontext.Value `json:",embed"`
+			Rest  map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // It does not know the `embed` option.
 		} `json:"message"`
 		Index int                       `json:"index"`
 		Block map[string]jsontext.Value `json:"content_block"`
