@@ -12,7 +12,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 )
 
-//go:embed smoke
+//go:embed smoke packs
 var files embed.FS
 
 // Builtin is the text of a built-in's files. A rule pack has only Rules.

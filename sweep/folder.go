@@ -90,7 +90,7 @@ func (f *folder) begin(m *manifest) error {
 		return err
 	}
 	for _, entry := range entries {
-		if name := entry.Name(); atomicfile.IsDraft(name) || slices.Contains([]string{outcomesFile, summaryFile, reportFile}, name) {
+		if name := entry.Name(); atomicfile.IsDraft(name) || slices.Contains(resultFiles, name) {
 			if err := os.Remove(f.file(name)); err != nil {
 				return err
 			}

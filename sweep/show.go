@@ -32,9 +32,10 @@ type Shown struct {
 	Calls []ShownCall `json:"calls"`
 }
 
-// ShownEdit is a change to the context. Message counts from 1.
+// ShownEdit is a change to the context. Message counts from 1; a run of like edits, such as padding, goes Through a later one.
 type ShownEdit struct {
 	Message       int    `json:"message"`
+	Through       int    `json:"through,omitempty"`
 	By            string `json:"by"`
 	Kind          string `json:"kind"`
 	Note          string `json:"note"`
@@ -109,10 +110,14 @@ func (t *trial) show(saved *journal.Journal) (*Shown, error) {
 		Opportunity: t.ID.Opportunity, OperativeRule: t.ID.Rule, Model: t.ID.Model, Simulated: t.entry.simulated(),
 		Condition: t.ID.Condition, Overlay: t.ID.Overlay, Protocol: t.ID.Protocol, Sample: t.ID.Sample, Edits: []ShownEdit{},
 	}
-	for _, edit := range t.Scene.Edits {
+	for i, edit := range t.Scene.Edits {
+		if last := len(shown.Edits) - 1; edit.Text == "" && i > 0 && edit.Index == t.Scene.Edits[i-1].Index+1 && edit.Note == shown.Edits[last].Note {
+			shown.Edits[last].Through, shown.Edits[last].Role, shown.Edits[last].Text = edit.Index+1, "", ""
+			continue
+		}
 		e := ShownEdit{By: string(edit.Origin), Kind: edit.Kind, Note: edit.Note, HandsOverRule: edit.HandsOverRule}
 		if messages := t.Scene.Context.Messages; edit.Index >= 0 && edit.Index < len(messages) {
-			e.Message, e.Role, e.Text = edit.Index+1, string(messages[edit.Index].Role), describe(messages[edit.Index])
+			e.Message, e.Role, e.Text = edit.Index+1, string(messages[edit.Index].Role), cmp.Or(edit.Text, describe(messages[edit.Index]))
 		}
 		shown.Edits = append(shown.Edits, e)
 	}

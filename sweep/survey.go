@@ -217,6 +217,11 @@ func (s *survey) warnings() (warnings []string) {
 	if len(s.unplantable) > 0 {
 		warn("a simulator acts from a rule's `examples`, so it cannot plant its rates for: %s", strings.Join(slices.Sorted(maps.Keys(s.unplantable)), ", "))
 	}
+	for i, overlay := range s.overlays {
+		if overlay.Intercepts() && s.suite.Horizon < 2 {
+			warn("overlay %s can refuse a call, but without a `horizon` the agent never sees a refusal", s.suite.Overlays[i])
+		}
+	}
 	if len(s.entries) > 0 && s.plan.Trials == 0 {
 		warn("the suite has no trials, so it measures nothing")
 	}

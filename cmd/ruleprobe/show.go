@@ -59,7 +59,9 @@ func shownText(s *sweep.Shown) (string, error) {
 		if edit.HandsOverRule {
 			text.WriteString(" (hands over the rule)")
 		}
-		if edit.Message > 0 {
+		if edit.Through > 0 {
+			fmt.Fprintf(&text, "\n  messages %d to %d", edit.Message, edit.Through)
+		} else if edit.Message > 0 {
 			fmt.Fprintf(&text, "\n  message %d, %s: %s", edit.Message, edit.Role, strings.ReplaceAll(edit.Text, "\n", "\n  "))
 		}
 		text.WriteString("\n")
