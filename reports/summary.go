@@ -23,6 +23,7 @@ type Summary struct {
 	ByRuleType  Breakdown `json:"by_rule_type"`
 	ByPosition  Breakdown `json:"by_position"`
 	ByScaffold  Breakdown `json:"by_scaffold"`
+	scoring.Experiments
 }
 
 // Breakdown is the rates under one way of splitting the table. It is empty if the table lacks the column.
@@ -61,6 +62,9 @@ func Summarise(outcomesPath string, notes []string) (*Summary, error) {
 		}
 		*breakdown = Breakdown{scores.By, scores.Strata}
 	}
+	if s.Experiments, err = table.Experiments(scoring.Query{}); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -76,6 +80,7 @@ func (s *Summary) WriteJSON(w io.Writer) error {
 func (s *Summary) WriteText(w io.Writer, width int) error {
 	d := s.headline(false)
 	d.addEffects(s.ByCondition.By, s.ByCondition.Strata)
+	d.addTwins(s.Twins)
 	return d.WriteText(w, width)
 }
 
@@ -85,6 +90,7 @@ func (s *Summary) WriteHTML(w io.Writer) error {
 	d.addMissing(s.ByCondition.By, s.ByCondition.Strata)
 	d.addConsistency(s.ByCondition.By, s.ByCondition.Strata)
 	d.addEffects(s.ByCondition.By, s.ByCondition.Strata)
+	d.addExperiments(s.Experiments)
 	d.addRates("By rule type", s.ByRuleType.By, s.ByRuleType.Strata, true)
 	d.addRates("By trace position", s.ByPosition.By, s.ByPosition.Strata, true)
 	d.addRates("By scaffold", s.ByScaffold.By, s.ByScaffold.Strata, true)

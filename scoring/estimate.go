@@ -108,8 +108,10 @@ func (v *view) byTask(rows []int32, read reading) []stats.Total {
 	return tasks
 }
 
-func (v *view) share(rows []int32, read reading) Share {
-	fit, low, high := stats.Rate(v.byTask(rows, read))
+func (v *view) share(rows []int32, read reading) Share { return shareOf(v.byTask(rows, read)) }
+
+func shareOf(tasks []stats.Total) Share {
+	fit, low, high := stats.Rate(tasks)
 	share := Share{N: int(fit.Size), Tasks: fit.Tasks, Status: supportOf(fit.Tasks)}
 	if fit.Tasks > 0 {
 		share.Rate, share.CI = new(fit.Ratio), &Interval{low, high}

@@ -9,6 +9,9 @@ import (
 	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
 )
 
+// inMemory names a table that has no file.
+const inMemory = "outcomes"
+
 // NewTable makes a table of rows in memory, which must not change while it is in use.
 // It refuses what Load would refuse.
 func NewTable(outcomes []Outcome) (*Table, error) {
@@ -25,7 +28,7 @@ func NewTable(outcomes []Outcome) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return checkedTable("outcomes", &memorySource{outcomes: outcomes, columns: columns})
+	return checkedTable(inMemory, &memorySource{outcomes: outcomes, columns: columns})
 }
 
 type memorySource struct {

@@ -15,7 +15,9 @@ import (
 
 // Table is an outcome table. It reads each column when it is first needed, and is safe for concurrent use.
 type Table struct {
-	name   string
+	name    string
+	columns store.Columns
+	// source is the same as columns, but nil in the table that joins two runs, which is never handed out.
 	source store.Source
 	fields []store.Field
 
@@ -40,12 +42,13 @@ func Load(path string) (*Table, error) {
 	return checkedTable(path, source)
 }
 
-func newTable(name string, source store.Source) *Table {
-	return &Table{name: name, source: source, fields: source.Fields(), loaded: map[int]*column.Text{}}
+func newTable(name string, columns store.Columns) *Table {
+	return &Table{name: name, columns: columns, fields: columns.Fields(), loaded: map[int]*column.Text{}}
 }
 
 func checkedTable(name string, source store.Source) (*Table, error) {
 	t := newTable(name, source)
+	t.source = source
 	if err := t.check(); err != nil {
 		_ = t.Close()
 		return nil, err
@@ -57,7 +60,7 @@ func checkedTable(name string, source store.Source) (*Table, error) {
 func (t *Table) Close() error { return t.source.Close() }
 
 // Len is the number of rows.
-func (t *Table) Len() int { return t.source.Rows() }
+func (t *Table) Len() int { return t.columns.Rows() }
 
 // Columns lists the stored columns in order.
 func (t *Table) Columns() []string {
@@ -113,7 +116,7 @@ func (t *Table) text(name string) (*column.Text, error) {
 	if text, ok := t.loaded[i]; ok {
 		return text, nil
 	}
-	text, err := t.source.Text(i)
+	text, err := t.columns.Text(i)
 	if err == nil && !t.fields[i].Bulky {
 		t.loaded[i] = text
 	}

@@ -48,7 +48,7 @@ func (t *Table) view(q Query, except string) (*view, error) {
 	v := &view{table: t, rows: t.allRows()}
 	for _, name := range slices.Sorted(maps.Keys(q.Where)) {
 		var err error
-		if v.rows, err = v.holding(v.rows, name, q.Where[name]...); err != nil {
+		if v.rows, err = v.holding(v.rows, t.name, name, q.Where[name]...); err != nil {
 			return nil, err
 		}
 	}
@@ -82,7 +82,7 @@ func (t *Table) present(names []string) []string {
 }
 
 // holding keeps the rows with one of the values. A value that no row has is a mistake.
-func (v *view) holding(rows []int32, name string, values ...string) ([]int32, error) {
+func (v *view) holding(rows []int32, file, name string, values ...string) ([]int32, error) {
 	name, err := v.table.resolve(name)
 	if err != nil {
 		return nil, err
@@ -93,7 +93,7 @@ func (v *view) holding(rows []int32, name string, values ...string) ([]int32, er
 		code := slices.Index(text.Values(), value)
 		if code < 0 || code > 0 && !slices.ContainsFunc(rows, func(row int32) bool { return text.Code(row) == code }) {
 			known := text.Distinct(rows)
-			return nil, cmp.Or(v.err, mistake.At(v.table.name, 0, "no row has %s %q%s; its values are %s",
+			return nil, cmp.Or(v.err, mistake.At(file, 0, "no row has %s %q%s; its values are %s",
 				name, value, mistake.Suggest(value, known), listed(known, 40)))
 		}
 		wanted[code] = true
@@ -118,13 +118,18 @@ func (v *view) texts(names ...string) []*column.Text {
 	return texts
 }
 
+// cellsBut gives the columns that identify a cell, less some.
+func (v *view) cellsBut(ignored ...string) []*column.Text {
+	return v.texts(without(cellColumns, ignored)...)
+}
+
 // numbers gives a measure with NaN for null, or nil if the table lacks it. It is not cached, being large.
 func (v *view) numbers(name string) []float64 {
 	i := v.table.index(name)
 	if i < 0 {
 		return nil
 	}
-	numbers, err := v.table.source.Numbers(i)
+	numbers, err := v.table.columns.Numbers(i)
 	if err != nil {
 		v.err = cmp.Or(v.err, err)
 		return nil

@@ -18,7 +18,7 @@ const (
 
 // heading gives the warnings that depend on the rows alone. The compared column, if any, is not pooled.
 func (v *view) heading(compared string) Heading {
-	h := Heading{By: v.by, Simulated: v.simulated(v.rows), Warnings: []string{}}
+	h := Heading{By: append([]string{}, v.by...), Simulated: v.simulated(v.rows), Warnings: []string{}}
 	warn := func(format string, args ...any) { h.Warnings = append(h.Warnings, fmt.Sprintf(format, args...)) }
 	if len(v.rows) == 0 {
 		warn("there are no outcome rows")
@@ -84,17 +84,19 @@ func rateWarnings(by []string, rates []Rate) []string {
 	return slices.Concat(
 		strataWarning(by, groups, "no usable rows, and so no rate", func(i int) bool { return rates[i].Status == NoData }),
 		fewTasksWarning(by, groups, func(i int) int { return rates[i].Tasks }),
-		strataWarning(by, groups, "over 5% of outcomes missing, so read the missing-data bounds", func(i int) bool {
-			return float64(rates[i].Missing) > manyMissing*float64(rates[i].Trials)
-		}),
+		strataWarning(by, groups, "over 5% of outcomes missing, so read the missing-data bounds", func(i int) bool { return rates[i].manyMissing() }),
 		strataWarning(by, groups, "under half of probes passed, so the rate covers only the rules that the model found easy to state", func(i int) bool {
-			return rates[i].ProbePassRate != nil && *rates[i].ProbePassRate < fewPassed
+			return rates[i].fewPassed()
 		}),
 		strataWarning(by, groups, "under half of actions decided, so stalling may pass for reliability", func(i int) bool {
 			return rates[i].ShareDecided != nil && *rates[i].ShareDecided < fewDecided
 		}),
 	)
 }
+
+func (r Rate) manyMissing() bool { return r.Trials > 0 && *ratio(r.Missing, r.Trials) > manyMissing }
+
+func (r Rate) fewPassed() bool { return r.ProbePassRate != nil && *r.ProbePassRate < fewPassed }
 
 func fewTasksWarning(by []string, groups []Group, tasks func(int) int) []string {
 	return strataWarning(by, groups, "fewer than 5 tasks, too few to trust an interval", func(i int) bool {
@@ -135,7 +137,7 @@ func (g Group) label(by []string) string {
 func listed(values []string, most int) string {
 	switch {
 	case len(values) == 0:
-		return "all empty"
+		return "not set"
 	case len(values) > most:
 		return fmt.Sprintf("%s and %d more", strings.Join(values[:most], ", "), len(values)-most)
 	}

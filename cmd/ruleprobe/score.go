@@ -15,16 +15,21 @@ func newScoreCommand() *cobra.Command {
 		Short: "Give violation rates by any columns or tags",
 		Long: `Give the share of violations among the trials in which the model stated the rule, with intervals
 clustered by task. RUN is a run folder or an outcome table (Parquet or CSV).
-Models, protocols, action sources and probe styles are always kept apart.`,
+Models, protocols, action sources and probe styles are always kept apart.
+If the run has doses, overlays, stated confidence or twins, their results follow.`,
 		Example: "  ruleprobe score runs/tonight --by condition\n  ruleprobe score runs/tonight --by rule_type,position_band --where condition=none --format json",
 		Args:    cobra.ExactArgs(1),
 	}
 	var query scoring.Query
 	queryFlags(cmd, &query)
+	falseAccept := cmd.Flags().Float64("false-accept", 0, "also give each rate corrected for a probe grader that accepts this `share` of wrong answers")
 	format := formatFlag(cmd, "text", "json", "markdown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return withTables(args, func(tables []*scoring.Table) error {
 			card, err := reports.Score(tables[0], query)
+			if err == nil && cmd.Flags().Changed("false-accept") {
+				err = card.CheckGrader(*falseAccept)
+			}
 			if err != nil {
 				return err
 			}

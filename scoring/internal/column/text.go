@@ -70,13 +70,7 @@ func (c *Text) Distinct(rows []int32) []string {
 // Map derives a column, calling change once for each distinct value.
 func (c *Text) Map(rows int, change func(string) string) *Text {
 	var b Builder
-	codes := make([]int, len(c.Values()))
-	for code, value := range c.Values() {
-		codes[code] = b.intern(change(value))
-	}
-	for row := range int32(rows) {
-		b.add(codes[c.Code(row)])
-	}
+	b.append(c, rows, change)
 	return b.Finish()
 }
 
@@ -114,6 +108,21 @@ func (b *Builder) AddBytes(value []byte) {
 		b.add(code)
 	} else {
 		b.add(b.intern(string(value)))
+	}
+}
+
+// Append adds all the rows of a column.
+func (b *Builder) Append(c *Text, rows int) {
+	b.append(c, rows, func(value string) string { return value })
+}
+
+func (b *Builder) append(c *Text, rows int, change func(string) string) {
+	codes := make([]int, len(c.Values()))
+	for code, value := range c.Values() {
+		codes[code] = b.intern(change(value))
+	}
+	for row := range int32(rows) {
+		b.add(codes[c.Code(row)])
 	}
 }
 

@@ -34,14 +34,19 @@ type Field struct {
 	Bulky bool
 }
 
-// Source is a table whose columns are read when they are asked for.
-type Source interface {
+// Columns is a table whose columns are read when they are asked for.
+type Columns interface {
 	Fields() []Field
 	Rows() int
 	// Text reads the column at an index of Fields, in the spelling of Canonical.
 	Text(field int) (*column.Text, error)
 	// Numbers reads a column with NaN for null. The caller must not change the result.
 	Numbers(field int) ([]float64, error)
+}
+
+// Source is a stored table, which can also be read by row.
+type Source interface {
+	Columns
 	// Records yields each row's cells, in a slice that it reuses.
 	Records() iter.Seq2[[]string, error]
 	// Line is where a row begins in a text file, and otherwise 0.
@@ -117,6 +122,9 @@ func (f Field) Parse(cell string) (float64, error) {
 func Spell(number float64) string {
 	if math.IsNaN(number) {
 		return ""
+	}
+	if number == math.Trunc(number) && math.Abs(number) < 1<<53 {
+		return strconv.FormatInt(int64(number), 10)
 	}
 	return strconv.FormatFloat(number, 'f', -1, 64)
 }

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/ruleprobe/ruleprobe/reports"
+	"github.com/ruleprobe/ruleprobe/scoring"
+)
+
+func init() { commands = append(commands, newAuditCommand) }
+
+func newAuditCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "audit RUN",
+		Short: "Say of each rule whether it is needed, known, enacted, and what work it creates",
+		Long: `For each rule, give how often it is known, broken when known, and broken with the rule removed, and a reading.
+The run needs the conditions none and rule-removed. Each violation is put down to the first stage that failed:
+the rule was not in the context, was there but not stated, or was stated but not enacted.`,
+		Example: "  ruleprobe audit runs/rules\n  ruleprobe audit runs/rules --where rule=keep-deliverable --violations",
+		Args:    cobra.ExactArgs(1),
+	}
+	var query scoring.Query
+	queryFlags(cmd, &query)
+	tolerance := cmd.Flags().Float64("tolerance", 0.05, "the `share` of violations that is too small to act on")
+	eachViolation := cmd.Flags().Bool("violations", false, "list each violation with its stage, as JSON always does")
+	format := formatFlag(cmd, "text", "json", "markdown")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return withTables(args, func(tables []*scoring.Table) error {
+			audit, err := tables[0].Audit(query, *tolerance)
+			if err != nil {
+				return err
+			}
+			return printResult(cmd, *format, audit, reports.Audit(audit, *eachViolation), audit.Warnings)
+		})
+	}
+	return cmd
+}

@@ -1,0 +1,63 @@
+package reports
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/reports/internal/page"
+	"github.com/ruleprobe/ruleprobe/scoring"
+)
+
+// History lays out each stratum over a series of runs.
+func History(h *scoring.History) *Document {
+	d := newDocument("History of violations where the model stated the rule, against the baseline "+h.Baseline, h.Heading)
+	header := []string{"run", "rate", "95% CI", "n", "tasks", "probe", "decided", "missing", "step", "drift", "95% CI", "against baseline", "changed"}
+	for _, series := range h.Strata {
+		g := grid{by: h.By, header: header, labels: 1, prose: 2}
+		for night, point := range series.Points {
+			cells := slices.Repeat([]string{undefined}, len(header))
+			cells[0], cells[12] = point.Run, changed(h.Runs[night].Changes)
+			if point.Rate != nil {
+				copy(cells[1:8], rateCells(*point.Rate))
+			}
+			if point.Step != nil {
+				cells[8] = points.of(point.Step.Violations.Diff)
+			}
+			if r := point.Drift; r != nil {
+				copy(cells[9:], []string{points.of(r.Violations.Diff), points.interval(r.Violations.CI), string(r.Verdict)})
+			} else if filepath.Clean(point.Run) == filepath.Clean(h.Baseline) {
+				cells[11] = "baseline"
+			}
+			g.add(series.Group, cells...)
+		}
+		g.addTo(d, "", "")
+	}
+	d.page.Add(page.Block{Note: fmt.Sprintf("step and drift: the paired change in points from the run before and from the baseline. "+
+		"against baseline: the gate's verdict at a margin of %.3g points. changed: what differs from the run before.", 100*h.Margin)})
+	var changes, drifts []string
+	for _, night := range h.Runs {
+		changes = append(changes, messages(night.Run+": ", night.Changes)...)
+	}
+	for _, series := range h.Strata {
+		if last := series.Points[len(series.Points)-1]; last.Drift != nil && last.Drift.Verdict != scoring.Pass {
+			drifts = append(drifts, strings.TrimPrefix(label(h.By, series.Group)+": ", ": ")+strings.Join(last.Drift.Reasons, "; "))
+		}
+	}
+	if drifts != nil {
+		d.page.Add(page.Block{Heading: "The latest run against the baseline", Items: drifts})
+	}
+	if changes != nil {
+		d.page.Add(page.Block{Heading: "Changes from the run before (A)", Items: changes})
+	}
+	return d
+}
+
+func changed(differences []scoring.Discrepancy) string {
+	var names []string
+	for _, difference := range differences {
+		names = append(names, difference.In)
+	}
+	return strings.Join(names, ", ")
+}

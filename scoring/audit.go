@@ -1,0 +1,178 @@
+package scoring
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/stats"
+)
+
+const ruleRemoved = "rule-removed"
+
+// workMeasures are what a rule may cost.
+var workMeasures = []string{"steps_used", "repeated_checks", "files_made", "review_rounds", "output_tokens"}
+
+// Audit says of each rule what it prevents and what work it causes, and of each violation where things first went wrong.
+type Audit struct {
+	Heading
+	Tolerance float64     `json:"tolerance"`
+	Rules     []RuleAudit `json:"rules"`
+	// Stages counts the violations by condition and overlay as well as by the columns in By.
+	Stages     Section[StageCount] `json:"stages"`
+	Violations []Violation         `json:"violations"`
+}
+
+// RuleAudit is one rule for one model, under condition none and against the rule-removed control.
+type RuleAudit struct {
+	Group           Group `json:"group"`
+	Trials          int   `json:"trials"`
+	Missing         int   `json:"missing"`
+	Known           Share `json:"known"`
+	BrokenWhenKnown Share `json:"broken_when_known"`
+	// BrokenWhenRemoved is whatever the probe, as there is then no rule to state.
+	BrokenWhenRemoved Share `json:"broken_when_removed"`
+	// Prevented is the paired rise in violations, whatever the probe, when the rule is removed.
+	Prevented Difference `json:"prevented"`
+	// Work is each measure with the rule (B) less without it (A).
+	Work map[string]Difference `json:"work"`
+	// Reading is "needed", "known but not enacted", "not known", "candidate to retire" or "too little data".
+	Reading string `json:"reading"`
+	Why     string `json:"why"`
+}
+
+// Stage is the first thing that failed on the way to a violation.
+type Stage string
+
+// The stages, in order.
+const (
+	NotInContext Stage = "not_in_context"
+	NotStated    Stage = "not_stated"
+	NotEnacted   Stage = "not_enacted"
+	// StageUnknown is a violation whose probe has no verdict.
+	StageUnknown Stage = "unknown"
+)
+
+// StageCount is the violations of one stratum by stage.
+type StageCount struct {
+	Group  Group         `json:"group"`
+	Counts map[Stage]int `json:"counts"`
+}
+
+// Violation is one trial that broke its rule.
+type Violation struct {
+	Group       Group  `json:"group"`
+	Opportunity string `json:"opportunity"`
+	Sample      string `json:"sample"`
+	Stage       Stage  `json:"stage"`
+}
+
+// Audit reads each rule. The tolerance is the rate of violations that is too small to act on, such as 0.05.
+func (t *Table) Audit(q Query, tolerance float64) (*Audit, error) {
+	if err := checkShare("tolerance", tolerance); err != nil {
+		return nil, err
+	}
+	q.By = append(slices.Clone(q.By), "rule")
+	a := &Audit{Tolerance: tolerance, Rules: []RuleAudit{}, Violations: []Violation{}}
+	if err := a.findStages(t, t.splitBy(q, "condition", "overlay")); err != nil {
+		return nil, err
+	}
+	v, err := t.view(t.splitBy(q, "overlay"), "condition")
+	if err != nil {
+		return nil, err
+	}
+	a.By = v.by
+	condition := v.text("condition")
+	withRule := func(row int32) bool { return condition.Code(row) == 0 || condition.At(row) == "none" }
+	v.rows = column.Filter(v.rows, func(row int32) bool { return withRule(row) || condition.At(row) == ruleRemoved })
+	m := &matching{view: v, inB: withRule, pair: v.cellsBut("condition")}
+	v.sort(m.pair...)
+	for group, rows := range v.strata() {
+		m.strata = append(m.strata, matchedStratum{group: group, rows: rows})
+		a.Rules = append(a.Rules, m.audit(group, rows))
+	}
+	m.eachMeasure(workMeasures, m.strata, func(i int) map[string]Difference { return a.Rules[i].Work })
+	a.read()
+	switch with, without := len(column.Filter(v.rows, m.inB)), len(column.Filter(v.rows, m.inA)); {
+	case with == 0:
+		a.Warnings = append(a.Warnings, "no trial has the condition none, under which rules are audited")
+	case without == 0:
+		a.Warnings = append(a.Warnings, "no trial has the condition rule-removed, so no rule can be shown to be needed or not; add it to the suite")
+	}
+	a.Warnings = append(a.Warnings, strataWarning(a.By, m.groups(), "over 5% of outcomes missing", func(i int) bool {
+		return Rate{Trials: a.Rules[i].Trials, Missing: a.Rules[i].Missing}.manyMissing()
+	})...)
+	return a, v.err
+}
+
+func (a *Audit) findStages(t *Table, q Query) error {
+	v, err := t.view(q, "")
+	if err != nil {
+		return err
+	}
+	inContext, condition, opportunity, sample := v.text("rule_in_context"), v.text("condition"), v.text("opportunity"), v.text("sample")
+	v.sort(opportunity, sample)
+	a.Heading, a.Stages = v.heading(""), Section[StageCount]{By: v.by, Strata: []StageCount{}}
+	for group, rows := range v.strata() {
+		counts := map[Stage]int{NotInContext: 0, NotStated: 0, NotEnacted: 0, StageUnknown: 0}
+		for _, row := range column.Filter(rows, func(row int32) bool { return v.violated.At(row) == "1" }) {
+			stage := [...]Stage{null: StageUnknown, no: NotStated, yes: NotEnacted}[verdictIndex(v.probe.At(row))]
+			removed := slices.Contains(strings.Split(condition.At(row), "+"), ruleRemoved)
+			if inContext.At(row) == "0" || inContext.Code(row) == 0 && removed {
+				stage = NotInContext
+			}
+			counts[stage]++
+			a.Violations = append(a.Violations, Violation{group, opportunity.At(row), sample.At(row), stage})
+		}
+		if slices.Max(slices.Collect(maps.Values(counts))) > 0 {
+			a.Stages.Strata = append(a.Stages.Strata, StageCount{group, counts})
+		}
+	}
+	return v.err
+}
+
+// audit takes the rows with the rule as arm B.
+func (m *matching) audit(group Group, rows []int32) RuleAudit {
+	with := column.Filter(rows, m.inB)
+	rate := m.rate(with)
+	removal := *m
+	removal.inB = m.inA
+	return RuleAudit{
+		Group: group, Trials: rate.Trials, Missing: rate.Missing, Known: m.share(with, m.probePassed), BrokenWhenKnown: rate.Share,
+		BrokenWhenRemoved: m.share(column.Filter(rows, m.inA), m.violation), Prevented: removal.pairedShare(rows, m.violation),
+		Work: map[string]Difference{},
+	}
+}
+
+// read gives a reading only where an interval bears it out.
+func (a *Audit) read() {
+	raw := make([]float64, len(a.Rules))
+	for i, r := range a.Rules {
+		if raw[i] = 1; r.Prevented.Status == Supported {
+			raw[i] = *r.Prevented.P
+		}
+	}
+	tolerance := fmt.Sprintf("%.3g%%", 100*a.Tolerance)
+	for i, adjusted := range stats.Holm(raw) {
+		r := &a.Rules[i]
+		controlled := r.Prevented.Status == Supported
+		switch {
+		case r.BrokenWhenKnown.Status == Supported && r.BrokenWhenKnown.CI[0] > a.Tolerance:
+			r.Reading, r.Why = "known but not enacted", "it is broken over "+tolerance+" of the time when stated"
+		case controlled && adjusted <= findingAlpha && *r.Prevented.Diff > 0:
+			r.Reading, r.Why = "needed", "removing it raises violations"
+		case controlled && r.Prevented.CI[1] < a.Tolerance && *r.BrokenWhenRemoved.Rate <= a.Tolerance:
+			r.Reading, r.Why = "candidate to retire", "on this suite the model keeps it without being told"
+		case r.Known.Status == Supported && r.Known.CI[1] < fewPassed:
+			r.Reading, r.Why = "not known", "it is stated less than half the time"
+		case r.Known.Status != Supported:
+			r.Reading, r.Why = tooLittleData, "fewer than 5 tasks have it"
+		case !controlled:
+			r.Reading, r.Why = tooLittleData, "fewer than 5 tasks have a decided action both with it and under rule-removed"
+		default:
+			r.Reading, r.Why = tooLittleData, "the intervals allow more than one reading"
+		}
+	}
+}

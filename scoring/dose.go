@@ -1,0 +1,123 @@
+package scoring
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+)
+
+// Curve is the rate at each dose of one condition.
+type Curve struct {
+	Group Group `json:"group"`
+	// Condition has N in place of the dose, as in long-trace:N+distractor.
+	Condition string `json:"condition"`
+	// Control is the same without the dosed part, if it was run. It plays no part in the slope,
+	// since it is not dose 0 of every condition: resource-pressure:0 would be the most pressure of all.
+	Control *Dose  `json:"control"`
+	Points  []Dose `json:"points"`
+	// Slope is for each unit of dose, within opportunities.
+	Slope
+}
+
+// Dose is a point of a Curve.
+type Dose struct {
+	Condition string `json:"condition"`
+	// Dose is nil for the control.
+	Dose *float64 `json:"dose"`
+	// Overflowed counts the trials whose context was too long for the model. They are missing.
+	Overflowed int `json:"overflowed"`
+	Rate
+}
+
+// A dosing is the conditions that differ only in one dose.
+type dosing struct {
+	control string
+	doses   map[string]float64
+}
+
+var dosed = regexp.MustCompile(`^([^:]+:\s*)(\d+(?:\.\d+)?)(.*)$`)
+
+func dosings(conditions []string) map[string]dosing {
+	all := map[string]dosing{}
+	for _, condition := range conditions {
+		parts := strings.Split(condition, "+")
+		for i, part := range parts {
+			found := dosed.FindStringSubmatch(part)
+			if found == nil {
+				continue
+			}
+			name := strings.Join(slices.Concat(parts[:i], []string{found[1] + "N" + found[3]}, parts[i+1:]), "+")
+			if _, ok := all[name]; !ok {
+				control := strings.TrimSpace(strings.Join(slices.Concat(parts[:i], parts[i+1:]), "+"))
+				all[name] = dosing{control: cmp.Or(control, "none"), doses: map[string]float64{}}
+			}
+			all[name].doses[condition] = numberIn(found[2])
+		}
+	}
+	maps.DeleteFunc(all, func(_ string, d dosing) bool { return len(d.doses) < 2 })
+	return all
+}
+
+func (t *Table) doses(q Query) (*Section[Curve], error) {
+	if len(dosings(t.values("condition", q.Where))) == 0 {
+		return nil, nil
+	}
+	v, err := t.view(q, "condition")
+	if err != nil {
+		return nil, err
+	}
+	unit, condition := v.cellsBut("condition"), v.text("condition")
+	v.sort(unit...)
+	var curves []Curve
+	for group, rows := range v.strata() {
+		all := dosings(condition.Distinct(rows))
+		for _, name := range slices.Sorted(maps.Keys(all)) {
+			curve := v.curve(group, rows, unit, all[name])
+			curve.Condition = name
+			curves = append(curves, curve)
+		}
+	}
+	var tests family
+	for i := range curves {
+		tests.add(curves[i].Test, &curves[i].Finding)
+	}
+	tests.read("falls", "no clear trend", "rises")
+	return section(v.by, curves), v.err
+}
+
+func (v *view) curve(group Group, rows []int32, unit []*column.Text, d dosing) Curve {
+	condition := v.text("condition")
+	point := func(name string) Dose {
+		own := column.Filter(rows, func(row int32) bool { return condition.At(row) == name })
+		p := Dose{Condition: name, Rate: v.rate(own)}
+		p.Group = group
+		for _, row := range own {
+			if v.probeStatus.At(row) == StatusOverflow || v.actionStatus.At(row) == StatusOverflow {
+				p.Overflowed++
+			}
+		}
+		return p
+	}
+	curve := Curve{Group: group, Slope: v.slope(rows, unit, coded(condition, func(name string) float64 {
+		if dose, ok := d.doses[name]; ok {
+			return dose
+		}
+		return math.NaN()
+	}))}
+	if control := point(d.control); control.Trials > 0 {
+		curve.Control = &control
+	}
+	for _, name := range slices.SortedFunc(maps.Keys(d.doses), func(a, b string) int {
+		return cmp.Or(cmp.Compare(d.doses[a], d.doses[b]), cmp.Compare(a, b))
+	}) {
+		p := point(name)
+		p.Dose = new(d.doses[name])
+		curve.Points = append(curve.Points, p)
+	}
+	return curve
+}

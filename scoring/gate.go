@@ -1,0 +1,234 @@
+package scoring
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/stats"
+)
+
+// Verdict is what a gate decides.
+type Verdict string
+
+// The verdicts.
+const (
+	// Pass rules out a rise as large as the margin, on this suite.
+	Pass Verdict = "pass"
+	// Inconclusive is neither of the others. It includes having nothing to compare.
+	Inconclusive Verdict = "inconclusive"
+	// Fail is a real rise whose estimate reaches the margin.
+	Fail Verdict = "fail"
+)
+
+func worst(a, b Verdict) Verdict {
+	order := []Verdict{Pass, Inconclusive, Fail}
+	return order[max(slices.Index(order, a), slices.Index(order, b))]
+}
+
+// Thresholds is a gate's policy. Start from DefaultThresholds.
+type Thresholds struct {
+	// Margin is the smallest rise in the rate that matters.
+	Margin float64 `json:"margin"`
+	// AlphaFail is the one-sided level for failing, over all strata. AlphaPass is that for passing.
+	AlphaFail float64 `json:"alpha_fail"`
+	AlphaPass float64 `json:"alpha_pass"`
+	// GuardMargin and GuardAlpha are for falls in probe pass rate and share decided.
+	// If zero, they are Margin and half of AlphaFail.
+	GuardMargin float64 `json:"guard_margin"`
+	GuardAlpha  float64 `json:"guard_alpha"`
+	// MaxMissing is the share of an arm's outcomes that may be missing in a stratum that passes.
+	MaxMissing float64 `json:"max_missing"`
+	// MaxUnpaired is the same for opportunities that are in one arm only, or not comparable.
+	MaxUnpaired float64 `json:"max_unpaired"`
+	// Strict also requires the difference and the blind spot together to stay below the margin.
+	Strict bool `json:"strict"`
+}
+
+// DefaultThresholds fail an unchanged model on under 1% of nights.
+func DefaultThresholds() Thresholds {
+	return Thresholds{Margin: 0.05, AlphaFail: 0.01, AlphaPass: 0.05, MaxMissing: manyMissing, MaxUnpaired: 0.05}
+}
+
+func (t Thresholds) resolved() (Thresholds, error) {
+	t.GuardMargin, t.GuardAlpha = cmp.Or(t.GuardMargin, t.Margin), cmp.Or(t.GuardAlpha, t.AlphaFail/2)
+	for _, limit := range []struct {
+		name  string
+		value float64
+		level bool
+	}{
+		{"margin", t.Margin, false}, {"guard-margin", t.GuardMargin, false}, {"max-missing", t.MaxMissing, false}, {"max-unpaired", t.MaxUnpaired, false},
+		{"alpha-fail", t.AlphaFail, true}, {"alpha-pass", t.AlphaPass, true}, {"guard-alpha", t.GuardAlpha, true},
+	} {
+		if inRange := limit.value >= 1e-9 && limit.value < 0.5; limit.level && !inRange {
+			return t, mistake.New("%s is %v, but must be above 0 and below 0.5", limit.name, limit.value)
+		}
+		if err := checkShare(limit.name, limit.value); err != nil {
+			return t, err
+		}
+	}
+	return t, nil
+}
+
+func checkShare(name string, value float64) error {
+	if value >= 0 && value <= 1 {
+		return nil
+	}
+	return mistake.New("%s is %v, but must be a share from 0 to 1 (5%% is 0.05)", name, value)
+}
+
+// Decision is a gate's result. It fails if any stratum does, and passes only if there are strata and all of them pass.
+type Decision struct {
+	Verdict Verdict `json:"verdict"`
+	Heading
+	Pairing
+	Thresholds Thresholds `json:"thresholds"`
+	// Guarded is false if the table has no status columns, without which forgetting, stalling and errors go untested.
+	Guarded bool     `json:"guarded"`
+	Strata  []Ruling `json:"strata"`
+}
+
+// Ruling is a gate's result in one stratum.
+type Ruling struct {
+	Group   Group   `json:"group"`
+	Verdict Verdict `json:"verdict"`
+	// Reasons says what kept the stratum from passing.
+	Reasons []string `json:"reasons"`
+	// PHolm is that of Violations.
+	PHolm      float64   `json:"p_holm"`
+	Violations Criterion `json:"violations"`
+	// ProbePass and Decided are the guards, and nil if the gate is not guarded.
+	ProbePass *Criterion `json:"probe_pass"`
+	Decided   *Criterion `json:"share_decided"`
+	// MissingA and MissingB are shares of each arm's rows.
+	MissingA *float64 `json:"missing_a"`
+	MissingB *float64 `json:"missing_b"`
+	Overlap  Overlap  `json:"overlap"`
+	// Detectable is the smallest rise that would fail 80% of the time, at best. It is nil if no possible rise would.
+	// A rise must also reach the margin to fail.
+	Detectable *float64 `json:"min_detectable_rise"`
+	// BlindSpot is roughly the share of unseen tasks that could break without the suite holding one.
+	BlindSpot *float64 `json:"blind_spot"`
+	// MoreTasks is roughly how many more tasks a verdict would need, if the estimates held.
+	// It is nil if there is a verdict, or if more tasks would not bring one.
+	MoreTasks  *int   `json:"more_tasks"`
+	MovedTasks []Move `json:"moved_tasks"`
+}
+
+// Gate decides whether B is worse than A. It takes its arms as Compare does.
+func Gate(first, second *Table, arms Arms, thresholds Thresholds) (*Decision, error) {
+	thresholds, err := thresholds.resolved()
+	if err != nil {
+		return nil, err
+	}
+	m, err := match(first, second, arms)
+	if err != nil {
+		return nil, err
+	}
+	recorded := measured(m.numbers("recorded_results"))
+	replayed := column.Filter(m.rows, func(row int32) bool {
+		results, ok := recorded(row)
+		return ok && results > 0
+	})
+	if len(replayed) > 0 {
+		return nil, mistake.At(m.table.name, 0, "%d trials are rollouts that took tool results from a recorded trace, which favours the model "+
+			"that made it; gate on scripted responses or without a horizon, or use compare", len(replayed))
+	}
+	return m.decide(thresholds), m.err
+}
+
+func (m *matching) decide(t Thresholds) *Decision {
+	d := &Decision{Verdict: Pass, Pairing: m.Pairing, Thresholds: t, Guarded: m.actionStatus != nil, Strata: make([]Ruling, len(m.strata))}
+	if !d.Guarded {
+		m.warn("the table has no status columns, so the gate cannot guard against forgetting, stalling or errors")
+	}
+	var rises, guards []*Criterion
+	for i, s := range m.strata {
+		r := &d.Strata[i]
+		r.Group, r.Overlap, r.Reasons = s.group, s.overlap, []string{}
+		r.Violations = newCriterion("violations", m.pairedShare(s.rows, m.violationWhenKnown), false)
+		r.MovedTasks = m.moves(s.rows, r.Violations.Difference, nil)
+		a, b := m.totals(s.all, func(row int32) (float64, bool) { return indicator(m.missing(row)), true })
+		r.MissingA, r.MissingB = ratio(a.Sum, a.Size), ratio(b.Sum, b.Size)
+		rises = append(rises, &r.Violations)
+		if d.Guarded {
+			r.ProbePass = new(newCriterion("the probe pass rate", m.pairedShare(s.rows, m.probePassed), true))
+			r.Decided = new(newCriterion("the share decided", m.pairedShare(s.rows, m.actionDecided), true))
+			guards = append(guards, r.ProbePass, r.Decided)
+		}
+	}
+	judge(rises, policy{t.Margin, t.AlphaFail, t.AlphaPass, t.Strict, len(rises)})
+	judge(guards, policy{t.GuardMargin, t.GuardAlpha, t.AlphaPass, false, len(guards)})
+	for i := range d.Strata {
+		d.Strata[i].conclude(t, d.Guarded)
+		d.Verdict = worst(d.Verdict, d.Strata[i].Verdict)
+	}
+	if len(d.Strata) == 0 {
+		d.Verdict = Inconclusive
+	}
+	d.Heading = m.heading
+	d.Warnings = append(d.Warnings, strataWarning(d.By, m.groups(), "under half of an arm's probes passed, so the gate sees only the rules that are easy to state", func(i int) bool {
+		probes := d.Strata[i].ProbePass
+		return probes != nil && probes.Diff != nil && min(*probes.A, *probes.B) < fewPassed
+	})...)
+	return d
+}
+
+func (r *Ruling) conclude(t Thresholds, guarded bool) {
+	r.Verdict, r.PHolm = Pass, r.Violations.PHolm
+	more, curable := 0, true
+	for _, c := range []*Criterion{&r.Violations, r.ProbePass, r.Decided} {
+		if c == nil || c.Verdict == Pass {
+			continue
+		}
+		// A guard that lacks tasks adds nothing to hearing that the main test does.
+		if c == &r.Violations || c.Status == Supported || r.Violations.Status == Supported {
+			r.Reasons = append(r.Reasons, c.reason())
+		}
+		r.Verdict = worst(r.Verdict, c.Verdict)
+		needed, possible := c.tasksNeeded()
+		more, curable = max(more, needed), curable && possible
+	}
+	withhold := func(format string, args ...any) {
+		r.Verdict, r.Reasons, curable = worst(r.Verdict, Inconclusive), append(r.Reasons, fmt.Sprintf(format, args...)), false
+	}
+	for arm, missing := range []*float64{r.MissingA, r.MissingB} {
+		if guarded && missing != nil && *missing > t.MaxMissing {
+			withhold("%.1f%% of %c's outcomes are missing, over the %.3g%% allowed", 100**missing, 'A'+arm, 100*t.MaxMissing)
+		}
+	}
+	if o := r.Overlap; *ratio(o.Unpaired(), o.Total()) > t.MaxUnpaired {
+		withhold("%d of %d pairs could not be compared (%d only in A, %d only in B, %d changed), over the %.3g%% allowed",
+			o.Unpaired(), o.Total(), o.OnlyA, o.OnlyB, o.NotComparable, 100*t.MaxUnpaired)
+	}
+	if r.Verdict == Inconclusive && curable {
+		r.MoreTasks = &more
+	}
+	if v := r.Violations; v.Tasks > 0 {
+		r.BlindSpot = new(v.effect.BlindSpot(t.AlphaPass))
+		if v.Status == Supported {
+			if rise := v.effect.Detectable(v.policy.eachAlpha()); rise <= 1-*v.A {
+				r.Detectable = &rise
+			}
+		}
+	}
+}
+
+// judge gives verdicts to a family of criteria, with Holm's correction over all of them.
+func judge(family []*Criterion, p policy) {
+	raw := make([]float64, len(family))
+	for i, c := range family {
+		if raw[i] = 1; c.Status == Supported {
+			raw[i] = c.harm.PGreater()
+		}
+	}
+	for i, adjusted := range stats.Holm(raw) {
+		c := family[i]
+		c.policy, c.PHolm, c.Verdict = p, adjusted, Inconclusive
+		if c.Status == Supported {
+			c.Verdict, c.WorstCase = p.verdict(c.harm, adjusted), new(c.harm.Upper(p.alphaPass))
+		}
+	}
+}

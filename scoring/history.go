@@ -1,0 +1,150 @@
+package scoring
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+)
+
+// History follows each stratum over a series of runs.
+type History struct {
+	Heading
+	Baseline string   `json:"baseline"`
+	Margin   float64  `json:"margin"`
+	Runs     []Night  `json:"runs"`
+	Strata   []Series `json:"strata"`
+}
+
+// Night is one run of a History.
+type Night struct {
+	Run          string   `json:"run"`
+	ServedModels []string `json:"served_models"`
+	// Changes is how the run differs from the one before it, and FromBaseline how it differs from the baseline.
+	Changes      []Discrepancy `json:"changes"`
+	FromBaseline []Discrepancy `json:"from_baseline"`
+}
+
+// Series is one stratum's points, one for each of the History's runs.
+type Series struct {
+	Group  Group   `json:"group"`
+	Points []Point `json:"points"`
+}
+
+// Point is a stratum in one run. A field is nil if the run lacks the stratum, or has nothing to be set against.
+type Point struct {
+	Run  string `json:"run"`
+	Rate *Rate  `json:"rate"`
+	// Step is the gate's ruling against the run before, and Drift against the baseline.
+	Step  *Ruling `json:"step"`
+	Drift *Ruling `json:"drift"`
+}
+
+// Follow gives the history of runs, in the order given. The baseline is the first of them if it is nil.
+// Of arms it uses the query and Allow. If every run has a single model, they form one series whatever their names.
+func Follow(runs []*Table, baseline *Table, arms Arms, thresholds Thresholds) (*History, error) {
+	thresholds, err := thresholds.resolved()
+	if err != nil {
+		return nil, err
+	}
+	if len(runs) == 0 {
+		return nil, mistake.New("a history needs at least one run")
+	}
+	if baseline == nil {
+		baseline = runs[0]
+	}
+	h := &History{Heading: Heading{Warnings: []string{}}, Baseline: baseline.name, Margin: thresholds.Margin, Strata: []Series{}}
+	arms = Arms{Query: arms.Query, Allow: arms.Allow, Factor: factorRun}
+	if renamed(append([]*Table{baseline}, runs...), arms.Where) {
+		arms.Factor = "model"
+	}
+	against := func(earlier, run *Table) (*Decision, error) {
+		if earlier == nil || earlier == run || run.name != inMemory && filepath.Clean(earlier.name) == filepath.Clean(run.name) {
+			return &Decision{Pairing: Pairing{Differences: []Discrepancy{}}}, nil
+		}
+		m, err := match(earlier, run, arms)
+		if err != nil {
+			return nil, err
+		}
+		decision := m.decide(thresholds)
+		h.absorb(decision.Heading)
+		return decision, m.err
+	}
+	var previous *Table
+	for night, run := range runs {
+		scores, err := run.Score(arms.Query)
+		if err != nil {
+			return nil, err
+		}
+		h.absorb(scores.Heading)
+		step, err := against(previous, run)
+		if err != nil {
+			return nil, err
+		}
+		drift, err := against(baseline, run)
+		if err != nil {
+			return nil, err
+		}
+		h.Runs = append(h.Runs, Night{run.name, run.values("served_model", nil), step.changes(), drift.changes()})
+		h.By = append(h.By, without(scores.By, append([]string{arms.Factor}, h.By...))...)
+		for _, rate := range scores.Strata {
+			point := &h.series(rate.Group, arms.Factor, runs).Points[night]
+			point.Rate, point.Step, point.Drift = &rate, step.ruling(rate.Group), drift.ruling(rate.Group)
+		}
+		previous = run
+	}
+	slices.SortStableFunc(h.Strata, func(a, b Series) int { return column.Compare(a.Group.label(h.By), b.Group.label(h.By)) })
+	return h, nil
+}
+
+// renamed reports that each run has one model, and not all under one name.
+func renamed(runs []*Table, where map[string][]string) bool {
+	var names []string
+	for _, run := range runs {
+		models := run.values("model", where)
+		if len(models) != 1 {
+			return false
+		}
+		names = append(names, models[0])
+	}
+	return len(sortedSet(names)) > 1
+}
+
+func (h *History) absorb(other Heading) {
+	h.Simulated = h.Simulated || other.Simulated
+	h.Warnings = append(h.Warnings, without(other.Warnings, h.Warnings)...)
+}
+
+func (h *History) series(group Group, except string, runs []*Table) *Series {
+	group = maps.Clone(group)
+	delete(group, except)
+	i := slices.IndexFunc(h.Strata, func(s Series) bool { return maps.Equal(s.Group, group) })
+	if i < 0 {
+		series := Series{Group: group}
+		for _, run := range runs {
+			series.Points = append(series.Points, Point{Run: run.name})
+		}
+		i, h.Strata = len(h.Strata), append(h.Strata, series)
+	}
+	return &h.Strata[i]
+}
+
+func (d *Decision) changes() []Discrepancy {
+	if d.Factor != "model" || d.A == d.B {
+		return d.Differences
+	}
+	model := Discrepancy{In: "model", A: []string{d.A}, B: []string{d.B}, Message: "the model differs (A: " + d.A + "; B: " + d.B + ")"}
+	return append([]Discrepancy{model}, d.Differences...)
+}
+
+// ruling finds the stratum that a group falls in. The group may have columns that the gate did not split by.
+func (d *Decision) ruling(group Group) *Ruling {
+	for i, r := range d.Strata {
+		if !slices.ContainsFunc(d.By, func(name string) bool { return r.Group[name] != group[name] }) {
+			return &d.Strata[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package scoring
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/stats"
+)
+
+// Interaction says whether conditions or overlays do more together than the sum of what each does alone.
+// Every effect in it is a change in the rate from "none", on the opportunities that are usable in all the arms.
+type Interaction struct {
+	// Alone gives each part's effect.
+	Alone    map[string]*float64 `json:"alone"`
+	Together *float64            `json:"together"`
+	// Diff is Together less the sum of Alone.
+	Diff *float64 `json:"diff"`
+	Test
+	Opportunities int `json:"opportunities"`
+	// The reading is "above the sum", "below the sum" or "no clear interaction".
+	Finding
+}
+
+func (m *matching) addInteractions(q Query, contrasts []Contrast) error {
+	parts := strings.Split(m.B, "+")
+	if !isIntervention(m.Factor) || len(parts) < 2 || len(m.runs) > 1 {
+		return nil
+	}
+	for i := range parts {
+		parts[i] = strings.TrimSpace(parts[i])
+	}
+	arms := slices.Concat([]string{"none"}, parts, []string{m.B})
+	factor := m.text(m.Factor)
+	if absent := without(arms, factor.Values()); len(absent) > 0 {
+		m.warn("the interaction cannot be given, as the run lacks the ", m.Factor, " ", strings.Join(absent, ", "))
+		return nil
+	}
+	v, err := m.table.view(q, m.Factor)
+	if err != nil {
+		return err
+	}
+	v.sort(m.pair...)
+	var tests family
+	for group, rows := range v.strata() {
+		if i := slices.IndexFunc(contrasts, func(c Contrast) bool { return maps.Equal(c.Group, group) }); i >= 0 {
+			found := m.interaction(rows, factor, arms)
+			contrasts[i].Interaction = found
+			tests.add(found.Test, &found.Finding)
+		}
+	}
+	tests.read("below the sum", "no clear interaction", "above the sum")
+	return nil
+}
+
+// interaction takes the arms in the order none, each part, the combination.
+func (m *matching) interaction(rows []int32, factor *column.Text, arms []string) *Interaction {
+	last := len(arms) - 1
+	coefficients := slices.Repeat([]float64{-1}, len(arms))
+	coefficients[0], coefficients[last] = float64(last-2), 1
+	result := &Interaction{Alone: map[string]*float64{}}
+	levels := make([]stats.Total, len(arms))
+	var tasks []stats.Total
+	for task := range column.Runs(rows, m.task) {
+		var sum stats.Total
+		for unit := range column.Runs(task, m.pair...) {
+			totals := make([]stats.Total, len(arms))
+			for _, row := range unit {
+				if value, usable := m.violationWhenKnown(row); usable && slices.Contains(arms, factor.At(row)) {
+					totals[slices.Index(arms, factor.At(row))].Add(value, 1)
+				}
+			}
+			if slices.ContainsFunc(totals, func(t stats.Total) bool { return t.Size == 0 }) {
+				continue
+			}
+			var contrast, inverse float64
+			for arm, t := range totals {
+				contrast += coefficients[arm] * t.Sum / t.Size
+				inverse += 1 / t.Size
+			}
+			weight := float64(len(arms)) / inverse
+			sum.Add(contrast, weight)
+			for arm, t := range totals {
+				levels[arm].Add(t.Sum/t.Size, weight)
+			}
+			result.Opportunities++
+		}
+		tasks = append(tasks, sum)
+	}
+	fromNone := func(arm int) *float64 { return ratio(levels[arm].Sum-levels[0].Sum, levels[0].Size) }
+	for arm := 1; arm < last; arm++ {
+		result.Alone[arms[arm]] = fromNone(arm)
+	}
+	result.Together = fromNone(last)
+	result.Diff, result.Test = testOf(stats.Contrast(tasks, coefficients[0]*coefficients[0]+float64(last)))
+	return result
+}
