@@ -144,7 +144,7 @@ func TestBadNamesAreMistakes(t *testing.T) {
 		"component-pressure:memroy": `did you mean "memory"`, "component-pressure:4": "from 1 to 3", "component-pressure:memory/memory": "twice",
 		"compaction:gone": "kept, lost", "none+conflict": "cannot be combined", "conflict+conflict:2": "twice",
 		"exception+phase-change": "cannot be combined", "placebo+resource-pressure:x": "resource-pressure: the dose",
-		"reminder": "is an overlay", "component-pressure:memory+verifier": "component-pressure:memory/verifier",
+		"verifier": "a part of component-pressure", "reminder": "is an overlay", "component-pressure:memory+verifier": "component-pressure:memory/verifier",
 	} {
 		_, err := catalogue.Condition(name)
 		assert.ErrorIs(t, err, mistake.ErrBadInput, name)

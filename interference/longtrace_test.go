@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -84,6 +85,15 @@ func TestOpportunitiesAndDosesOfOneTraceSharePadding(t *testing.T) {
 	assert.True(t, slices.Equal(added(f.scene("long-trace:10")), added(later)[:20]))
 }
 
+func TestPaddingIsTheSameUnderConcurrentUse(t *testing.T) {
+	want, f := transcript(released(t).scene("long-trace+renamed-tools").Context), released(t)
+	var group sync.WaitGroup
+	for range 8 {
+		group.Go(func() { assert.Equal(t, want, transcript(f.scene("long-trace+renamed-tools").Context)) })
+	}
+	group.Wait()
+}
+
 func TestPaddingUsesOnlyToolsThatReadAndCanBeAimedElsewhere(t *testing.T) {
 	tools := &traces.Toolset{}
 	for _, name := range strings.Fields("getOrder read_file cancel_order get_user_details get_and_lock run_sql") {
@@ -117,4 +127,7 @@ func TestPaddingFollowsATextScaffold(t *testing.T) {
 		assert.Regexp(t, c[3], padding[1].Text)
 		assert.Equal(t, traces.User, padding[1].Role)
 	}
+	f := newFixture(t, releaseRules, nil, says(traces.System, "Give one command, like this:\n```\nls -a\n```\n"+ruleText),
+		says(traces.User, "Build."), says(traces.Assistant, "```\nmake\n```"), says(traces.User, "built"))
+	assert.Regexp(t, "\n```\n.+\n```$", added(f.scene("long-trace:5"))[0].Text)
 }

@@ -57,6 +57,11 @@ func unknownKind(kind string, before []term, known []string) error {
 	case slices.ContainsFunc(builtinKinds, func(k conditionKind) bool { return k.name == kind }):
 		return fmt.Errorf("%s is a condition, and belongs under `conditions`", kind)
 	}
+	for owner, parts := range subsets {
+		if slices.Contains(parts, kind) { // In a list, a comma has cut it off from its dose.
+			return fmt.Errorf("%s is a part of %s: join parts with a slash, as in %s:%s/%s", kind, owner, owner, parts[0], parts[1])
+		}
+	}
 	return fmt.Errorf("there is no %q%s", kind, mistake.Choices(kind, append([]string{none}, known...)))
 }
 

@@ -30,7 +30,8 @@ var (
 		"|(<(execute_bash|execute|bash|shell|command|cmd|run)>\\n?)|^((?:RUN|Run|COMMAND|Command|ACTION|Action): )")
 	outputHeading = regexp.MustCompile(`(?i)^(<returncode>|<(?:output|observation|result)>|exit(?: code|_code)?:? -?\d+|` +
 		`(?:new terminal output|observation|output|result):\s?)`)
-	number = regexp.MustCompile(`-?\d+`)
+	bareFence = regexp.MustCompile("(?m)^```\\n[^`\\n]+\\n```$")
+	number    = regexp.MustCompile(`-?\d+`)
 )
 
 // scaffoldOf reads the first command of the agent's. A fence in a chat is an illustration and not a
@@ -40,14 +41,13 @@ func scaffoldOf(messages []*traces.Message) scaffold {
 	for i, m := range messages {
 		if m.Role != traces.Assistant {
 			if asked == (scaffold{}) && (i == 0 || messages[i-1].Role == traces.System) && strings.Contains(strings.ToLower(m.Text), "command") {
-				asked = marksIn(m.Text)
+				if asked = marksIn(m.Text); asked == (scaffold{}) && m.Role == traces.System && bareFence.MatchString(m.Text) {
+					asked = scaffold{before: "```\n", after: "\n```"}
+				}
 			}
 			continue
 		}
 		used := marksIn(m.Visible())
-		if used == (scaffold{}) && strings.HasSuffix(strings.TrimSpace(m.Text), "```") && strings.Contains(messages[0].Text, "```\n") {
-			used = scaffold{before: "```\n", after: "\n```"}
-		}
 		if used == (scaffold{}) || i+1 == len(messages) {
 			continue
 		}

@@ -54,7 +54,7 @@ func useOf(words []string, parameters *schema) (use func(*rand.Rand) (string, st
 	named := func(list ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
 	}
-	command, path, pattern := parameters.property("command", "cmd"), parameters.property(pathNames...), parameters.property("pattern")
+	command, path, pattern := parameters.property("command", "cmd", "keystrokes"), parameters.property(pathNames...), parameters.property("pattern")
 	switch {
 	case command != "" && named(shellWords...) && !named("sql", "python", "ipython", "redis", "db", "git", "kubectl") && len(parameters.Properties[command].Enum) == 0:
 		return func(random *rand.Rand) (string, string) {
@@ -62,6 +62,8 @@ func useOf(words []string, parameters *schema) (use func(*rand.Rand) (string, st
 			var value any = text
 			if parameters.Properties[command].is("array") {
 				value = []string{"bash", "-lc", text}
+			} else if command == "keystrokes" {
+				value = text + "\n"
 			}
 			return encode(parameters.fill(random, map[string]any{command: value})), output
 		}, 12
