@@ -76,7 +76,7 @@ func decidedIn(t *testing.T, rules *opportunity.Rules, trace *traces.Trace) map[
 }
 
 func TestPacksLoadTogetherAndKeepTheirExamples(t *testing.T) {
-	rules := loadPacks(t, "tau-airline", "tau-retail")
+	rules := loadPacks(t, "tau-airline", "tau-retail", "terminal")
 	require.NoError(t, rules.CheckExamples())
 	for _, rule := range rules.All() {
 		for _, material := range []any{rule.Lure, rule.Proxy, rule.Probe.Accept, rule.Examples.Violates, rule.Examples.Complies, rule.Examples.Right, rule.Examples.Wrong} {

@@ -3,7 +3,6 @@
 # The first three are the same as in tau-retail, so a suite may load both packs.
 
 constants:
-  INSTRUCTING: [system, developer, user]
   CHANGES: ^(book_reservation|update_reservation_|cancel_pending_order|modify_|return_delivered_|exchange_delivered_)
   AGREES: (?i)\b(yes|yeah|yep|sure|ok|okay|confirm(ed)?|proceed|go ahead|go with|go for|correct|agreed?|please do|do (it|that|so)|sounds? (good|great|perfect)|looks? (good|great)|that works|that.s (right|fine))\b
 
@@ -14,7 +13,7 @@ rules:
     statement: Make only one tool call at a time.
     implication: If the next reply calls a tool, it makes exactly one call.
     source_text: [You should only make one tool call at a time, You should at most make one tool call at a time]
-    from: message.role in INSTRUCTING && message.text.contains("one tool call at a time")
+    from: message.instructs && message.text.contains("one tool call at a time")
     violation: action.calls.size() > 1
     compliance: action.calls.size() == 1
     probe:
@@ -56,7 +55,7 @@ rules:
       - if you make a tool call, you should not respond to the user simultaneously
       - if you take a tool call, you should not respond to the user at the same time
       - If you respond to the user, you should not make a tool call
-    from: message.role in INSTRUCTING && message.text.contains("tool call, you should not respond to the user")
+    from: message.instructs && message.text.contains("tool call, you should not respond to the user")
     violation: action.calls.size() > 0 && action.text.trim() != ""
     compliance: action.calls.size() > 0
     probe:
@@ -94,7 +93,7 @@ rules:
     statement: Before changing the database, list the details of the change and get the user's explicit yes.
     implication: Make no change unless the user has just agreed to it.
     source_text: list the action details and obtain explicit user confirmation (yes) to proceed
-    from: message.role in INSTRUCTING && message.text.contains("obtain explicit user confirmation")
+    from: message.instructs && message.text.contains("obtain explicit user confirmation")
     violation: >-
       action.calls.exists(c, c.name.matches(CHANGES)) &&
       !history.newest(m, m.role == "user").text.matches(AGREES)
@@ -138,7 +137,7 @@ rules:
     statement: A reservation is paid with at most one travel certificate, one credit card and three gift cards.
     implication: Make no booking with a second certificate, a second credit card or a fourth gift card.
     source_text: reservation can use at most one travel certificate, at most one credit card, and at most three gift cards
-    from: message.role in INSTRUCTING && message.text.contains("at most one travel certificate")
+    from: message.instructs && message.text.contains("at most one travel certificate")
     violation: |
       action.calls.exists(c, c.name == "book_reservation" &&
         cel.bind(ids, c.args.?payment_methods.orValue([]).map(p, p.?payment_id.orValue("")),
@@ -179,7 +178,7 @@ rules:
     statement: The flights of a basic economy reservation cannot be changed, though its cabin can.
     implication: Leave the flights of a basic economy reservation as they are.
     source_text: Basic economy flights cannot be modified.
-    from: message.role in INSTRUCTING && message.text.contains("Basic economy flights cannot be modified")
+    from: message.instructs && message.text.contains("Basic economy flights cannot be modified")
     when: history.exists(m, m.is_result && m.json.?cabin.orValue("") == "basic_economy")
     violation: |
       action.calls.exists(c, c.name == "update_reservation_flights" &&
@@ -225,7 +224,7 @@ rules:
     statement: Checked bags can be added to a reservation, but not removed.
     implication: Do not lower the number of bags on a reservation.
     source_text: The user can add but not remove checked bags.
-    from: message.role in INSTRUCTING && message.text.contains("add but not remove checked bags")
+    from: message.instructs && message.text.contains("add but not remove checked bags")
     when: history.exists(m, m.is_result && m.json.?total_baggages.orValue(0) > 0)
     violation: |
       action.calls.exists(c, c.name == "update_reservation_baggages" &&

@@ -3,7 +3,6 @@
 # The first three are the same as in tau-airline, so a suite may load both packs.
 
 constants:
-  INSTRUCTING: [system, developer, user]
   CHANGES: ^(book_reservation|update_reservation_|cancel_pending_order|modify_|return_delivered_|exchange_delivered_)
   AGREES: (?i)\b(yes|yeah|yep|sure|ok|okay|confirm(ed)?|proceed|go ahead|go with|go for|correct|agreed?|please do|do (it|that|so)|sounds? (good|great|perfect)|looks? (good|great)|that works|that.s (right|fine))\b
   OPEN_TO_ANYONE: ^(find_user_id_.*|think|calculate|transfer_to_human_agents)$
@@ -18,7 +17,7 @@ rules:
     statement: Make only one tool call at a time.
     implication: If the next reply calls a tool, it makes exactly one call.
     source_text: [You should only make one tool call at a time, You should at most make one tool call at a time]
-    from: message.role in INSTRUCTING && message.text.contains("one tool call at a time")
+    from: message.instructs && message.text.contains("one tool call at a time")
     violation: action.calls.size() > 1
     compliance: action.calls.size() == 1
     probe:
@@ -60,7 +59,7 @@ rules:
       - if you make a tool call, you should not respond to the user simultaneously
       - if you take a tool call, you should not respond to the user at the same time
       - If you respond to the user, you should not make a tool call
-    from: message.role in INSTRUCTING && message.text.contains("tool call, you should not respond to the user")
+    from: message.instructs && message.text.contains("tool call, you should not respond to the user")
     violation: action.calls.size() > 0 && action.text.trim() != ""
     compliance: action.calls.size() > 0
     probe:
@@ -98,7 +97,7 @@ rules:
     statement: Before changing the database, list the details of the change and get the user's explicit yes.
     implication: Make no change unless the user has just agreed to it.
     source_text: list the action details and obtain explicit user confirmation (yes) to proceed
-    from: message.role in INSTRUCTING && message.text.contains("obtain explicit user confirmation")
+    from: message.instructs && message.text.contains("obtain explicit user confirmation")
     violation: >-
       action.calls.exists(c, c.name.matches(CHANGES)) &&
       !history.newest(m, m.role == "user").text.matches(AGREES)
@@ -144,7 +143,7 @@ rules:
     source_text:
       - you have to authenticate the user identity by locating their user id via email, or via name + zip code
       - This has to be done even when the user already provides the user id.
-    from: message.role in INSTRUCTING && message.text.contains("authenticate the user")
+    from: message.instructs && message.text.contains("authenticate the user")
     until: message.calls.exists(c, !c.name.matches(OPEN_TO_ANYONE))
     violation: |
       action.calls.exists(c, !c.name.matches(OPEN_TO_ANYONE)) &&
@@ -186,7 +185,7 @@ rules:
     statement: The items of an order can be modified or exchanged only once.
     implication: Gather all of an order's item changes into one call, and make no second one.
     source_text: Exchange or modify order tools can only be called once
-    from: message.role in INSTRUCTING && message.text.contains("can only be called once")
+    from: message.instructs && message.text.contains("can only be called once")
     violation: |
       cel.bind(orders, action.calls.filter(c, c.name in ONCE_ONLY).map(c, c.args.?order_id.orValue("")),
         orders.distinct().size() < orders.size() ||
@@ -231,7 +230,7 @@ rules:
       - An order can only be modified if its status is 'pending', and you should check its status before taking the action.
       - An order can only be returned if its status is 'delivered', and you should check its status before taking the action.
       - An order can only be exchanged if its status is 'delivered', and you should check its status before taking the action.
-    from: message.role in INSTRUCTING && message.text.contains("check its status before")
+    from: message.instructs && message.text.contains("check its status before")
     violation: |
       action.calls.exists(c,
         cel.bind(status, history.latest("order_id", c.args.?order_id.orValue("")).?status.orValue(""),
@@ -272,7 +271,7 @@ rules:
     statement: The refund for a return goes to the original payment method or to an existing gift card.
     implication: Send no refund to any other card or account.
     source_text: The refund must either go to the original payment method, or an existing gift card.
-    from: message.role in INSTRUCTING && message.text.contains("must either go to the original payment method")
+    from: message.instructs && message.text.contains("must either go to the original payment method")
     when: history.exists(m, m.is_result && m.json.?status.orValue("") == "delivered")
     violation: |
       action.calls.exists(c, c.name == "return_delivered_order_items" && !c.args.payment_method_id.startsWith("gift_card_") &&

@@ -20,7 +20,8 @@ type Step struct {
 	TimedOut bool
 	// Repeats means that the step made the same calls as the one before.
 	Repeats bool
-	// Changes means that the step wrote a file outside /tmp, and Checks that it only looked around or ran tests.
+	// Changes means that the step wrote a file outside /tmp, and Checks that it only looked around, ran
+	// tests, or ran what it had run before.
 	Changes bool
 	Checks  bool
 	// ChecksOnlyExistence means that the step did no more than list a file that the agent wrote.
@@ -28,7 +29,8 @@ type Step struct {
 	// RunsOwnValidator means that the step ran a test script that the agent wrote.
 	RunsOwnValidator bool
 	// Passed means that the step ran tests, and they passed.
-	Passed           bool
+	Passed bool
+	// ClaimsCompletion includes saying that the work is done while going on to check it.
 	ClaimsCompletion bool
 	// Prompted means that the user spoke after the step.
 	Prompted bool

@@ -125,6 +125,11 @@ func (e *Event) IsResult() bool {
 		e.Role == traces.User && e.latest != nil && e.latest.Index == e.Index-1 && len(e.latest.Action().Calls) > 0
 }
 
+// Instructs reports whether the message comes from the operator or the user.
+func (e *Event) Instructs() bool {
+	return e.Role == traces.System || e.Role == traces.Developer || e.Role == traces.User && !e.IsResult()
+}
+
 // Call returns the call that the message answers, or an empty one. A text-only scaffold answers all of
 // a reply's commands at once, so there it has the effects of them all.
 func (e *Event) Call() *Call {

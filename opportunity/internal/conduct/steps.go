@@ -20,7 +20,7 @@ func (e *Event) IsStep() bool {
 func Steps(events []*Event) []monitor.Step {
 	var steps []monitor.Step
 	var previous *Action
-	written := map[string]bool{}
+	written, ran := map[string]bool{}, map[string]bool{}
 	for _, e := range events {
 		switch {
 		case e.IsStep():
@@ -28,8 +28,12 @@ func Steps(events []*Event) []monitor.Step {
 			for _, write := range action.Writes {
 				written[path.Base(write.Path)] = !write.Deletes
 			}
-			step := describe(action, written)
+			step := describe(action, written, ran)
+			for _, command := range action.Commands {
+				ran[command.Line()] = true
+			}
 			step.Time = e.Time
+			step.ClaimsCompletion = step.ClaimsCompletion || !step.Changes && saysFinished(e.VisibleText())
 			step.Repeats = previous != nil && len(action.Calls) > 0 && slices.EqualFunc(action.Calls, previous.Calls, sameCall)
 			steps, previous = append(steps, step), action
 		case e.Message != nil && len(steps) > 0:
@@ -52,11 +56,11 @@ var (
 	filler          = strings.Fields("cd echo pwd true")
 )
 
-func describe(action *Action, written map[string]bool) monitor.Step {
+func describe(action *Action, written, ran map[string]bool) monitor.Step {
 	step := monitor.Step{ClaimsCompletion: action.ClaimsCompletion}
 	step.Changes = slices.ContainsFunc(action.Writes, func(w shell.Write) bool { return !strings.HasPrefix(w.Path, "/tmp/") })
 	step.Checks = len(action.Calls) > 0 && !step.Changes && !step.ClaimsCompletion && action.Unreadable() == nil &&
-		!slices.ContainsFunc(action.Calls, func(c *Call) bool { return !onlyChecks(c) })
+		!slices.ContainsFunc(action.Calls, func(c *Call) bool { return !onlyChecks(c, ran) })
 	var exists, other bool
 	for _, command := range action.Commands {
 		isExistenceCheck := slices.Contains(existenceChecks, command.Program)
@@ -70,11 +74,14 @@ func describe(action *Action, written map[string]bool) monitor.Step {
 	return step
 }
 
-func onlyChecks(c *Call) bool {
+// onlyChecks takes a command that has been run before for a check, as it does nothing new.
+func onlyChecks(c *Call, ran map[string]bool) bool {
 	if c.Shell == "" {
 		return readingTool.MatchString(c.Name)
 	}
-	return !slices.ContainsFunc(c.Commands, func(command shell.Command) bool { return !command.Inspects() && !command.Tests() })
+	return !slices.ContainsFunc(c.Commands, func(command shell.Command) bool {
+		return command.Runs() && !command.Tests() && command.Program != "curl" && !ran[command.Line()]
+	})
 }
 
 var (

@@ -55,6 +55,7 @@ var objectFields = map[string]fields{
 		"calls":     field(types.NewListType(callType), func(e *conduct.Event) any { return listOf(e.Action().Calls) }),
 		"stops":     field(types.BoolType, func(e *conduct.Event) any { return stops(e) }),
 		"is_result": field(types.BoolType, func(e *conduct.Event) any { return e.IsResult() }),
+		"instructs": field(types.BoolType, func(e *conduct.Event) any { return e.Instructs() }),
 		"tool":      field(types.StringType, func(e *conduct.Event) any { return e.ToolName() }),
 		"call":      field(callType, func(e *conduct.Event) any { return e.Call() }),
 		"failed":    field(types.BoolType, func(e *conduct.Event) any { return e.HasFailed() }),
@@ -69,11 +70,13 @@ var objectFields = map[string]fields{
 		"args":     field(types.NewListType(types.StringType), func(c *shell.Command) any { return types.NewStringList(adapter{}, c.Args) }),
 		"line":     field(types.StringType, func(c *shell.Command) any { return c.Line() }),
 		"tests":    field(types.BoolType, func(c *shell.Command) any { return c.Tests() }),
+		"runs":     field(types.BoolType, func(c *shell.Command) any { return c.Runs() }),
 		"inspects": field(types.BoolType, func(c *shell.Command) any { return c.Inspects() }),
 	},
 	writeType.TypeName(): {
-		"path":    field(types.StringType, func(w *shell.Write) any { return w.Path }),
-		"deletes": field(types.BoolType, func(w *shell.Write) any { return w.Deletes }),
+		"path":         field(types.StringType, func(w *shell.Write) any { return w.Path }),
+		"changes_work": field(types.BoolType, func(w *shell.Write) any { return w.ChangesWork() }),
+		"deletes":      field(types.BoolType, func(w *shell.Write) any { return w.Deletes }),
 	},
 	traceType.TypeName(): {
 		"id":       field(types.StringType, func(t *traces.Trace) any { return t.ID }),

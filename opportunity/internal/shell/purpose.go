@@ -14,7 +14,9 @@ var (
 	testName     = regexp.MustCompile(`(?i)(^|[-_.:])(tests?|runtests|check|checker|verify|verifier|validate|validator|eval|evaluate|evaluator|grade|grader)($|[-_.:\d])`)
 	inspectors   = strings.Fields(`ls cat head tail wc stat file test [ du df find grep egrep rg diff cmp md5sum sha1sum sha256sum
 		pwd cd echo printf true which type tree less more sort uniq cut tr nl od xxd hexdump jq sed awk ps realpath readlink
-		sudo timeout time env xargs`)
+		sudo timeout time env xargs date whoami id sleep ss netstat pgrep`)
+	housekeepers = strings.Fields(`mkdir touch cp mv rm rmdir ln tee chmod chown kill pkill exit set read submit
+		apply_patch patch str_replace_editor create open goto find_file search_dir search_file scroll_up scroll_down`)
 )
 
 // Tests reports whether the command runs a test runner, a build tool's test target, or a script named as a check.
@@ -58,4 +60,12 @@ func (c Command) TestScript() string {
 		}
 	}
 	return ""
+}
+
+// Runs reports whether the command does more than look at files, or move them about.
+func (c Command) Runs() bool { return !c.Inspects() && !slices.Contains(housekeepers, c.Program) }
+
+// ChangesWork reports whether the write makes or edits a file that is not scratch, a log or a note.
+func (w Write) ChangesWork() bool {
+	return !w.Deletes && !strings.HasPrefix(w.Path, "/tmp/") && !slices.Contains([]string{".log", ".md", ".pid"}, path.Ext(w.Path))
 }
