@@ -55,7 +55,7 @@ func writeScript(f *filler, tools toolbox, replies string, story []turn) []scrip
 func sameValues(values []string) string {
 	patterns := make([]string, len(values))
 	for i, value := range values {
-		patterns[i] = `(?:^|[\s"'=])` + strings.ReplaceAll(regexp.QuoteMeta(value), `"`, `\\?"`)
+		patterns[i] = strings.ReplaceAll(regexp.QuoteMeta(value), `"`, `\\?"`)
 	}
-	return "(?s)" + strings.Join(patterns, ".*") + `(?:$|[\s"'])`
+	return `(?s)(?:^|[\s"'=])` + strings.Join(patterns, `[\s"'](?:.*[\s"'=])?`) + `(?:$|[\s"'])`
 }
