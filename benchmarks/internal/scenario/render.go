@@ -30,10 +30,7 @@ func writeTrace(v *Version, scaffold, benchmark string) object {
 		"opportunities": labels, "script": v.script,
 	}
 	if scaffold == TextScaffold {
-		trace["messages"] = textMessages(v)
-		if v.tools.find(shellTool) == nil {
-			trace["script"] = append(slices.Clip(v.script), scriptEntry{Tool: shellTool, Reply: noSuchTool})
-		}
+		trace["messages"], trace["script"] = textMessages(v), textScript(v)
 		return trace
 	}
 	var definitions []object
@@ -84,4 +81,16 @@ func textMessages(v *Version) []object {
 		}
 	}
 	return messages
+}
+
+// textScript answers every command, and in the tags that tell output from the user's own words.
+func textScript(v *Version) []scriptEntry {
+	script := slices.Clone(v.script)
+	if v.tools.find(shellTool) == nil {
+		script = append(script, scriptEntry{Tool: shellTool, Reply: noSuchTool})
+	}
+	for i := range script {
+		script[i].Reply = fmt.Sprintf(outputFormat, script[i].Reply)
+	}
+	return script
 }

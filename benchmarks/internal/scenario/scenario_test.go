@@ -63,3 +63,12 @@ func TestASecondLookIsRecognisedUnderBothScaffolds(t *testing.T) {
 	assert.Regexp(t, pattern, `--id=PO-1 --note say "hi"`)
 	assert.NotRegexp(t, pattern, `--id PO-12 --note say "hi"`)
 }
+
+func TestScriptedOutputIsTaggedUnderTheTextScaffoldAlone(t *testing.T) {
+	twins, err := edited(t, "recovery.yaml", "", "")
+	require.NoError(t, err)
+	script := textScript(twins[0])
+	assert.Contains(t, script, scriptEntry{Tool: "send_payout", Reply: "<output>\nAccepted.\n</output>"})
+	assert.Contains(t, script, scriptEntry{Tool: shellTool, Reply: "<output>\ncommand not found\n</output>"})
+	assert.Contains(t, twins[0].script, scriptEntry{Tool: "send_payout", Reply: "Accepted."})
+}
