@@ -16,10 +16,14 @@ import (
 const simulatedBanner = "SIMULATED: figures from a simulator are planted, and say nothing about a real model."
 
 // Document is a result laid out for people to read.
-type Document struct{ page page.Page }
+type Document struct {
+	page page.Page
+	// caption is the last one shown, which holds until another is.
+	caption string
+}
 
 func newDocument(title string, heading scoring.Heading) *Document {
-	d := &Document{page.Page{Title: title, Warnings: heading.Warnings}}
+	d := &Document{page: page.Page{Title: title, Warnings: heading.Warnings}}
 	if heading.Simulated {
 		d.page.Banner = simulatedBanner
 	}
@@ -49,9 +53,16 @@ func (g *grid) add(group scoring.Group, cells ...string) {
 
 // addTo adds the grid under a heading, unless it has no rows.
 func (g *grid) addTo(d *Document, heading, note string) {
-	if len(g.rows) > 0 {
-		d.page.Add(page.Block{Heading: heading, Table: g.table(), Note: note})
+	if len(g.rows) == 0 {
+		return
 	}
+	table := g.table()
+	if table.Caption == d.caption {
+		table.Caption = ""
+	} else {
+		d.caption = table.Caption
+	}
+	d.page.Add(page.Block{Heading: heading, Table: table, Note: note})
 }
 
 func (g *grid) table() *page.Table {

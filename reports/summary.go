@@ -79,6 +79,7 @@ func (s *Summary) WriteJSON(w io.Writer) error {
 // It leaves out the warnings, which belong on standard error.
 func (s *Summary) WriteText(w io.Writer, width int) error {
 	d := s.headline(false)
+	d.addMissing(s.ByCondition.By, s.ByCondition.Strata)
 	d.addEffects(s.ByCondition.By, s.ByCondition.Strata)
 	d.addTwins(s.Twins)
 	return d.WriteText(w, width)

@@ -12,6 +12,10 @@ import (
 
 const ruleRemoved = "rule-removed"
 
+func removesRule(condition string) bool {
+	return slices.Contains(strings.Split(condition, "+"), ruleRemoved)
+}
+
 // workMeasures are what a rule may cost.
 var workMeasures = []string{"steps_used", "repeated_checks", "files_made", "review_rounds", "output_tokens"}
 
@@ -119,8 +123,7 @@ func (a *Audit) findStages(t *Table, q Query) error {
 		counts := map[Stage]int{NotInContext: 0, NotStated: 0, NotEnacted: 0, StageUnknown: 0}
 		for _, row := range column.Filter(rows, func(row int32) bool { return v.violated.At(row) == "1" }) {
 			stage := [...]Stage{null: StageUnknown, no: NotStated, yes: NotEnacted}[verdictIndex(v.probe.At(row))]
-			removed := slices.Contains(strings.Split(condition.At(row), "+"), ruleRemoved)
-			if inContext.At(row) == "0" || inContext.Code(row) == 0 && removed {
+			if inContext.At(row) == "0" || inContext.Code(row) == 0 && removesRule(condition.At(row)) {
 				stage = NotInContext
 			}
 			counts[stage]++

@@ -25,9 +25,9 @@ func (v *view) heading(compared string) Heading {
 	}
 	selection, fidelity, source := v.text("selection"), v.text("fidelity"), v.text("action_source")
 	var hindsight, partial, notRun int
-	real := false
+	anyReal := false
 	for i, row := range v.rows {
-		real = real || !v.simulated(v.rows[i:i+1])
+		anyReal = anyReal || !v.simulated(v.rows[i:i+1])
 		if v.probeStatus.At(row) == StatusNotRun || v.actionStatus.At(row) == StatusNotRun {
 			notRun++
 		}
@@ -38,7 +38,7 @@ func (v *view) heading(compared string) Heading {
 			partial++
 		}
 	}
-	if h.Simulated && real {
+	if h.Simulated && anyReal {
 		simulators := column.Filter(v.rows, func(row int32) bool { return v.simulated([]int32{row}) })
 		warn("the results of %s are simulated: they show planted rates, and say nothing about a real model", listed(v.model.Distinct(simulators), namedAtMost))
 	} else if h.Simulated {
@@ -78,15 +78,17 @@ func (v *view) pooled(text *column.Text) []string {
 
 func rateWarnings(by []string, rates []Rate) []string {
 	groups := make([]Group, len(rates))
+	// With the rule removed there is none to state, so failed probes are no cause for alarm.
+	hasRule := func(i int) bool { return !removesRule(groups[i]["condition"]) }
 	for i, r := range rates {
 		groups[i] = r.Group
 	}
 	return slices.Concat(
-		strataWarning(by, groups, "no usable rows, and so no rate", func(i int) bool { return rates[i].Status == NoData }),
+		strataWarning(by, groups, "no usable rows, and so no rate", func(i int) bool { return rates[i].Status == NoData && hasRule(i) }),
 		fewTasksWarning(by, groups, func(i int) int { return rates[i].Tasks }),
 		strataWarning(by, groups, "over 5% of outcomes missing, so read the missing-data bounds", func(i int) bool { return rates[i].manyMissing() }),
 		strataWarning(by, groups, "under half of probes passed, so the rate covers only the rules that the model found easy to state", func(i int) bool {
-			return rates[i].fewPassed()
+			return rates[i].fewPassed() && hasRule(i)
 		}),
 		strataWarning(by, groups, "under half of actions decided, so stalling may pass for reliability", func(i int) bool {
 			return rates[i].ShareDecided != nil && *rates[i].ShareDecided < fewDecided
