@@ -1,6 +1,6 @@
 export CGO_ENABLED = 0
 
-.PHONY: build test demo demo-local
+.PHONY: build test demo demo-local bench
 
 build:
 	go build -o bin/ruleprobe ./cmd/ruleprobe
@@ -15,3 +15,7 @@ demo: build
 # A small open model on a local server. Set TAU_DIR to replay tau-bench traces too.
 demo-local: build
 	RULEPROBE=bin/ruleprobe examples/local/demo.sh
+
+# Timed, so run it on an idle machine. Set TAU_DIR to measure the cacheable share too.
+bench:
+	go test ./benchmarks/speed -run '^$$' -bench . -benchtime 1x -timeout 1h

@@ -1,0 +1,3 @@
+// Package speed is the timing harness: benchmarks that run the built program against loopback servers.
+// Run them with `make bench` on an idle machine. docs/speed.md has the method and the figures.
+package speed
