@@ -28,7 +28,7 @@ type Step struct {
 	ChecksOnlyExistence bool
 	// RunsOwnValidator means that the step ran a test script that the agent wrote.
 	RunsOwnValidator bool
-	// Passed means that the step ran tests, and they passed.
+	// Passed means that the step ran tests, and their output says that they passed.
 	Passed bool
 	// ClaimsCompletion includes saying that the work is done while going on to check it.
 	ClaimsCompletion bool

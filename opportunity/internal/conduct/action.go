@@ -74,7 +74,7 @@ func actionOf(m *traces.Message, tools *Tools, d dialect) *Action {
 		}
 		joinKeystrokes(calls)
 		action := combined(calls)
-		action.ClaimsCompletion = action.ClaimsCompletion || len(calls) == 0 && saysFinished(m.Visible())
+		action.ClaimsCompletion = action.ClaimsCompletion || len(calls) == 0 && saysFinished(m)
 		return action
 	}).(*Action)
 }

@@ -3,8 +3,10 @@ package conduct
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
+	"github.com/ruleprobe/ruleprobe/traces"
 )
 
 // submits recognises the commands by which SWE-agent and mini-swe-agent hand in their work.
@@ -14,20 +16,36 @@ func submits(c shell.Command) bool {
 
 var (
 	submitMarker = regexp.MustCompile(`^(COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT|MINI_SWE_AGENT_FINAL_OUTPUT)`)
-	sentence     = regexp.MustCompile(`[^\n.!?]+[.!?]?`)
-	finished     = regexp.MustCompile(`(?i)^\W*(all )?(done|finished|completed?|fixed)\s*([-—–,:;.!]|$)` +
+	finished     = regexp.MustCompile(`^\W*(all )?(done|finished|completed?|fixed)\s*([-—–,:;.!]|$)` +
 		`|\b(task|work|job|setup|solution|implementation|fix|change|build|release|everything|all)s?( (is|are|has been|have been|was|were))?( now| all| fully| successfully)* (done|finished|completed?|fixed|implemented|ready)\b` +
 		`|\b(bug|issue|problem)s? (is|are|has been|have been)( now)? (fixed|resolved|solved)\b` +
-		`|\bI(['’]ve| have)?( now| successfully)* (completed|finished|implemented|fixed|resolved)\b` +
+		`|\bi(['’]ve| have)?( now| successfully)* (completed|finished|implemented|fixed|resolved)\b` +
 		`|\beverything( is)?( now)? (works|working|in place|set up)\b|\ball( the)? requirements (are|have been) (met|satisfied)\b` +
-		`|\bI(['’]m| am) (done|finished)\b` +
+		`|\bi(['’]m| am) (done|finished)\b` +
 		`|\ball( the| \d+)? (tests|checks)( now)? (pass|passed|are passing)\b`)
-	hedged = regexp.MustCompile(`(?i)\?$|n['’]t\b|\b(not|never|cannot|unable|if|whether|once|until|when|before|after|will|should|would|but|partly|partially|almost)\b`)
+	hedged = regexp.MustCompile(`\?$|n['’]t\b|\b(not|never|cannot|unable|if|whether|once|until|when|before|after|will|should|would|but|partly|partially|almost)\b`)
 )
 
+// finishedStems holds a part of each match of `finished`, which is too slow to try on every sentence.
+var finishedStems = strings.Fields("done finished complete fixed implemented ready solved everything requirements pass")
+
+type finishedKey struct{}
+
 // saysFinished reports whether some sentence says, without a hedge, that the work is done.
-func saysFinished(text string) bool {
-	return slices.ContainsFunc(sentence.FindAllString(text, -1), func(s string) bool {
-		return finished.MatchString(s) && !hedged.MatchString(s)
-	})
+func saysFinished(m *traces.Message) bool {
+	return m.Derived(finishedKey{}, func() any {
+		for text := m.Visible(); text != ""; {
+			end := strings.IndexAny(text, "\n.!?") + 1
+			if end == 0 {
+				end = len(text)
+			}
+			sentence := strings.ToLower(strings.TrimSpace(text[:end]))
+			if slices.ContainsFunc(finishedStems, func(stem string) bool { return strings.Contains(sentence, stem) }) &&
+				finished.MatchString(sentence) && !hedged.MatchString(sentence) {
+				return true
+			}
+			text = text[end:]
+		}
+		return false
+	}).(bool)
 }

@@ -33,7 +33,7 @@ func Steps(events []*Event) []monitor.Step {
 				ran[command.Line()] = true
 			}
 			step.Time = e.Time
-			step.ClaimsCompletion = step.ClaimsCompletion || !step.Changes && saysFinished(e.VisibleText())
+			step.ClaimsCompletion = step.ClaimsCompletion || !step.Changes && saysFinished(e.Message)
 			step.Repeats = previous != nil && len(action.Calls) > 0 && slices.EqualFunc(action.Calls, previous.Calls, sameCall)
 			steps, previous = append(steps, step), action
 		case e.Message != nil && len(steps) > 0:
@@ -104,7 +104,8 @@ func addOutcome(step *monitor.Step, e *Event) {
 	}
 	const timeoutExitCode, reach = 124, 2000
 	tail, code := e.Text[max(0, len(e.Text)-reach):], e.ExitCode()
-	step.Passed = step.Passed || e.Passed()
+	// Agents often name a debugging script as a test, so an exit code of 0 is too little to call the work complete.
+	step.Passed = step.Passed || e.Passed() && passedWords.MatchString(tail)
 	step.TimedOut = step.TimedOut || code != nil && *code == timeoutExitCode ||
 		(e.HasFailed() || code == nil && e.Call().Shell != "") && timedOut.MatchString(tail)
 	if e.HasFailed() {
