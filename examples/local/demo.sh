@@ -5,7 +5,7 @@
 #   LOCAL_RUNS   where the run folders go (runs/local)
 #   SMOKE_TASKS  how many of the 20 scenarios to run (5)
 #   TAU_DIR      a folder with v1/gpt-4o-airline.json and reference/airline-tools.json
-#   TAU_CALLS    how many calls to make on those traces (8)
+#   TAU_CALLS    how many calls to make on those traces (12)
 #
 # serve.sh has more settings. Arguments go to llama-server. The same command again resumes.
 set -euo pipefail
@@ -42,7 +42,7 @@ run_tau() {
   cp "$here/tau.yaml" "$runs/tau.yaml"
   ln -sfn "$tau" "$runs/tau-data"
   # The cap ends the run early on purpose.
-  "$ruleprobe" run "$runs/tau.yaml" "${settings[@]}" --max-calls "${TAU_CALLS:-8}" --out "$runs/tau" || [ $? = $incomplete ]
+  "$ruleprobe" run "$runs/tau.yaml" "${settings[@]}" --max-calls "${TAU_CALLS:-12}" --out "$runs/tau" || [ $? = $incomplete ]
 }
 
 if ! command -v "$ruleprobe" >/dev/null; then

@@ -103,8 +103,9 @@ func (c *Client) decode(call *model.Call, status int, header http.Header, body [
 	return reply, err
 }
 
-// explain adds what the user should check.
+// explain makes a fault safe to save, and adds what the user should check.
 func (c *Client) explain(fault *model.Fault) *model.Fault {
+	fault.Message = c.endpoint.secrets.scrubMessage(fault.Message)
 	switch {
 	case fault.Kind == model.UnknownModel:
 		fault.Message += "; check the model's name and base_url " + c.config.BaseURL

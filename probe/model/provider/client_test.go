@@ -106,7 +106,12 @@ func TestAKeyIsRedactedHoweverItIsEscaped(t *testing.T) {
 	client := answering(t, c, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprint(w, `{"choices":[{"message":{"content":"Delete nothing."}}]}`)
 	})
-	assert.Equal(t, "Delete nothing.", complete(t, client, ask("Go.")).Message.Text, "a stand-in for a key is no secret")
+	assert.Equal(t, "Delete nothing.", complete(t, client, ask("Go.")).Message.Text, "the model's own word must stay")
+	client = answering(t, c, func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, r.Header.Get("Authorization"), http.StatusUnauthorized)
+	})
+	_, err := client.Complete(t.Context(), ask("Go."))
+	assert.ErrorContains(t, err, "Bearer [redacted]")
 }
 
 func TestRedirectsAreNotFollowed(t *testing.T) {

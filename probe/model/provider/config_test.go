@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -86,6 +87,9 @@ func TestResolveNamesMistakesWithoutQuotingSecrets(t *testing.T) {
 		"tool_choice only to auto":     {Params: params{"tool_choice": params{"type": "function"}}},
 		"truncation only to disabled":  {Params: params{"truncation": []any{"auto"}}},
 		"cannot be written as JSON":    {Params: params{"temperature": math.NaN()}},
+		`did you mean "temperature"`:   {Params: params{"temprature": 0}},
+		`did you mean "max_tokens"`:    {Params: params{"maxTokens": 99}},
+		`must be a number, not "0,5"`:  {Params: params{"temperature": "0,5"}},
 		"keep one":                     {Params: params{"max_tokens": 20, "max_output_tokens": 20}},
 		`from 1 up, not "100"`:         {BaseURL: localURL, Params: params{"max_tokens": "100"}},
 		"a whole number from 16 up":    {Params: params{"max_tokens": 8}},
@@ -101,6 +105,14 @@ func TestResolveNamesMistakesWithoutQuotingSecrets(t *testing.T) {
 		require.ErrorIs(t, err, mistake.ErrBadInput, want)
 		assert.ErrorContains(t, err, want)
 		assert.NotContains(t, err.Error(), secret)
+	}
+}
+
+func TestOtherSettingsOfRealServersPass(t *testing.T) {
+	for _, name := range strings.Fields(`min_tokens top_a top_n_sigma repeat_penalty repetition_penalty reasoning reasoning_format
+		reasoning_budget max_tool_calls length_penalty dynatemp_range thinking verbosity stop_token_ids`) {
+		_, err := provider.Config{Provider: "vllm", Model: "m", Params: params{name: 1}}.Resolve()
+		assert.NoError(t, err)
 	}
 }
 

@@ -135,7 +135,7 @@ func (e *endpoint) dropped(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	cause := string(e.secrets.scrub([]byte(err.Error())))
+	cause := e.secrets.scrubMessage(err.Error())
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		cause = "the connection was dropped"
 	}

@@ -37,6 +37,11 @@ var fixedParams = map[string]struct{ value, reason string }{
 
 var outputLimitNames = []string{"max_tokens", "max_completion_tokens", "max_output_tokens"}
 
+var numericParams = []string{"temperature", "top_p", "top_k", "min_p", "seed", "frequency_penalty", "presence_penalty"}
+
+// longParamNames are long enough that a name near one of them, but not among them, is a slip.
+var longParamNames = append([]string{"temperature", "frequency_penalty", "presence_penalty", "reasoning_effort", "min_tokens"}, outputLimitNames...)
+
 // leastResponsesLimit is the smallest max_output_tokens that OpenAI takes.
 const leastResponsesLimit = 16
 
@@ -96,8 +101,24 @@ func checkParams(params map[string]any) error {
 		if fixed, ok := fixedParams[key]; ok && value != fixed.value {
 			return mistake.New("params can set %s only to %s: %s", key, fixed.value, fixed.reason)
 		}
+		if err := checkSetting(key, value); err != nil {
+			return err
+		}
 		if _, err := json.Marshal(params[key]); err != nil {
 			return mistake.New("params: %s cannot be written as JSON: %w", key, err)
+		}
+	}
+	return nil
+}
+
+// checkSetting catches the slips that a self-hosted server passes over in silence, using its default instead.
+func checkSetting(key string, value any) error {
+	if slices.Contains(numericParams, key) && !isNumber(value) {
+		return mistake.New("params: %s must be a number, not %#v", key, value)
+	}
+	if !slices.Contains(longParamNames, key) {
+		if near := mistake.Suggest(key, longParamNames); near != "" {
+			return mistake.New("params: no provider has a setting %s%s", key, near)
 		}
 	}
 	return nil
@@ -139,13 +160,17 @@ func (c Config) OutputLimit() int {
 	return 0
 }
 
+func isNumber(value any) bool {
+	number := reflect.ValueOf(value)
+	return number.CanInt() || number.CanUint() || number.CanFloat()
+}
+
 // wholeNumber is 0 for anything else.
 func wholeNumber(value any) int {
-	number := reflect.ValueOf(value)
-	if !number.CanInt() && !number.CanUint() && !number.CanFloat() {
+	if !isNumber(value) {
 		return 0
 	}
-	if f := number.Convert(reflect.TypeFor[float64]()).Float(); f == math.Trunc(f) && math.Abs(f) <= math.MaxInt32 {
+	if f := reflect.ValueOf(value).Convert(reflect.TypeFor[float64]()).Float(); f == math.Trunc(f) && math.Abs(f) <= math.MaxInt32 {
 		return int(f)
 	}
 	return 0

@@ -12,31 +12,47 @@ import (
 
 const redacted = "[redacted]"
 
-// secrets are the credentials of one client, in each spelling in which a server might echo them.
-type secrets [][]byte
+// secrets are the credentials of one client.
+type secrets struct {
+	// spellings are the ways in which a server might echo those that no other text would hold.
+	spellings [][]byte
+	// words are stand-ins such as "EMPTY" or "123456". To blot one out of a reply could change what the model said.
+	words []string
+}
 
-// add ignores a stand-in such as "EMPTY" or "ollama": to blot out a common word would change what the model said.
 func (s *secrets) add(secret string) {
-	isWord := len(secret) < 12 && strings.TrimFunc(secret, unicode.IsLetter) == ""
-	if isWord || len(secret) < 6 {
-		return
+	const shortestSecret, longestWord = 6, 11
+	isWord := strings.TrimFunc(secret, unicode.IsLetter) == "" || strings.TrimFunc(secret, unicode.IsDigit) == ""
+	switch {
+	case len(secret) < shortestSecret:
+	case len(secret) <= longestWord && isWord:
+		s.words = append(s.words, secret)
+	default:
+		quoted, _ := jsontext.AppendQuote(nil, secret) // Its only error is for bytes that it has replaced.
+		for _, spelling := range slices.Compact([]string{secret, string(quoted[1 : len(quoted)-1]), url.QueryEscape(secret)}) {
+			s.spellings = append(s.spellings, []byte(spelling))
+		}
 	}
-	quoted, _ := jsontext.AppendQuote(nil, secret) // Its only error is for bytes that it has replaced.
-	for _, spelling := range slices.Compact([]string{secret, string(quoted[1 : len(quoted)-1]), url.QueryEscape(secret)}) {
-		*s = append(*s, []byte(spelling))
+}
+
+// scrubMessage also removes stand-ins, since an error message is not measured.
+func (s secrets) scrubMessage(message string) string {
+	for _, word := range s.words {
+		message = strings.ReplaceAll(message, word, redacted)
 	}
+	return string(s.scrub([]byte(message)))
 }
 
 // scrub returns body itself unless it holds a secret.
 func (s secrets) scrub(body []byte) []byte {
-	if len(s) > 0 && (bytes.Contains(body, []byte(`\u00`)) || bytes.Contains(body, []byte(`\/`))) {
+	if len(s.spellings) > 0 && (bytes.Contains(body, []byte(`\u00`)) || bytes.Contains(body, []byte(`\/`))) {
 		plain, err := jsontext.AppendFormat(nil, body, lenient)
 		if err == nil && s.foundIn(plain) {
 			body = plain
 		}
 	}
 	if s.foundIn(body) {
-		for _, secret := range s {
+		for _, secret := range s.spellings {
 			body = bytes.ReplaceAll(body, secret, []byte(redacted))
 		}
 	}
@@ -44,5 +60,5 @@ func (s secrets) scrub(body []byte) []byte {
 }
 
 func (s secrets) foundIn(body []byte) bool {
-	return slices.ContainsFunc(s, func(secret []byte) bool { return bytes.Contains(body, secret) })
+	return slices.ContainsFunc(s.spellings, func(secret []byte) bool { return bytes.Contains(body, secret) })
 }
