@@ -1,6 +1,6 @@
 export CGO_ENABLED = 0
 
-.PHONY: build test demo demo-local bench
+.PHONY: build test demo demo-local bench validity
 
 build:
 	go build -o bin/ruleprobe ./cmd/ruleprobe
@@ -19,3 +19,8 @@ demo-local: build
 # Timed, so run it on an idle machine. Set TAU_DIR to measure the cacheable share too.
 bench:
 	go test ./benchmarks/speed -run '^$$' -bench . -benchtime 1x -timeout 1h
+
+# Coverage, false alarms and power of the shipped statistics, by seeded simulation.
+VALIDITY_RUNS ?= 2000
+validity:
+	go test ./scoring/internal/validity -v -timeout 0 -runs $(VALIDITY_RUNS)

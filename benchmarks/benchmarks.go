@@ -24,7 +24,7 @@ type Builtin struct {
 
 // Names lists the built-ins.
 func Names() []string {
-	names := []string{"smoke"}
+	names := append([]string{"smoke"}, coreNames...)
 	packs, _ := fs.Glob(files, "packs/*.yaml")
 	for _, pack := range packs {
 		names = append(names, strings.TrimSuffix(path.Base(pack), ".yaml"))
@@ -32,10 +32,14 @@ func Names() []string {
 	return names
 }
 
-// Open returns a built-in by its name, without the prefix.
-func Open(name string, _ int64) (*Builtin, error) {
+// Open returns a built-in by its name, without the prefix. The seed varies the names and values in core tasks.
+func Open(name string, seed int64) (*Builtin, error) {
 	if !slices.Contains(Names(), name) {
 		return nil, fmt.Errorf("there is no built-in %q%s", name, mistake.Choices(name, Names()))
+	}
+	if slices.Contains(coreNames, name) {
+		suite, traces, rules, err := openCore(name, seed)
+		return &Builtin{Suite: suite, Traces: traces, Rules: rules}, err
 	}
 	if rules := read("packs/" + name + ".yaml"); rules != nil {
 		return &Builtin{Rules: rules}, nil

@@ -21,10 +21,11 @@ import (
 
 // inputs are a suite's files: the rules and labels in memory, and the traces ready to stream.
 type inputs struct {
-	rules   *opportunity.Rules
-	labels  *opportunity.Labels
-	sources []iter.Seq2[*traces.Trace, error]
-	files   []inputFile
+	rules    *opportunity.Rules
+	labels   *opportunity.Labels
+	sources  []iter.Seq2[*traces.Trace, error]
+	files    []inputFile
+	builtins map[string]*benchmarks.Builtin
 }
 
 // inputFile is a file as it was when the job began, or a built-in's text.
@@ -35,7 +36,7 @@ type inputFile struct {
 }
 
 func loadInputs(s *Suite) (*inputs, error) {
-	in := &inputs{}
+	in := &inputs{builtins: map[string]*benchmarks.Builtin{}}
 	var found []error
 	for i, e := range s.Traces {
 		if err := in.addTraces(s, e); err != nil {
@@ -62,7 +63,7 @@ func loadInputs(s *Suite) (*inputs, error) {
 
 func (in *inputs) readRules(path string, seed int64) ([]byte, error) {
 	if name, isBuiltin := strings.CutPrefix(path, builtinPrefix); isBuiltin {
-		builtin, err := benchmarks.Open(name, seed)
+		builtin, err := in.builtin(name, seed)
 		if err != nil {
 			return nil, err
 		}
@@ -70,6 +71,16 @@ func (in *inputs) readRules(path string, seed int64) ([]byte, error) {
 		return builtin.Rules, nil
 	}
 	return in.read(path)
+}
+
+// builtin compiles a built-in once, for both its traces and its rules.
+func (in *inputs) builtin(name string, seed int64) (builtin *benchmarks.Builtin, err error) {
+	if builtin = in.builtins[name]; builtin == nil {
+		if builtin, err = benchmarks.Open(name, seed); err == nil {
+			in.builtins[name] = builtin
+		}
+	}
+	return builtin, err
 }
 
 func (in *inputs) read(path string) ([]byte, error) {
@@ -100,7 +111,7 @@ func (in *inputs) addTraces(s *Suite, e TraceEntry) error {
 		in.sources = append(in.sources, traces.Read(e.Path, options))
 		return in.note(paths...)
 	}
-	builtin, err := benchmarks.Open(name, s.Seed)
+	builtin, err := in.builtin(name, s.Seed)
 	if err != nil {
 		return err
 	}

@@ -57,6 +57,9 @@ func (j *job) resolveInterference() error {
 			found = append(found, j.suite.file.Mistake(at("custom_conditions", i), "%w", err))
 		}
 	}
+	if len(found) > 0 {
+		return errors.Join(found...)
+	}
 	for i, name := range j.suite.Conditions {
 		condition, err := catalogue.Condition(name)
 		if j.conditions = append(j.conditions, condition); err != nil {

@@ -137,6 +137,9 @@ func inPlainWords(message string) string {
 	if found == "" {
 		found = strings.TrimSpace(parts[2])
 	}
+	if parts[1] == "str" {
+		found = "the text " + found
+	}
 	wanted := "keys and values"
 	for prefix, words := range map[string]string{
 		"[]": "a list", "int": "a whole number", "uint": "a whole number", "float": "a number",

@@ -33,6 +33,7 @@ func TestDecodeNamesLineAndCause(t *testing.T) {
 		"samples: 1\nsampels: 2":      `f.yaml:2: unknown key "sampels" (did you mean "samples"?)`,
 		"items:\n  - nmae: x":         `f.yaml:2: unknown key "nmae" (did you mean "name"?)`,
 		"\nsamples: 1.7":              "f.yaml:2: expected a whole number, found `1.7`",
+		"samples: '3'":                "f.yaml:1: expected a whole number, found the text `3`",
 		"items: 3":                    "f.yaml:1: expected a list, found `3`",
 		"items:\n- words: {a: b}":     "f.yaml:2: expected a list, found keys and values",
 		"samples: 1\nsamples: 2":      "f.yaml:2: ",
