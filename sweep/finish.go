@@ -1,28 +1,49 @@
 package sweep
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
 	"github.com/ruleprobe/ruleprobe/reports"
 )
 
+const evidenceFile = "evidence.jsonl.zst"
+
 // resultFiles are made from the journal, and made anew by every run.
-var resultFiles = []string{outcomesFile, summaryFile, reportFile}
+var resultFiles = []string{outcomesFile, evidenceFile, summaryFile, reportFile}
 
 // finish writes the results, and the manifest last, so that a complete manifest vouches for them.
 func (s *survey) finish(f *folder, m *manifest) (*Result, *tally, error) {
-	result := &Result{Reused: s.plan.Reused, Outcomes: f.file(outcomesFile), Report: f.file(reportFile)}
-	var t *tally
-	err := atomicfile.Write(result.Outcomes, func(w io.Writer) (err error) {
-		t, err = s.tally(w)
-		return err
-	})
+	// An interrupted run still writes its results.
+	t, err := s.tallyInto(context.Background(), f.path, m)
 	if err != nil {
 		return nil, nil, err
+	}
+	result := &Result{Reused: s.plan.Reused, Outcomes: f.file(outcomesFile), Report: f.file(reportFile)}
+	for _, e := range s.callers() {
+		result.Models = append(result.Models, *t.usage[e])
+	}
+	if result.Summary, err = writeReports(f.path, m); err != nil {
+		return nil, nil, err
+	}
+	return result, t, m.write(f.path)
+}
+
+// tallyInto writes the outcomes and their evidence, and notes in m what they add up to.
+func (s *survey) tallyInto(ctx context.Context, folder string, m *manifest) (t *tally, err error) {
+	err = atomicfile.Write(filepath.Join(folder, outcomesFile), func(outcomes io.Writer) error {
+		return atomicfile.Write(filepath.Join(folder, evidenceFile), func(transcripts io.Writer) (err error) {
+			t, err = s.tally(ctx, outcomes, transcripts)
+			return err
+		})
+	})
+	if err != nil {
+		return nil, err
 	}
 	m.Complete, m.Warnings = t.unfinished == 0, slices.Concat(m.Warnings, t.warnings())
 	if !m.Complete {
@@ -30,16 +51,18 @@ func (s *survey) finish(f *folder, m *manifest) (*Result, *tally, error) {
 	}
 	for i, e := range s.callers() {
 		m.Models[i].ModelUsage = *t.usage[e]
-		result.Models = append(result.Models, *t.usage[e])
 	}
-	if result.Summary, err = reports.Summarise(result.Outcomes, m.Warnings); err != nil {
-		return nil, nil, err
-	}
-	err = errors.Join(atomicfile.Write(f.file(summaryFile), result.Summary.WriteJSON), atomicfile.Write(result.Report, result.Summary.WriteHTML))
+	return t, nil
+}
+
+// writeReports makes the summary and the report of the outcomes and evidence in a folder.
+func writeReports(folder string, m *manifest) (*reports.Summary, error) {
+	summary, err := reports.Summarise(filepath.Join(folder, outcomesFile), m.Warnings)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	return result, t, m.write(f.path)
+	return summary, errors.Join(
+		atomicfile.Write(filepath.Join(folder, summaryFile), summary.WriteJSON), atomicfile.Write(filepath.Join(folder, reportFile), summary.WriteHTML))
 }
 
 func (t *tally) shortfall(causes []error) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/probe"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/evidence"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 )
 
@@ -62,6 +63,7 @@ type tally struct {
 	*job
 	saved   *journal.Journal
 	writer  *scoring.Writer
+	kept    *evidence.Writer
 	usage   map[*entry]*ModelUsage
 	counted callSet
 	// unfinished counts the trials that lack a reply which a rerun may supply.
@@ -72,13 +74,13 @@ type tally struct {
 	settingRow scoring.Outcome
 }
 
-func (s *survey) tally(w io.Writer) (*tally, error) {
-	t := &tally{job: s.job, saved: s.saved, usage: map[*entry]*ModelUsage{}, counted: callSet{}}
+func (s *survey) tally(ctx context.Context, outcomes, transcripts io.Writer) (*tally, error) {
+	t := &tally{job: s.job, saved: s.saved, kept: evidence.NewWriter(transcripts), usage: map[*entry]*ModelUsage{}, counted: callSet{}}
 	for _, e := range s.callers() {
 		t.usage[e] = e.unused()
 	}
-	t.writer = scoring.NewWriter(w, slices.Sorted(maps.Keys(s.tags)), slices.Sorted(maps.Keys(s.measures)))
-	err := s.walk(context.Background(), func(found []opportunity.Opportunity) error {
+	t.writer = scoring.NewWriter(outcomes, slices.Sorted(maps.Keys(s.tags)), slices.Sorted(maps.Keys(s.measures)))
+	err := s.walk(ctx, func(found []opportunity.Opportunity) error {
 		for trial, err := range s.trials(found, s.entries, ignoreLeftOut) {
 			if err == nil {
 				err = t.writeRow(trial)
@@ -90,7 +92,7 @@ func (s *survey) tally(w io.Writer) (*tally, error) {
 		return nil
 	})
 	t.counted = nil
-	return t, cmp.Or(s.checkUnchanged(), errors.Join(err, t.writer.Close()))
+	return t, cmp.Or(s.checkUnchanged(), errors.Join(err, t.writer.Close(), t.kept.Close()))
 }
 
 func (t *tally) writeRow(trial *trial) (err error) {
@@ -102,6 +104,7 @@ func (t *tally) writeRow(trial *trial) (err error) {
 	}
 	row, finished := t.settingRow, true
 	own := trial.entry.unused()
+	var heard evidence.Replies
 	outcome, err := trial.advance(func(r request) (*model.Reply, error) {
 		record, err := t.saved.Get(r.id)
 		if record == nil {
@@ -119,6 +122,7 @@ func (t *tally) writeRow(trial *trial) (err error) {
 			own.add(&record.Reply, r.entry.Price)
 			row.ServedModel = cmp.Or(record.Reply.Served, row.ServedModel)
 		}
+		heard.Hear(r.call, &record.Reply)
 		return &record.Reply, nil
 	})
 	if err != nil {
@@ -131,7 +135,7 @@ func (t *tally) writeRow(trial *trial) (err error) {
 		row.Cost = own.Cost
 	}
 	fillVerdicts(&row, trial, outcome)
-	return t.writer.Write(&row)
+	return errors.Join(t.writer.Write(&row), t.kept.Write(&trial.Trial, &heard, outcome))
 }
 
 func (t *tally) warnings() (warnings []string) {
