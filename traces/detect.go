@@ -113,8 +113,11 @@ func recognise(f *draft.File, next func() (textfile.Record, error, bool), promis
 		return nil, damaged
 	}
 	first := draft.Members(seen[0].Text)
-	if chat.IsNative(first) && first.Has("id") {
+	if f.Named && chat.IsNative(first) && first.Has("id") {
 		return &chat.Conversations, nil
+	}
+	if damaged != nil {
+		return nil, fmt.Errorf("%w (%w)", damaged, errNotTraces)
 	}
 	return nil, mistake.At(f.Name, seen[0].Line, "%w%s", errNotTraces, hint(first))
 }

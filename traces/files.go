@@ -52,6 +52,9 @@ func expand(pattern string) (paths []string, named bool, err error) {
 	}
 	w := walk{visited: map[string]bool{}}
 	for _, match := range matches {
+		if match != pattern && isHidden(filepath.Base(match)) && !isHidden(filepath.Base(pattern)) {
+			continue
+		}
 		if err := w.visit(match); err != nil {
 			return nil, false, err
 		}

@@ -27,6 +27,7 @@ func (f *finisher) finish(t *Trace, stem string) error {
 	}
 	t.Task = cmp.Or(t.Task, t.ID)
 	t.Model, t.Scaffold = cmp.Or(f.Model, t.Model), cmp.Or(f.Scaffold, t.Scaffold)
+	nameModels(t)
 	if len(f.Tags) > 0 {
 		tags := map[string]string{}
 		maps.Copy(tags, t.Tags)
@@ -47,7 +48,7 @@ func nameModels(t *Trace) {
 		if m.isStep() && t.Model == "" {
 			t.Model = m.Model
 		}
-		if m.Model == t.Model {
+		if m.Model == t.Model || !m.isStep() {
 			m.Model = ""
 		}
 	}

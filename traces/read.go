@@ -53,7 +53,7 @@ func Read(pattern string, o Options) iter.Seq2[*Trace, error] {
 		}
 		found := false
 		for _, path := range paths {
-			for t, err := range readFile(path, o) {
+			for t, err := range readFile(path, named, o) {
 				if !named && errors.Is(err, errNotTraces) {
 					continue
 				}
@@ -68,9 +68,9 @@ func Read(pattern string, o Options) iter.Seq2[*Trace, error] {
 	}
 }
 
-func readFile(path string, o Options) iter.Seq2[*Trace, error] {
+func readFile(path string, named bool, o Options) iter.Seq2[*Trace, error] {
 	return func(yield func(*Trace, error) bool) {
-		r := &reading{file: &draft.File{Name: path, OnDisk: true}, finisher: finisher{Options: o}, yield: yield}
+		r := &reading{file: &draft.File{Name: path, OnDisk: true, Named: named}, finisher: finisher{Options: o}, yield: yield}
 		var err error
 		if r.trial, err = harbor.Find(path); err != nil {
 			yield(nil, err)
@@ -93,7 +93,7 @@ func readFile(path string, o Options) iter.Seq2[*Trace, error] {
 // Decode is Read for the content of one file. It opens no side files.
 func Decode(name string, r io.Reader, o Options) iter.Seq2[*Trace, error] {
 	return func(yield func(*Trace, error) bool) {
-		(&reading{file: &draft.File{Name: name}, finisher: finisher{Options: o}, yield: yield}).decode(r)
+		(&reading{file: &draft.File{Name: name, Named: true}, finisher: finisher{Options: o}, yield: yield}).decode(r)
 	}
 }
 

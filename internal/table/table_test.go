@@ -99,3 +99,16 @@ func BenchmarkMillionRows(b *testing.B) {
 		}
 	}
 }
+
+func FuzzRead(f *testing.F) {
+	for _, seed := range []string{"title\n\ntrace;step\n\"a\";3,0\n", "trace,step\ra,1", `[{"trace":1,"step":"2"}]`, "\xff\xfet\x00"} {
+		f.Add(seed)
+	}
+	path := saved(f, "")
+	f.Fuzz(func(t *testing.T, text string) {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		if _, err := rowsOf(path, "trace"); err != nil {
+			require.ErrorIs(t, err, mistake.ErrBadInput)
+		}
+	})
+}

@@ -176,13 +176,26 @@ func (s *splitter) scanValue() error {
 			return nil
 		case lineEnd:
 			s.line++
-			// A first line that breaks off, with a record after it, is a damaged line and not a long document.
-			if !s.inArray && s.line == start+1 && (scan.inString || s.comesNext("{") && !bytes.HasSuffix(bytes.TrimSpace(s.text), []byte("["))) {
+			if !s.inArray && s.line == start+1 && (scan.inString || s.recordComesNext()) {
 				s.byLine = true
 				return nil
 			}
 		}
 	}
+}
+
+// recordComesNext tells a first line that breaks off from the first line of a long document.
+func (s *splitter) recordComesNext() bool {
+	ahead, _ := s.in.Peek(s.in.Size())
+	if !bytes.HasPrefix(ahead, []byte("{")) {
+		return false
+	}
+	if read := bytes.TrimSpace(s.text); !bytes.ContainsAny(read[len(read)-1:], "[,:") {
+		return true
+	}
+	used, why := new(scanner).advance(ahead)
+	after := bytes.TrimSpace(ahead[used:])
+	return why == valueEnd && (len(after) == 0 || after[0] == '{')
 }
 
 func (s *splitter) comesNext(prefixes ...string) bool {

@@ -77,6 +77,8 @@ func TestRecords(t *testing.T) {
 		"{\n \"a\": \"}\\\"\"\n}\n{\n}":          "1/0 {\n \"a\": \"}\\\"\"\n}|4/0 {\n}",
 		"{\"a\":[\n{}]}":                         "1/0 {\"a\":[\n{}]}",
 		"[{\"a\":[1]},\n 2, \"x,]\"]\n[[3]]\n[]": `1/1 {"a":[1]}|2/1 2|2/1 "x,]"|3/2 [3]`,
+		"{\"a\":[{},\n{}]}":                      "1/0 {\"a\":[{},\n{}]}",
+		"{\"a\":[\n{}\n{}":                       `1/0 {"a":[|2/0 {}|3/0 {}`,
 		"[{},\n{\"a\":":                          "1/1 {}|f:2: the file is cut off: it ends before this record does",
 		"[{}":                                    "1/1 {}|f:1: the file is cut off: its array is not closed",
 		strings.Repeat("[", 2*MaxDepth):          "f:1: nested deeper than the limit of 10000 levels",

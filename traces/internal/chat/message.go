@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
@@ -112,6 +113,9 @@ func (w *Message) Drafts(separator string) ([]*draft.Message, error) {
 	switch role {
 	case draft.Assistant:
 		w.fillResponse(m)
+		if slices.ContainsFunc(w.ToolCalls, func(c Call) bool { return c.Name == "" && c.Function == nil && c.Custom == nil }) {
+			return nil, errors.New("a tool call has no name")
+		}
 		return append([]*draft.Message{m}, results...), nil
 	case draft.ToolResult:
 		m.CallID, m.Tool, m.Failed = string(w.ToolCallID), string(w.Name), w.Failed || w.IsError

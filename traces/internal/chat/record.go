@@ -21,7 +21,7 @@ var Conversations = draft.Format{
 			}
 		}
 		// A damaged native trace must not pass for a side file.
-		return record.Has("messages") && (record["messages"] == nil || record.Has("id") || len(record) == 1)
+		return record.Has("messages") && (record["messages"] == nil || IsNative(record))
 	},
 	Read: draft.TracePerRecord(readRecord),
 }
@@ -74,6 +74,8 @@ func readRecord(f *draft.File, text []byte) (*draft.Trace, error) {
 	}
 	if r.Tags.Kind() == '{' {
 		t.Tags = draft.Strings(draft.Maybe[map[string]draft.Text](r.Tags))
+	} else if kind := r.Tags.Kind(); !draft.IsNull(r.Tags) && kind != '[' && len(r.Foreign) == 0 {
+		return nil, errors.New(`tags must be an object, such as {"split": "held-out"}`)
 	}
 	if len(r.Foreign) > 0 {
 		err = r.readForeign(f, t)

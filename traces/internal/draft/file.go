@@ -28,6 +28,8 @@ type File struct {
 	Name string
 	// OnDisk means that Name is a path, and that side files may lie near it.
 	OnDisk bool
+	// Named means that the user named this very file, so that it is no side file.
+	Named bool
 	// Records may be ranged over once.
 	Records iter.Seq2[textfile.Record, error]
 

@@ -7,9 +7,11 @@ type known struct {
 	// byContent holds the history and its edited copies.
 	byContent map[key]*Message
 	// place is an index into the history. An edited copy has that of its original.
-	place   map[*Message]int
-	byCall  map[string]int
-	indexed int
+	place  map[*Message]int
+	byCall map[string]int
+	// byPrompt finds a step by the message that it answered, which knows it even when it comes back reworded.
+	byPrompt map[key]int
+	indexed  int
 }
 
 // Logged takes the recorded input of the next step. What is new in it joins the history.
@@ -28,7 +30,7 @@ func (t *Trace) Follow(input []*Message) {
 		return
 	}
 	k := t.index()
-	anchor, anchorPlace := t.latestResponse(input, shared)
+	anchor, anchorPlace := t.latestResponse(input)
 	context := slices.Clone(t.live[:shared])
 	for i := shared; i < len(input); i++ {
 		m := k.byContent[input[i].contentKey()]
@@ -64,7 +66,7 @@ func (t *Trace) sharedPrefix(input []*Message) int {
 
 // latestResponse finds the last step of the history that the input repeats, perhaps reworded. Only what
 // follows it can be new: a difference before it is an edit, such as an elided result. Both results may be -1.
-func (t *Trace) latestResponse(input []*Message, shared int) (position, place int) {
+func (t *Trace) latestResponse(input []*Message) (position, place int) {
 	k := t.known
 	for i, m := range slices.Backward(input) {
 		if m.Role != Assistant {
@@ -78,8 +80,8 @@ func (t *Trace) latestResponse(input []*Message, shared int) (position, place in
 				return i, place
 			}
 		}
-		if i >= shared && i == len(t.live)-1 && t.live[i].IsStep() {
-			return i, k.place[t.live[i]]
+		if place, ok := k.byPrompt[input[max(i-1, 0)].contentKey()]; ok && i > 0 {
+			return i, place
 		}
 	}
 	return -1, -1
@@ -87,12 +89,15 @@ func (t *Trace) latestResponse(input []*Message, shared int) (position, place in
 
 func (t *Trace) index() *known {
 	if t.known == nil {
-		t.known = &known{byContent: map[key]*Message{}, place: map[*Message]int{}, byCall: map[string]int{}}
+		t.known = &known{byContent: map[key]*Message{}, place: map[*Message]int{}, byCall: map[string]int{}, byPrompt: map[key]int{}}
 	}
 	k := t.known
 	for ; k.indexed < len(t.Messages); k.indexed++ {
 		m := t.Messages[k.indexed]
 		k.byContent[m.contentKey()], k.place[m] = m, k.indexed
+		if m.prompt != nil {
+			k.byPrompt[m.prompt.contentKey()] = k.indexed
+		}
 		if len(m.Calls) > 0 && m.Calls[0].ID != "" {
 			k.byCall[m.Calls[0].ID] = k.indexed
 		}

@@ -40,6 +40,8 @@ type Message struct {
 	Time                time.Time
 
 	content *key
+	// prompt is the last message of a step's context.
+	prompt *Message
 }
 
 // Call converts to a traces.Call.

@@ -61,6 +61,9 @@ func (t *Trace) Add(messages ...*Message) {
 			t.noteInput()
 			t.steps++
 			t.logged = false
+			if len(t.live) > 0 {
+				m.prompt = t.live[len(t.live)-1]
+			}
 		}
 		t.Messages = append(t.Messages, m)
 		t.live = append(t.live, m)

@@ -40,6 +40,7 @@ func readCall(f *draft.File, s *span) *call {
 	case operation == "call_llm":
 		c.input, output = c.structured(a["gen_ai.input.messages"]), []*draft.Message{anyAgentOutput(a["gen_ai.output"])}
 	}
+	mendCallIDs(c.input)
 	for _, piece := range output {
 		if c.output == nil {
 			c.output = &draft.Message{Role: draft.Assistant}
@@ -49,6 +50,17 @@ func readCall(f *draft.File, s *span) *call {
 	// A list that an attribute's size limit has cut is simply not known.
 	c.tools, _ = f.Tools(draft.Raw(tools))
 	return c
+}
+
+// mendCallIDs is for instrumentation that logs a Responses item's own id, where its result has the call's.
+func mendCallIDs(input []*draft.Message) {
+	for i, m := range input {
+		for k := range m.Calls {
+			if at := i + 1 + k; strings.HasPrefix(m.Calls[k].ID, "fc_") && at < len(input) && strings.HasPrefix(input[at].CallID, "call_") {
+				m.Calls[k].ID = input[at].CallID
+			}
+		}
+	}
 }
 
 var geminiType = regexp.MustCompile(`"type":\s*"[A-Z]+"`)

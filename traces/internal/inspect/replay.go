@@ -1,0 +1,149 @@
+package inspect
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+)
+
+// replay goes through a sample's events. Its final messages would not do: they are only the last state.
+type replay struct {
+	*messageSource
+	file   *draft.File
+	trace  *draft.Trace
+	sample *sample
+	// scoring holds the spans of scorers and all within them, and openScorers counts those under way.
+	scoring     map[draft.Text]bool
+	openScorers int
+	// last is the latest response, and lastSpan the span in which it was asked for.
+	last       *draft.Message
+	lastSpan   draft.Text
+	toolEvents map[string]*event
+}
+
+func newReplay(f *draft.File, t *draft.Trace, s *sample, model string) *replay {
+	return &replay{
+		messageSource: newMessageSource(s, model), file: f, trace: t, sample: s,
+		scoring: map[draft.Text]bool{}, toolEvents: map[string]*event{},
+	}
+}
+
+func (r *replay) run() error {
+	if err := r.take(append(r.sample.Events, r.sample.Transcript.Events...)); err != nil {
+		return err
+	}
+	final, err := r.messages(r.sample.Messages, r.sample.MessageRefs)
+	if err != nil {
+		return draft.Inside("messages", err)
+	}
+	t := r.trace
+	switch {
+	case r.last == nil:
+		t.Model = r.model
+		for _, m := range final {
+			t.Add(new(*m))
+		}
+	case t.Extends(final):
+		t.Follow(final)
+	default:
+		// The final state is not the last call's conversation, but it does hold that call's results.
+		for _, m := range final {
+			if m.Role == draft.ToolResult && slices.ContainsFunc(r.last.Calls, func(c draft.Call) bool { return c.ID == m.CallID }) {
+				t.Add(new(*m))
+			}
+		}
+	}
+	for _, m := range t.Messages {
+		if e := r.toolEvents[m.CallID]; m.Role == draft.ToolResult && e != nil {
+			m.Time = cmp.Or(e.Completed, e.Time).At
+		}
+	}
+	return nil
+}
+
+func isScoring(kind draft.Text) bool {
+	return strings.HasPrefix(string(kind), "scorer") || strings.HasPrefix(string(kind), "scanner")
+}
+
+func (r *replay) take(events []event) error {
+	for i := range events {
+		switch e := &events[i]; {
+		case e.Kind == "span_begin" && (isScoring(e.Type) || r.scoring[e.ParentID]):
+			r.scoring[e.ID] = true
+			r.openScorers++
+		case e.Kind == "step" && isScoring(e.Type) && e.Action == "begin":
+			r.openScorers++
+		case e.Kind == "span_end" && r.scoring[e.ID], e.Kind == "step" && isScoring(e.Type):
+			r.openScorers--
+		case r.scoring[e.SpanID], e.SpanID == "" && r.openScorers > 0:
+		case e.Kind == "model" && e.Role != "grader" && draft.IsNull(e.Error) && !e.Pending:
+			if err := r.takeCall(e); err != nil {
+				return draft.Inside(fmt.Sprint("event ", i+1), err)
+			}
+		case e.Kind == "tool", e.Kind == "subtask":
+			r.toolEvents[string(e.ID)] = e
+			if err := r.take(e.Events); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *replay) takeCall(e *event) error {
+	choice := draft.Members(e.Output).At("choices", "message")
+	if choice == nil {
+		return nil
+	}
+	var written []draft.Raw
+	if len(e.InputRefs) == 0 {
+		var err error
+		if written, err = draft.Decode[[]draft.Raw](e.Input); err != nil {
+			return draft.Inside("input", err)
+		}
+	}
+	input, err := r.messages(written, e.InputRefs)
+	if err != nil {
+		return draft.Inside("input", err)
+	}
+	output, err := r.message(choice)
+	if err != nil {
+		return draft.Inside("output", err)
+	}
+	definitions, _, err := r.resolve(e.Tools)
+	if err != nil {
+		return err
+	}
+	tools, err := r.file.Tools(definitions)
+	if err != nil {
+		return err
+	}
+	if r.last != nil && e.SpanID != "" && e.SpanID == r.lastSpan {
+		r.addUnseenResults(input)
+	}
+	r.last, r.lastSpan = new(*output), e.SpanID
+	r.last.Scripted, r.last.Model, r.last.Time = false, cmp.Or(string(e.Model), r.model), cmp.Or(e.Completed, e.Time).At
+	r.trace.UseTools(tools)
+	r.trace.Logged(input)
+	r.trace.Add(r.last)
+	return nil
+}
+
+// addUnseenResults keeps in the history the results that compaction took before any call was shown them.
+func (r *replay) addUnseenResults(input []*draft.Message) {
+	for _, call := range r.last.Calls {
+		e := r.toolEvents[call.ID]
+		if e == nil || slices.ContainsFunc(input, func(m *draft.Message) bool { return m.CallID == call.ID }) {
+			continue
+		}
+		result, err := r.message(draft.Raw(draft.Encode(map[string]any{
+			"role": draft.ToolResult, "tool_call_id": call.ID, "content": e.Result, "error": e.Error,
+		})))
+		if err == nil {
+			r.trace.Add(new(*result))
+		}
+	}
+}
