@@ -149,6 +149,7 @@ func (w *walk) visit(path string) error {
 		if children, err = visibleChildren(path); err != nil {
 			return textfile.Mistake(path, err)
 		}
+		children = openhands.WithoutCallLogs(children)
 	}
 	for _, child := range children {
 		if err := w.visit(child); err != nil {

@@ -77,9 +77,11 @@ func (f *finisher) supplyTools(t *Trace) {
 	switch {
 	case known:
 	case f.Tools != nil:
-		t.Tools, t.Missing = f.Tools, without(t.Missing, MissingTools)
-		for i := range t.Inputs {
-			t.Inputs[i].Tools = nil
+		// A logged call that had no tools is no longer exact once it is given some.
+		hadNone := t.Tools != nil
+		t.Tools, t.Missing, t.Exact = f.Tools, without(t.Missing, MissingTools), t.Exact && !hadNone
+		for i, in := range t.Inputs {
+			t.Inputs[i].Tools, t.Inputs[i].Exact = nil, in.Exact && !hadNone
 		}
 	case t.LacksTools():
 	case slices.ContainsFunc(t.Messages, func(m *Message) bool { return len(m.Calls) > 0 && m.Verbatim == "" }):

@@ -63,7 +63,7 @@ func TestFormats(t *testing.T) {
 func TestCutOffFilesAreNeverPassedOver(t *testing.T) {
 	for _, files := range examples(t) {
 		for name, text := range files {
-			if !strings.Contains(name, ".") || strings.HasPrefix(name, "sdk/") {
+			if !strings.Contains(name, ".") || strings.Contains(name, "/") {
 				continue
 			}
 			cut := strings.TrimSpace(text)

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -67,13 +68,15 @@ func sketch(messages ...*traces.Message) string {
 	return strings.Join(words, " ")
 }
 
+var contentHash = regexp.MustCompile(`-[0-9a-f]{12}$`)
+
 // outline gives each step's context and action. An ellipsis stands for the whole of a long context before.
 func outline(t testing.TB, all []*traces.Trace) string {
 	var text strings.Builder
 	for _, trace := range all {
 		text.WriteString(trace.Source.Format)
 		if trace.Task != trace.ID {
-			text.WriteString(" task=" + trace.Task)
+			text.WriteString(" task=" + contentHash.ReplaceAllString(trace.Task, ""))
 		}
 		if trace.Model != "" {
 			text.WriteString(" model=" + trace.Model)

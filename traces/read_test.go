@@ -112,6 +112,23 @@ func TestIDsFollowContentNotPlace(t *testing.T) {
 	assert.EqualError(t, ids.Add(array[0]), fmt.Sprintf("b/y.json:2: duplicate trace id %q, first seen at a/x.jsonl:1", array[0].ID))
 }
 
+func TestRequestsOfOneRunShareATask(t *testing.T) {
+	const response = `],"response":{"role":"assistant","content":"A"}}` + "\n"
+	all := collect(t, traces.Decode("t.jsonl", strings.NewReader(`{"messages":[{"role":"user","content":"U"}`+response+
+		`{"messages":[{"role":"user","content":"U"},{"role":"assistant","content":"A"},{"role":"user","content":"V"}`+response+
+		`{"messages":[{"role":"user","content":"other"}`+response), traces.Options{}))
+	assert.Equal(t, all[0].Task, all[1].Task)
+	assert.NotEqual(t, all[0].Task, all[2].Task)
+}
+
+func TestMisspeltTraceIsNoSideFile(t *testing.T) {
+	var failure error
+	for _, err := range traces.Read(folderOf(t, map[string]string{"a.json": `{"mesages":[{"role":"user","content":"U"}]}`}), traces.Options{}) {
+		failure = err
+	}
+	assert.ErrorContains(t, failure, `did you mean "messages"`)
+}
+
 func TestOptionsFillWhatIsMissing(t *testing.T) {
 	tools := &traces.Toolset{Tools: []traces.Tool{{Name: "f"}}}
 	for system, want := range map[string]string{"Obey <p>{domain_policy}</p>": "Obey <p>P</p>", "Obey P.": "Obey P.", "Obey.": "Obey.\n\nP"} {

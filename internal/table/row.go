@@ -36,6 +36,15 @@ func (r Row) Text(column string) string {
 	return ""
 }
 
+// ID is Text for a column of ids, where a data frame may have turned 7 into 7.0.
+func (r Row) ID(column string) string {
+	text := r.Text(column)
+	if len(text) > 2 && (strings.HasSuffix(text, ".0") || strings.HasSuffix(text, ",0")) && strings.Trim(text[:len(text)-2], "0123456789") == "" {
+		return text[:len(text)-2]
+	}
+	return text
+}
+
 func cleanCell(cell string) string { return safetext.FromCell(strings.TrimSpace(cell)) }
 
 // Int reads a whole number, which may be spelt 3.0 or 3,0. An empty cell is an error.

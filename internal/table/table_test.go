@@ -36,7 +36,7 @@ func rowsOf(path string, required ...string) (rows []string, _ error) {
 		if verdict != nil {
 			word = fmt.Sprint(*verdict)
 		}
-		rows = append(rows, fmt.Sprint(row.Text("trace"), " ", step, " ", word))
+		rows = append(rows, fmt.Sprint(row.ID("trace"), " ", step, " ", word))
 	}
 	return rows, nil
 }
@@ -44,14 +44,14 @@ func rowsOf(path string, required ...string) (rows []string, _ error) {
 func TestUntidyTablesReadAsTheCleanOne(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean":      "trace,step,violated\n'=a,3,1\n7,4,\n",
-		"semicolons": "\uFEFFStep;VIOLATED;Trace\r\n3,0;yes;=a\r\n;;\r\n4;NA;7\r\n",
+		"semicolons": "\uFEFFStep;VIOLATED;Trace\r\n3,0;yes;=a\r\n;;\r\n4;NA;7,0\r\n",
 		"tabs":       "trace\tviolated\tstep\n=a\tTRUE\t3.0\n\n7\t\t4",
 		"title":      "Labels of \"May\", first pass\nsep=,\n\ntrace,step,violated,\n=a,3,1.0,\n7,4,,\n",
 		"typed":      "trace, step, violated\n \"=a\", 3, y\n7, 4\n",
 		"macintosh":  "trace,step,violated\r=a,3,1\r7,4,\r",
 		"index":      ",trace,step,violated\n0,=a,3,1\n1,7,4,\n",
 		"joined":     "trace,step,violated\n=a,3,1\n\uFEFFtrace,step,violated\n7,4,\n",
-		"lines":      `{"trace":"=a","step":3,"violated":true}` + "\n\n" + `{"Step":4.0,"trace":7}`,
+		"lines":      `{"trace":"=a","step":3,"violated":true}` + "\n\n" + `{"Step":4.0,"trace":7.0}`,
 		"array":      "[\n" + `{"trace":"=a","step":"3","violated":1},` + "\n" + `{"step":4,"trace":7,"violated":null}]`,
 	} {
 		for _, required := range [][]string{nil, {"trace", "step"}} {
@@ -81,6 +81,22 @@ func TestMistakesNameLineAndCause(t *testing.T) {
 		require.ErrorIs(t, err, mistake.ErrBadInput, text)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestFloat(t *testing.T) {
+	var got []string
+	for row, err := range Read(saved(t, "cost;x\n0,125;\n2.5e-1;\nNA;\n1,234;\nmuch;\n")) {
+		require.NoError(t, err)
+		switch value, err := row.Float("cost"); {
+		case err != nil:
+			got = append(got, "mistake")
+		case value == nil:
+			got = append(got, "unknown")
+		default:
+			got = append(got, fmt.Sprint(*value))
+		}
+	}
+	assert.Equal(t, []string{"0.125", "0.25", "unknown", "mistake", "mistake"}, got)
 }
 
 func TestJSONKeepsItsApostrophes(t *testing.T) {

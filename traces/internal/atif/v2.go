@@ -43,6 +43,7 @@ type run struct {
 	cutInstructions   bool
 	tools             []draft.Tool
 	success           *bool
+	place             int
 	parent            *run
 	// forkedAt and delta say that the parent's steps up to a point are left out.
 	forkedAt   string
@@ -68,7 +69,7 @@ func (d *document) take(text []byte) error {
 	}
 	target := d.runs[string(r.ID)]
 	if target == nil && r.ID != "" && (r.Type == "trajectory" || r.Type == "event") {
-		target = &run{id: string(r.ID), session: string(r.Session)}
+		target = &run{id: string(r.ID), session: string(r.Session), place: len(d.order)}
 		d.runs[target.id], d.order = target, append(d.order, target)
 	}
 	switch {
@@ -119,7 +120,7 @@ func (d *document) describe(r *run, patch draft.Object) error {
 	if id := patch.Text("parent_trajectory_id"); id != "" {
 		r.forkedAt, r.delta = patch.Text("parent_event_id"), draft.Maybe[bool](patch["parent_steps_excluded"])
 		r.lastShared, r.session = draft.Maybe[int](patch["parent_step_id"]), cmp.Or(r.session, id)
-		if parent := d.runs[id]; parent != nil && slices.Index(d.order, parent) < slices.Index(d.order, r) {
+		if parent := d.runs[id]; parent != nil && parent.place < r.place {
 			r.parent = parent
 		} else if r.delta {
 			return fmt.Errorf("its first steps are those of %.80q, which does not come earlier in the file", id)

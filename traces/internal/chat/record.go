@@ -14,9 +14,13 @@ import (
 // Conversations reads one conversation a record. The native format is the tidiest of these.
 var Conversations = draft.Format{
 	Recognise: func(record draft.Object) bool {
-		for _, list := range []draft.Raw{record["messages"], record["conversations"], record["conversation"],
-			record.At("request", "messages"), record.At("body", "messages")} {
+		for _, list := range []draft.Raw{record["messages"], record["conversations"], record.At("request", "messages"), record.At("body", "messages")} {
 			if list = draft.Unquoted(list); list.Kind() == '[' && (IsMessage(draft.Members(list)) || len(draft.Compact(list)) == len("[]")) {
+				return true
+			}
+		}
+		for key, value := range record {
+			if (slices.Contains(otherListKeys, key) || mistake.Suggest(key, []string{"messages"}) != "") && value.Kind() == '[' && IsMessage(draft.Members(value)) {
 				return true
 			}
 		}
@@ -25,6 +29,9 @@ var Conversations = draft.Format{
 	},
 	Read: draft.TracePerRecord(readRecord),
 }
+
+// otherListKeys are what data sets call their messages.
+var otherListKeys = []string{"conversations", "conversation", "trajectory", "history"}
 
 // IsMessage reports whether an object is a chat message.
 func IsMessage(o draft.Object) bool {
@@ -135,7 +142,7 @@ func (r *record) readForeign(f *draft.File, t *draft.Trace) error {
 }
 
 func (r *record) findMessages() (err error) {
-	for _, key := range []string{"messages", "conversations", "conversation"} {
+	for _, key := range append([]string{"messages"}, otherListKeys...) {
 		if r.Messages == nil && r.Foreign.Has(key) {
 			if r.Messages, err = draft.Decode[messageList](r.Foreign[key]); err != nil {
 				return draft.Inside(key, err)
@@ -174,6 +181,7 @@ func addResponse(t *draft.Trace, response draft.Raw) error {
 	}
 	message.Role, message.Model = draft.Assistant, ""
 	messages, err := message.Drafts("")
+	t.ShareTaskByOpening()
 	t.Logged(t.Context())
 	t.Add(messages...)
 	return err

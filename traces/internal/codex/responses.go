@@ -69,6 +69,9 @@ func readResponse(f *draft.File, text []byte) (*draft.Trace, error) {
 			t.Add(&draft.Message{Role: draft.User, Text: problem, Missing: "wording of the task"})
 		}
 	}
+	if len(t.Messages) > 0 && response.Has("output") {
+		t.ShareTaskByOpening()
+	}
 	if err := (&chat.Items{Trace: t}).AddAll(draft.Maybe[[]draft.Raw](response["output"])); err != nil {
 		return nil, draft.Inside("output", err)
 	}

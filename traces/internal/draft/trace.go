@@ -1,6 +1,10 @@
 package draft
 
-import "slices"
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+)
 
 // Trace is the draft of a traces.Trace. Its methods follow the model's context as the run unfolds.
 type Trace struct {
@@ -129,6 +133,23 @@ func (t *Trace) ExpectSystem() {
 	if !slices.ContainsFunc(t.Messages, func(m *Message) bool { return m.Role == System }) {
 		t.Lacks(MissingSystem)
 	}
+}
+
+// ShareTaskByOpening is for request logs, where each record repeats the run so far. Unless they name
+// a task, records that open alike share one, since they are not independent.
+func (t *Trace) ShareTaskByOpening() {
+	if t.Task != "" {
+		return
+	}
+	hash := sha256.New()
+	for _, m := range t.Messages {
+		if m.Role == Assistant {
+			break
+		}
+		content := m.contentKey()
+		hash.Write(content[:])
+	}
+	t.Task = fmt.Sprintf("opening-%.6x", hash.Sum(nil))
 }
 
 func (t *Trace) noteInput() {

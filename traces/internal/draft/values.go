@@ -1,11 +1,14 @@
 package draft
 
 import (
+	"bytes"
 	"errors"
 	"math"
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf16"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -15,18 +18,54 @@ type Text string
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (t *Text) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	if decoder.PeekKind() == '"' {
-		token, err := decoder.ReadToken()
-		if err == nil {
-			*t = Text(token.String())
-		}
-		return err
-	}
 	value, err := decoder.ReadValue()
-	if err == nil {
+	switch {
+	case err != nil:
+		return err
+	case value.Kind() == '"':
+		*t = Text(unquote(value))
+	default:
 		*t = Text(strings.TrimSuffix(string(Compact(value)), ".0"))
 	}
-	return err
+	return nil
+}
+
+var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// unquote reads a string that is known to be sound. Most of a trace is such strings, and the
+// decoder's own way would check each again and copy it twice.
+func unquote(quoted []byte) string {
+	rest := quoted[1 : len(quoted)-1]
+	var text strings.Builder
+	text.Grow(len(rest))
+	for {
+		at := bytes.IndexByte(rest, '\\')
+		if at < 0 {
+			text.Write(rest)
+			return text.String()
+		}
+		text.Write(rest[:at])
+		if c := shortEscapes[rest[at+1]]; c != 0 {
+			text.WriteByte(c)
+			rest = rest[at+2:]
+			continue
+		}
+		r := escapedRune(rest[at:])
+		if rest = rest[at+6:]; utf16.IsSurrogate(r) {
+			if r = utf16.DecodeRune(r, escapedRune(rest)); r != unicode.ReplacementChar {
+				rest = rest[6:]
+			}
+		}
+		text.WriteRune(r)
+	}
+}
+
+func escapedRune(text []byte) rune {
+	if !bytes.HasPrefix(text, []byte(`\u`)) {
+		return 0
+	}
+	code, _ := strconv.ParseUint(string(text[2:6]), 16, 16)
+	return rune(code)
 }
 
 // Int is a whole number, which may be spelt 3.0 or "3".
@@ -95,7 +134,7 @@ func ParseTime(text string) time.Time {
 	if text == "" {
 		return time.Time{}
 	}
-	for _, layout := range []string{time.RFC3339Nano, "2006-01-02T15:04:05.999999999"} {
+	for _, layout := range []string{time.RFC3339Nano, "2006-01-02T15:04:05.999999999Z0700", "2006-01-02T15:04:05.999999999Z07", "2006-01-02T15:04:05.999999999"} {
 		if at, err := time.Parse(layout, strings.Replace(text, " ", "T", 1)); err == nil && at.Year() > 1 && at.Year() < 9999 {
 			return at.UTC()
 		}

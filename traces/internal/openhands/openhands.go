@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
@@ -26,10 +27,18 @@ var Events = draft.Format{
 // Evaluation reads rows that each wrap the events of one instance.
 var Evaluation = draft.Format{
 	Recognise: func(record draft.Object) bool {
-		return record.Has("instance_id", "history") || record.Has("instance_id", "test_result") ||
+		return record.Has("instance_id", "history") && !chat.IsMessage(draft.Members(record["history"])) ||
 			isEvent(draft.Members(record["history"])) || isEvent(draft.Members(record["events"])) || isEvent(draft.Members(record["items"]))
 	},
 	Read: draft.TracePerRecord(readRow),
+}
+
+// WithoutCallLogs takes from the paths of an evaluation's folder its log of model calls, which repeats the runs.
+func WithoutCallLogs(paths []string) []string {
+	if !slices.ContainsFunc(paths, func(path string) bool { return filepath.Base(path) == "output.jsonl" }) {
+		return paths
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return filepath.Base(path) == "llm_completions" })
 }
 
 func isEvent(o draft.Object) bool {

@@ -19,7 +19,7 @@ import (
 // V1 reads tau-bench's array of runs.
 var V1 = draft.Format{
 	Recognise: func(record draft.Object) bool {
-		return record.Has("task_id", "traj") || record.Has("task_id", "reward", "info")
+		return record.Has("task_id", "traj")
 	},
 	Read: draft.TracePerRecord(readRun),
 }
