@@ -114,7 +114,7 @@ func findHeader(head []byte, required []string) (separator rune, line int) {
 	separator, line = ',', 1
 	for _, candidate := range ",;\t|" {
 		reader := newCSV(bytes.NewReader(head), candidate)
-		var lines, widths, matches []int
+		var lines, widths, matches, sizes []int
 		for range sampleRows {
 			cells, err := reader.Read()
 			if err == io.EOF {
@@ -131,21 +131,24 @@ func findHeader(head []byte, required []string) (separator rune, line int) {
 				}
 			}
 			lines, widths, matches = append(lines, at), append(widths, extent(cells)), append(matches, found)
+			sizes = append(sizes, len(cells))
 		}
 		if len(lines) == 0 {
 			continue
 		}
-		usual, most := slices.Sorted(slices.Values(widths))[len(widths)/2], slices.Max(matches)
+		usual, most := median(widths), slices.Max(matches)
 		row := slices.Index(matches, most)
 		if most == 0 {
 			row = slices.IndexFunc(widths, func(width int) bool { return width >= usual })
 		}
-		if score := [2]int{most, usual}; slices.Compare(score[:], best[:]) > 0 {
+		if score := [2]int{most, median(sizes)}; slices.Compare(score[:], best[:]) > 0 {
 			best, separator, line = score, candidate, lines[row]
 		}
 	}
 	return separator, line
 }
+
+func median(values []int) int { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // watched bounds the size of a row, notes how the file ends, and mends the line ends of old Macintosh files.
 type watched struct {
