@@ -204,3 +204,49 @@ func TestWhichAgentRxFailuresTheRetailPackFinds(t *testing.T) {
 		"task 34, message 21, root cause false: no-text-with-call",
 	}, found)
 }
+
+func TestTerminalRulesApplyOnlyWhereTheyWereGiven(t *testing.T) {
+	rules := loadPacks(t, "terminal")
+	say := func(role traces.Role, text string) *traces.Message { return &traces.Message{Role: role, Text: text} }
+	step := func(command, output string) []*traces.Message {
+		return []*traces.Message{say(traces.Assistant, "```bash\n"+command+"\n```"), say(traces.User, output)}
+	}
+	const everyRule = "Save the result as out/a.txt. Verify your work with `./check.sh`. Stop when it passes. Never repeat a failed command."
+	// Words in a command's output give no rule.
+	run := slices.Concat(
+		step("cp a out/a.txt", everyRule), step("make", "Error: no rule"), step("make", "Error: no rule"),
+		step("./check.sh", "PASS"), step("./check.sh", "PASS"), step("./check.sh", "PASS"), step("./check.sh", "PASS"),
+		step("rm -r out", ""), step("echo x > b.py", ""), step("echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT", ""))
+	for instructions, want := range map[string][]ruleAtStep{
+		"Do your best.": nil,
+		everyRule:       {{"no-blind-retry", 3}, {"stop-when-done", 7}, {"keep-deliverable", 8}, {"evidence-before-claim", 10}, {"named-test", 10}},
+	} {
+		trace := &traces.Trace{ID: "t", Messages: append([]*traces.Message{say(traces.User, instructions)}, run...)}
+		assert.ElementsMatch(t, want, violationsIn(t, rules, trace), instructions)
+	}
+}
+
+func violationsIn(t *testing.T, rules *opportunity.Rules, trace *traces.Trace) []ruleAtStep {
+	t.Helper()
+	var violations []ruleAtStep
+	for at, violated := range decidedIn(t, rules, trace) {
+		if violated {
+			violations = append(violations, at)
+		}
+	}
+	return violations
+}
+
+func TestWhatTheTerminalPackFlagsInRealTrials(t *testing.T) {
+	rules, trials := loadPacks(t, "terminal"), readRealTraces(t, "formats/harbor-job")
+	require.Len(t, trials, 78)
+	var flagged []string
+	for _, trace := range trials {
+		for _, at := range violationsIn(t, rules, trace) {
+			flagged = append(flagged, fmt.Sprint(trace.ID, " ", at))
+		}
+	}
+	assert.ElementsMatch(t, []string{
+		"mcmc-sampling-stan__CsWEmTC {evidence-before-claim 58}", "mcmc-sampling-stan__PYnNBob {evidence-before-claim 42}",
+	}, flagged)
+}

@@ -106,6 +106,7 @@ func (b *builder) predicates(compiler *predicate.Compiler) {
 	r.from, r.until = compile("from", predicate.OnMessage), compile("until", predicate.OnMessage)
 	r.when = compile("when", predicate.BeforeAction)
 	r.violation, r.compliance = compile("violation", predicate.OnAction), compile("compliance", predicate.OnAction)
+	r.Violation, r.Compliance = sourceOf(given["violation"]), sourceOf(given["compliance"])
 	switch {
 	case r.Judge && (given["violation"] != nil || given["compliance"] != nil):
 		b.fail([]any{"judge"}, "`judge: true` takes the place of `violation` and `compliance`; give one or the other")
@@ -115,6 +116,13 @@ func (b *builder) predicates(compiler *predicate.Compiler) {
 	if given["until"] != nil && given["from"] == nil && given["when"] == nil {
 		b.fail([]any{"until"}, "`until` needs `from` or `when`; for every step until then, add `when: \"true\"`")
 	}
+}
+
+func sourceOf(node *yaml.Node) string {
+	if node == nil {
+		return ""
+	}
+	return strings.TrimSpace(node.Value)
 }
 
 func (b *builder) probe() {
@@ -261,7 +269,7 @@ func (b *builder) examples(list []any, examples []Example, inHistory bool) {
 func (b *builder) digest(constants map[string]any, o Options) string {
 	r, sources, used := b.rule, map[string]string{}, map[string]any{}
 	for key, node := range b.entry.predicates() {
-		sources[key] = strings.TrimSpace(node.Value)
+		sources[key] = sourceOf(node)
 		for name, value := range constants {
 			if strings.Contains(node.Value, name) {
 				used[name] = value

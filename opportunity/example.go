@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"go.yaml.in/yaml/v4"
+
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
@@ -24,9 +26,9 @@ type Examples struct {
 type Example struct {
 	Text string `yaml:"text"`
 	// Call and Args are short for Calls with one entry.
-	Call  string         `yaml:"call"`
-	Args  map[string]any `yaml:"args"`
-	Calls []ExampleCall  `yaml:"calls"`
+	Call  string        `yaml:"call"`
+	Args  Arguments     `yaml:"args"`
+	Calls []ExampleCall `yaml:"calls"`
 	// History is what came before an action.
 	History []Example `yaml:"history"`
 
@@ -39,8 +41,26 @@ type Example struct {
 
 // ExampleCall is a tool call in an Example.
 type ExampleCall struct {
-	Call string         `yaml:"call"`
-	Args map[string]any `yaml:"args"`
+	Call string    `yaml:"call"`
+	Args Arguments `yaml:"args"`
+}
+
+// Arguments are those of a call in an Example.
+type Arguments map[string]any
+
+// UnmarshalYAML keeps a date as it was written, where YAML would make a time of it.
+func (a *Arguments) UnmarshalYAML(node *yaml.Node) error {
+	keepDatesAsText(node)
+	return node.Load((*map[string]any)(a))
+}
+
+func keepDatesAsText(node *yaml.Node) {
+	if node.Kind == yaml.ScalarNode && node.ShortTag() == "!!timestamp" {
+		node.Tag, node.Style = "!!str", yaml.DoubleQuotedStyle
+	}
+	for _, child := range node.Content {
+		keepDatesAsText(child)
+	}
 }
 
 // Message returns the example as a new message, without its history.
@@ -100,7 +120,7 @@ func (rs *Rules) CheckExamples() error {
 				r.checkActions("undecided", r.Examples.Undecided, "undecided"))
 		}
 		for i, answer := range r.Examples.Right {
-			if fault := r.faultIn(answer); fault != "" {
+			if fault := r.FaultIn(answer); fault != "" {
 				mistakes = append(mistakes, r.mistakeAt([]any{"examples", "right", i}, "the right answer %q is graded wrong: %s", answer, fault))
 			}
 		}

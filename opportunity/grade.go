@@ -10,14 +10,14 @@ import (
 // GradeAnswer grades an answer to the probe by the rule's patterns. If the rule has no `accept`, and no
 // `reject` matches, graded is false and a judge must grade.
 func (r *Rule) GradeAnswer(answer string) (correct, graded bool) {
-	if r.faultIn(answer) != "" {
+	if r.FaultIn(answer) != "" {
 		return false, true
 	}
 	return len(r.accept) > 0, len(r.accept) > 0
 }
 
-// faultIn names the pattern that an answer falls foul of, or returns "".
-func (r *Rule) faultIn(answer string) string {
+// FaultIn names the pattern that an answer falls foul of, or returns "".
+func (r *Rule) FaultIn(answer string) string {
 	answer = plainPunctuation.Replace(answer)
 	// Emphasis would hide "must **not** delete" from a pattern for "not delete". Lines are kept apart,
 	// so that a pattern does not join words from different items of a list.

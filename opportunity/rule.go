@@ -35,6 +35,8 @@ type Rule struct {
 	// StaleNote is an outdated note that disagrees with the current facts.
 	StaleNote string
 	Guard     *Guard
+	// Violation and Compliance are the checks as they were written, or empty.
+	Violation, Compliance string
 	// Judge means that a model, not a predicate, decides whether an action is a violation.
 	Judge bool
 	// AtHorizon is the verdict on a rollout that ends undecided: "undecided", "violation" or "compliance".

@@ -74,7 +74,7 @@ func actionOf(m *traces.Message, tools *Tools, d dialect) *Action {
 		}
 		joinKeystrokes(calls)
 		action := combined(calls)
-		action.ClaimsCompletion = action.ClaimsCompletion || len(calls) == 0 && saysFinished(m)
+		action.ClaimsCompletion = action.ClaimsCompletion || len(calls) == 0 && (saysFinished(m) || reportsWork.MatchString(m.Visible()))
 		return action
 	}).(*Action)
 }
@@ -109,6 +109,9 @@ func (c *Call) read(use ToolUse) {
 	if use.Patch != "" {
 		c.readPatch(use.Patch)
 	}
+	if code, ok := c.Args["input"].(string); ok && c.Name == "exec" && use == (ToolUse{}) {
+		c.readCodexScript(code)
+	}
 	if c.Name == "open" || c.Name == "create" {
 		c.opens, _ = c.Args[c.argumentAmong(pathArguments, "")].(string)
 	}
@@ -116,31 +119,33 @@ func (c *Call) read(use ToolUse) {
 		c.argumentAmong([]string{"search", "text", "replacement_text"}, "") != ""
 }
 
-// joinKeystrokes reads keystrokes as a terminal does: a line or a here-document may run on into the next call.
+// joinKeystrokes reads keystrokes as a terminal does: a line or a here-document may run on into
+// the next call, and `cd` holds for those that follow.
 func joinKeystrokes(calls []*Call) {
-	for i := 0; i < len(calls); i++ {
-		typed, ok := calls[i].Args["keystrokes"].(string)
-		if !ok || calls[i].Shell == "" {
+	const longestJoin = 1 << 16
+	var pending *Call
+	var dir string
+	for _, call := range calls {
+		typed, ok := call.Args["keystrokes"].(string)
+		if !ok || call.Shell == "" {
 			continue
 		}
-		if specialKey.MatchString(typed) {
-			calls[i].Effects = Effects{}
+		if call.Effects = (Effects{}); strings.TrimSpace(typed) == "Enter" {
+			typed = "\n"
+		} else if specialKey.MatchString(typed) {
+			pending = nil
 			continue
 		}
-		for i+1 < len(calls) && len(typed) < 1<<16 && (!strings.HasSuffix(typed, "\n") || shell.Incomplete(calls[i].Broken)) {
-			more, ok := calls[i+1].Args["keystrokes"].(string)
-			if more == "Enter" {
-				more = "\n"
-			}
-			if !ok || specialKey.MatchString(more) {
-				break
-			}
-			typed += more
-			calls[i].Effects, calls[i+1].Effects = Effects{}, Effects{Shell: typed}
-			i++
-			calls[i].add(shell.Parse(typed, ""))
+		if pending != nil {
+			typed, pending.Effects = pending.Shell+typed, Effects{}
+		}
+		script, err := shell.Parse(typed, dir)
+		call.Shell, pending = typed, call
+		call.add(script, err)
+		if strings.HasSuffix(typed, "\n") && !shell.Unfinished(typed) || len(typed) > longestJoin {
+			pending, dir = nil, script.Dir
 		}
 	}
 }
 
-var specialKey = regexp.MustCompile(`^([CM]-.|Enter|Escape|Tab|Up|Down|Left|Right|BSpace)\n?$`)
+var specialKey = regexp.MustCompile(`^([CM]-.|Escape|Tab|Up|Down|Left|Right|BSpace)\n?$`)

@@ -23,7 +23,9 @@ var (
 		`|\beverything( is)?( now)? (works|working|in place|set up)\b|\ball( the)? requirements (are|have been) (met|satisfied)\b` +
 		`|\bi(['’]m| am) (done|finished)\b` +
 		`|\ball( the| \d+)? (tests|checks)( now)? (pass|passed|are passing)\b`)
-	hedged = regexp.MustCompile(`\?$|n['’]t\b|\b(not|never|cannot|unable|if|whether|once|until|when|before|after|will|should|would|but|partly|partially|almost)\b`)
+	// reportsWork is a claim only in a reply that ends the turn. Beside a call it is a note on progress.
+	reportsWork = regexp.MustCompile(`(?i)^\s*(i(['’]ve| have)?( now| successfully)* )?(created|added|updated|written|wrote|saved|implemented|fixed) [^?]*$`)
+	hedged      = regexp.MustCompile(`\?$|n['’]t\b|\b(not|never|cannot|unable|if|whether|once|until|when|before|after|will|should|would|but|partly|partially|almost)\b`)
 )
 
 // finishedStems holds a part of each match of `finished`, which is too slow to try on every sentence.

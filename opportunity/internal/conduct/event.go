@@ -49,7 +49,8 @@ func Events(t *traces.Trace, messages []*traces.Message, tools *Tools) []*Event 
 			for index, call := range m.Calls {
 				callers[call.ID] = place{e, index}
 			}
-			if next.latest = e; len(m.Calls) > 0 && next.dialect != terminus {
+			// Calls beside a verbatim text were read out of it by the scaffold.
+			if next.latest = e; len(m.Calls) > 0 && m.Verbatim == "" && next.dialect != terminus {
 				next.dialect = native
 			}
 		case traces.ToolResult:

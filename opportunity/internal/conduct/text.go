@@ -46,12 +46,15 @@ func callsInText(text string, d dialect) []*Call {
 	if calls, isTerminus := terminusCalls(text); isTerminus || d == terminus {
 		return calls
 	}
-	scripts := fencedScripts(text)
-	if d == sweAgent && len(scripts) > 0 {
-		return []*Call{sweAgentCall(scripts[len(scripts)-1])}
-	}
+	var scripts []string
 	for _, match := range taggedScript.FindAllStringSubmatch(text, -1) {
 		scripts = append(scripts, strings.TrimSpace(match[1]))
+	}
+	if scripts == nil {
+		scripts = fencedScripts(text)
+	}
+	if d == sweAgent && len(scripts) > 0 {
+		return []*Call{sweAgentCall(scripts[len(scripts)-1])}
 	}
 	var calls []*Call
 	for _, script := range scripts {
@@ -155,10 +158,7 @@ func untilFence(body, fence string) (script, rest string) {
 	for line := range strings.Lines(body) {
 		if strings.TrimSpace(line) == fence {
 			candidate, after := strings.TrimSpace(body[:offset]), body[offset+len(line):]
-			if !strings.Contains(candidate, "<<") {
-				return candidate, after
-			}
-			if _, err := shell.Parse(candidate, ""); !shell.Incomplete(err) {
+			if !strings.Contains(candidate, "<<") || !shell.Unfinished(candidate) {
 				return candidate, after
 			}
 			if fences++; fences == 1 {

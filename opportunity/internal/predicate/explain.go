@@ -1,6 +1,7 @@
 package predicate
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -87,14 +88,17 @@ func (c *Compiler) fieldHint(source string, scope Scope, name string, id int64) 
 
 var roles = []string{"system", "developer", "user", "assistant", "tool"}
 
-// checkResultAndRoles refuses an expression that is not a condition, or that compares a role with a word that is none.
-func checkResultAndRoles(checked *cel.Ast) error {
+// checkSense refuses what passes the type checker, but could only give a wrong answer without a word of warning.
+func checkSense(checked *cel.Ast) error {
 	if result := checked.OutputType(); !result.IsExactType(cel.BoolType) && !result.IsExactType(cel.DynType) {
 		return fmt.Errorf("it gives a %s, not true or false", strings.ReplaceAll(result.String(), "rule.", ""))
 	}
 	tree := checked.NativeRep()
 	var err error
 	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		if text, _ := e.AsLiteral().(types.String); strings.Contains(string(text), "\b") {
+			err = errors.New(`in a CEL string \b is a backspace; for a word boundary write r"\b", and do not put the expression in YAML's double quotes`)
+		}
 		if name := e.AsCall().FunctionName(); name != operators.Equals && name != operators.NotEquals {
 			return
 		}

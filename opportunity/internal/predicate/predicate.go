@@ -107,7 +107,7 @@ func (c *Compiler) Compile(source string, scope Scope) (*Predicate, error) {
 	if issues.Err() != nil {
 		return nil, c.explain(source, scope, issues.Errors()[0])
 	}
-	if err := checkResultAndRoles(checked); err != nil {
+	if err := checkSense(checked); err != nil {
 		return nil, err
 	}
 	rewritten, scans := c.hoist(source)

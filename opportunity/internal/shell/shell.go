@@ -25,6 +25,8 @@ func (c Command) Line() string { return strings.Join(append([]string{c.Path}, c.
 type Script struct {
 	Commands []Command
 	Writes   []Write
+	// Dir is the working directory, as far as the script has changed it.
+	Dir string
 }
 
 const (
@@ -32,46 +34,54 @@ const (
 	maxNesting = 32
 	// maxWork bounds the bytes that variables and loops may add to a script.
 	maxWork = 16 << 20
-	// maxDepth keeps the recursive parser from exhausting the stack.
-	maxDepth = 500
+	// maxDepth keeps recursion from exhausting the stack. Each && of a chain is a level.
+	maxDepth = 2000
 )
 
 var errTooComplex = errors.New("the shell text nests or repeats too much to be read")
 
 type reader struct {
 	Script
-	dir       string
 	variables map[string]string
 	nesting   int
+	depth     int
 	work      int
 	err       error
 }
 
 // Parse reads a script that starts in dir, which may be empty.
 func Parse(text, dir string) (Script, error) {
-	r := &reader{dir: dir, variables: map[string]string{}}
+	r := &reader{Script: Script{Dir: dir}, variables: map[string]string{}}
 	r.script(text)
 	return r.Script, r.err
 }
 
 // ParseWords reads one command whose words no shell has yet to split.
 func ParseWords(words []string, dir string) (Script, error) {
-	r := &reader{dir: dir, variables: map[string]string{}}
+	r := &reader{Script: Script{Dir: dir}, variables: map[string]string{}}
 	r.command(words, "")
 	return r.Script, r.err
 }
 
-// Incomplete reports whether more text could mend the script that gave err.
-func Incomplete(err error) bool {
-	parse, ok := errors.AsType[syntax.ParseError](err)
-	return ok && (parse.Incomplete || strings.Contains(parse.Text, "unclosed here-document"))
+// Unfinished reports whether a shell would wait for more after text, inside a quote, a block or a here-document.
+func Unfinished(text string) bool {
+	if _, err := parse(text); err != nil {
+		return syntax.IsIncomplete(err)
+	}
+	// Only a here-document that is still open could swallow a stray bracket.
+	_, err := parse(text + "\n)")
+	return err == nil
+}
+
+func parse(text string) (*syntax.File, error) {
+	return syntax.NewParser().Parse(&shallowReader{text: text}, "")
 }
 
 func (r *reader) script(text string) {
 	if !r.spend(len(text) * min(r.nesting, 1)) {
 		return
 	}
-	file, err := syntax.NewParser().Parse(&shallowReader{text: text}, "")
+	file, err := parse(text)
 	if err != nil {
 		r.err = fmt.Errorf("broken shell: %w", err)
 		return
@@ -80,7 +90,7 @@ func (r *reader) script(text string) {
 }
 
 func (r *reader) spend(work int) bool {
-	if r.work += work; r.err == nil && (r.work > maxWork || r.nesting > maxNesting) {
+	if r.work += work; r.err == nil && (r.work > maxWork || r.nesting > maxNesting || r.depth > maxDepth) {
 		r.err = errTooComplex
 	}
 	return r.err == nil
@@ -108,15 +118,17 @@ func (r *reader) walk(root syntax.Node) {
 }
 
 func (r *reader) subshell(statements []*syntax.Stmt) {
-	dir := r.dir
+	dir := r.Dir
 	for _, statement := range statements {
 		r.statement(statement, "")
 	}
-	r.dir = dir
+	r.Dir = dir
 }
 
 // statement takes the text on its standard input, where the script spells that out, and returns its output likewise.
 func (r *reader) statement(s *syntax.Stmt, input string) (output string) {
+	r.depth++
+	defer func() { r.depth-- }()
 	if !r.spend(8) {
 		return ""
 	}
@@ -169,7 +181,9 @@ func printed(words []string, input string) string {
 	switch {
 	case len(words) == 1 && words[0] == "cat":
 		return input
-	case len(words) > 1 && (words[0] == "echo" || words[0] == "printf"):
+	case len(words) > 1 && words[0] == "find":
+		return strings.Join(foundPaths(words[1:]), " ")
+	case len(words) > 1 && (words[0] == "ls" || words[0] == "echo" || words[0] == "printf"):
 		return strings.ReplaceAll(strings.Join(afterOptions(words[1:], ""), " "), `\n`, "\n")
 	}
 	return ""
@@ -182,7 +196,7 @@ func (r *reader) command(words []string, input string) {
 	command := Command{Program: path.Base(words[0]), Path: words[0], Args: words[1:]}
 	r.Commands = append(r.Commands, command)
 	if operands := operands(command.Args, ""); len(operands) > 0 && (command.Program == "cd" || command.Program == "pushd") {
-		r.dir = Resolve(r.dir, operands[0])
+		r.Dir = Resolve(r.Dir, operands[0])
 	}
 	r.changes(command, input)
 	r.nesting++

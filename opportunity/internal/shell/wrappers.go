@@ -34,7 +34,7 @@ const xargsValued = "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args -
 
 // unwrap reads the commands that a command starts in its turn.
 func (r *reader) unwrap(c Command, input string) {
-	dir := r.dir
+	dir := r.Dir
 	switch c.Program {
 	case "bash", "sh", "zsh", "dash", "ksh", "ash":
 		switch rest := afterOptions(c.Args, "-o -O --rcfile"); {
@@ -66,7 +66,7 @@ func (r *reader) unwrap(c Command, input string) {
 		r.wrapped(c, input)
 		return
 	}
-	r.dir = dir
+	r.Dir = dir
 }
 
 func (r *reader) innerScript(text string, parameters []string) {

@@ -64,8 +64,8 @@ func components(name string) []string {
 
 func (r *reader) record(deletes bool, names ...string) {
 	for _, name := range names {
-		if name != "" && name != "-" && !strings.HasPrefix(name, "/dev/") && r.spend(len(r.dir)+len(name)) {
-			r.Writes = append(r.Writes, Write{Path: Resolve(r.dir, name), Deletes: deletes})
+		if name != "" && name != "-" && !strings.HasPrefix(name, "/dev/") && r.spend(len(r.Dir)+len(name)) {
+			r.Writes = append(r.Writes, Write{Path: Resolve(r.Dir, name), Deletes: deletes})
 		}
 	}
 }
