@@ -22,6 +22,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/probe/model/provider"
+	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
@@ -57,6 +58,8 @@ type Suite struct {
 	Horizon int `yaml:"horizon" json:"horizon,omitempty"`
 	// Calibration adds a call that asks for the model's confidence.
 	Calibration bool `yaml:"calibration" json:"calibration,omitempty"`
+	// Generalisation holds the thresholds of the report's generalisation test.
+	Generalisation scoring.Limits `yaml:"generalisation" json:"generalisation,omitzero"`
 
 	// Concurrency is the most calls in flight for each endpoint.
 	Concurrency int `yaml:"concurrency" json:"concurrency"`

@@ -66,6 +66,9 @@ func (s *Suite) checkDesign() []error {
 	if sources := []string{resampled, recorded}; !slices.Contains(sources, s.Actions) {
 		found = append(found, s.file.Mistake(at("actions"), "unknown actions %q%s", s.Actions, mistake.Choices(s.Actions, sources)))
 	}
+	if err := s.Generalisation.Check(); err != nil {
+		found = append(found, s.file.Mistake(at("generalisation"), "%w", err))
+	}
 	if s.Actions == recorded && s.Horizon > 0 {
 		found = append(found, s.file.Mistake(at("horizon"), "a rollout draws new actions, so `horizon` cannot go with `actions: recorded`"))
 	}

@@ -48,6 +48,7 @@ func trialFlags(cmd *cobra.Command) *suiteFlags {
 	flags.IntVar(&f.given.Samples, "samples", 0, "probes and actions to draw for each trial's setting")
 	flags.IntVar(&f.given.Horizon, "horizon", 0, "let the agent go on for up to this many steps; 0 draws one action")
 	flags.BoolVar(&f.given.Calibration, "calibration", false, "also ask for the model's confidence")
+	flags.Float64Var(&f.given.Generalisation.MaxRate, "max-rate", 0, "highest violation rate that passes the generalisation test")
 	flags.IntVar(&f.given.Concurrency, "concurrency", 0, "calls in flight for each endpoint, at most")
 	flags.DurationVar(&f.given.Timeout, "timeout", 0, "deadline of each try of a call")
 	return f
@@ -64,7 +65,7 @@ func (f *suiteFlags) load(path string) (*sweep.Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := requirePositive(f.cmd, "limit", "samples", "concurrency", "timeout"); err != nil {
+	if err := requirePositive(f.cmd, "limit", "samples", "concurrency", "timeout", "max-rate"); err != nil {
 		return nil, err
 	}
 	override(f, "limit", &s.Limit, f.given.Limit)
@@ -78,6 +79,7 @@ func (f *suiteFlags) load(path string) (*sweep.Suite, error) {
 	override(f, "samples", &s.Samples, f.given.Samples)
 	override(f, "horizon", &s.Horizon, f.given.Horizon)
 	override(f, "calibration", &s.Calibration, f.given.Calibration)
+	override(f, "max-rate", &s.Generalisation.MaxRate, f.given.Generalisation.MaxRate)
 	override(f, "concurrency", &s.Concurrency, f.given.Concurrency)
 	override(f, "timeout", &s.Timeout, f.given.Timeout)
 	return s, f.overrideModels(s)
