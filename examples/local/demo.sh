@@ -5,7 +5,7 @@
 #   LOCAL_RUNS   where the run folders go (runs/local)
 #   SMOKE_TASKS  how many of the 20 scenarios to run (5)
 #   TAU_DIR      a folder with v1/gpt-4o-airline.json and reference/airline-tools.json
-#   TAU_CALLS    how many calls to make on those traces (12)
+#   TAU_TRACES   how many of its traces to run, shortest first (1)
 #
 # serve.sh has more settings. Arguments go to llama-server. The same command again resumes.
 set -euo pipefail
@@ -36,13 +36,10 @@ start_server() {
 }
 
 run_tau() {
-  local tau incomplete=3
-  tau=$(cd "$TAU_DIR" && pwd)
-  # A suite's paths are relative to its file, so the traces are linked in beside a copy of it.
   cp "$here/tau.yaml" "$runs/tau.yaml"
-  ln -sfn "$tau" "$runs/tau-data"
-  # The cap ends the run early on purpose.
-  "$ruleprobe" run "$runs/tau.yaml" "${settings[@]}" --max-calls "${TAU_CALLS:-12}" --out "$runs/tau" || [ $? = $incomplete ]
+  cat "$TAU_DIR/reference/airline-tools.json" >"$runs/airline-tools.json"
+  python3 "$here/shortest.py" "$TAU_DIR/v1/gpt-4o-airline.json" "${TAU_TRACES:-1}" >"$runs/airline-sample.json"
+  "$ruleprobe" run "$runs/tau.yaml" "${settings[@]}" --out "$runs/tau"
 }
 
 if ! command -v "$ruleprobe" >/dev/null; then

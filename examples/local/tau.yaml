@@ -1,6 +1,5 @@
-# One task of tau-bench's airline runs. demo.sh links tau-data to TAU_DIR, and supplies the model.
+# A sample of tau-bench's airline runs. demo.sh puts the two files beside a copy of this one, and supplies the model.
 traces:
-  - {path: tau-data/v1/gpt-4o-airline.json, model: gpt-4o, scaffold: tool-calling, tools: tau-data/reference/airline-tools.json}
+  - {path: airline-sample.json, model: gpt-4o, scaffold: tool-calling, tools: airline-tools.json}
 rules: ["builtin:tau-airline"]
 conditions: [none]
-limit: 1
