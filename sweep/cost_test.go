@@ -24,7 +24,7 @@ func TestPlanCountsWhatTheRunBuys(t *testing.T) {
 	s := fixture(t, 3, priced(agent.as("priced")), agent.as("unpriced"))
 	s.Judge, s.Conditions, s.Protocols = new(judge.as("judge")), []string{"none", "conflict", "stale-memory"}, []string{"separate", "rehearsal"}
 	editRules(t, s, ", accept: [must stay]", "")
-	plan, err := Estimate(t.Context(), s, "")
+	plan, err := Estimate(t.Context(), s, Options{})
 	require.NoError(t, err)
 	assert.Empty(t, agent.calls)
 	assert.Equal(t, []int{24, 18, 18, 12}, []int{plan.Trials, plan.Models[0].Calls, plan.Models[1].Calls, plan.Models[2].Calls})

@@ -34,6 +34,8 @@ type entry struct {
 	identity [sha256.Size]byte
 	// settings is the params as JSON.
 	settings string
+	// batched means that this run buys the entry's replies by batch jobs.
+	batched bool
 }
 
 func resolveEntry(given ModelEntry, isJudge bool, rules *opportunity.Rules, seed int64) (*entry, error) {
@@ -134,7 +136,7 @@ func (e *entry) outputCeiling() int { return cmp.Or(e.OutputLimit(), ceilingOutp
 
 // chargeFor is 0 without a price, which only a run with no cost cap may lack.
 func (e *entry) chargeFor(u model.Usage) float64 {
-	if cost := e.Price.of(u); cost != nil {
+	if cost := e.priceNow().of(u); cost != nil {
 		return *cost
 	}
 	return 0

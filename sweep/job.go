@@ -20,6 +20,9 @@ type job struct {
 	judge      *entry
 	// sampledTasks is nil unless the suite has a limit.
 	sampledTasks map[string]bool
+	// shard is nil unless the run takes only a share of the tasks.
+	shard    *Shard
+	variants variants
 }
 
 // prepareInputs resolves all but the models.

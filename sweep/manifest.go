@@ -1,13 +1,16 @@
 package sweep
 
 import (
+	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
@@ -38,6 +41,17 @@ type manifest struct {
 	NotApplicable  map[string]int    `json:"not_applicable"`
 	Models         []modelRecord     `json:"models"`
 	Warnings       []string          `json:"warnings"`
+	// InputsDigest covers the inputs' content and order, but not their paths.
+	InputsDigest string   `json:"inputs_digest"`
+	Tags         []string `json:"tags,omitempty"`
+	Measures     []string `json:"measures,omitempty"`
+	Shard        *Shard   `json:"shard,omitempty"`
+	// MissingShards are those that a merge lacked.
+	MissingShards []Shard `json:"missing_shards,omitempty"`
+	// HasVariants means that the journal is to be read through variantsFile.
+	HasVariants bool `json:"has_variants,omitempty"`
+
+	variants variants
 }
 
 type modelRecord struct {
@@ -65,7 +79,14 @@ func (s *survey) manifest(earlier *manifest) (*manifest, error) {
 		Program: programName, FormatVersion: formatVersion, ProgramVersion: Version(), Created: now(),
 		Suite: *s.suite, Inputs: digests, SkippedRecords: s.skipped, Wording: probe.Wording(),
 		Trials: s.plan.Trials, NotApplicable: s.plan.NotApplicable, Warnings: s.plan.Warnings,
+		Tags: slices.Sorted(maps.Keys(s.tags)), Measures: slices.Sorted(maps.Keys(s.measures)),
+		Shard: s.shard, HasVariants: len(s.variants) > 0,
 	}
+	inOrder := sha256.New()
+	for _, file := range s.files {
+		inOrder.Write([]byte(digests[file.path]))
+	}
+	m.InputsDigest = hex.EncodeToString(inOrder.Sum(nil))
 	if earlier != nil {
 		m.Created = earlier.Created
 	}
@@ -105,6 +126,10 @@ func readManifest(folder string) (*manifest, error) {
 		return nil, mistake.At(path, 0, "this is not the manifest of a run, or it is damaged: %w", err)
 	case m.Program != programName:
 		return nil, mistake.At(path, 0, "this is not the manifest of a run; choose a new or empty folder")
+	case m.Shard.check() != nil || slices.ContainsFunc(m.MissingShards, func(s Shard) bool { return s.check() != nil }):
+		return nil, mistake.At(path, 0, "this manifest is damaged: it names a shard that cannot exist")
+	case m.HasVariants:
+		m.variants, err = readVariants(folder)
 	}
-	return m, nil
+	return m, err
 }

@@ -44,16 +44,22 @@ type Spending struct {
 	Cost *float64 `json:"cost"`
 }
 
-// Estimate plans a run without calling a model or needing a key. If folder is not empty, the plan
-// leaves out what that run folder has already bought.
-func Estimate(ctx context.Context, suite *Suite, folder string) (*Plan, error) {
+// Estimate plans a run without calling a model or needing a key. If o.Out is not empty, the plan
+// leaves out what that run folder has already bought. The caps play no part.
+func Estimate(ctx context.Context, suite *Suite, o Options) (*Plan, error) {
 	j, err := prepare(suite)
 	if err != nil {
 		return nil, err
 	}
-	earlier, saved, err := peek(folder)
+	if err := j.follow(o); err != nil {
+		return nil, err
+	}
+	earlier, saved, err := peek(o.Out)
 	if err != nil {
 		return nil, err
+	}
+	if err := earlier.checkShard(j.shard, o.Out); err != nil {
+		return nil, errors.Join(err, saved.Close())
 	}
 	s, err := j.survey(ctx, saved, earlier, false)
 	if err = errors.Join(err, saved.Close()); err != nil {

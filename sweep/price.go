@@ -12,7 +12,11 @@ type Price struct {
 	Output     *float64 `yaml:"output" json:"output"`
 	CacheRead  *float64 `yaml:"cache_read" json:"cache_read,omitempty"`
 	CacheWrite *float64 `yaml:"cache_write" json:"cache_write,omitempty"`
+	// BatchShare is the part of these prices that a batch job pays. If it is nil, that is half.
+	BatchShare *float64 `yaml:"batch_share" json:"batch_share,omitempty"`
 }
+
+const usualBatchShare = 0.5
 
 var free = &Price{Input: new(0.0), Output: new(0.0)}
 
@@ -26,6 +30,9 @@ func (p *Price) check() error {
 	if least := min(*p.Input, *p.Output, p.orInput(p.CacheRead), p.orInput(p.CacheWrite)); !(least >= 0) {
 		return errors.New("a price cannot be negative")
 	}
+	if share := p.BatchShare; share != nil && !(*share > 0 && *share <= 1) {
+		return errors.New("`batch_share` is the part of the price that a batch job pays: above 0, and at most 1")
+	}
 	return nil
 }
 
@@ -35,6 +42,22 @@ func (p *Price) orInput(price *float64) float64 {
 	}
 	return *price
 }
+
+// paid returns the price itself, or what it comes to in a batch job.
+func (p *Price) paid(byBatch bool) *Price {
+	if p == nil || !byBatch {
+		return p
+	}
+	share := usualBatchShare
+	if p.BatchShare != nil {
+		share = *p.BatchShare
+	}
+	part := func(price *float64) *float64 { return new(share * p.orInput(price)) }
+	return &Price{Input: part(p.Input), Output: part(p.Output), CacheRead: part(p.CacheRead), CacheWrite: part(p.CacheWrite)}
+}
+
+// priceNow is the price of the calls that this run makes.
+func (e *entry) priceNow() *Price { return e.Price.paid(e.batched) }
 
 // of returns nil for an unknown price, which is not free.
 func (p *Price) of(u model.Usage) *float64 {

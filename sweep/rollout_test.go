@@ -36,7 +36,7 @@ func rollOut(t *testing.T, change func(*Suite), steps ...model.Reply) (scoring.O
 		change(s)
 	}
 	out := outFolder(t)
-	plan, err := Estimate(t.Context(), s, out)
+	plan, err := Estimate(t.Context(), s, Options{Out: out})
 	require.NoError(t, err)
 	assert.Equal(t, 1+max(s.Horizon, 1), plan.Calls)
 	row := rowsOf(t, mustRun(t, s, out))[0]

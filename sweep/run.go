@@ -13,13 +13,15 @@ import (
 // ErrIncomplete comes with a Result in which some trials lack a reply. Running again may supply them.
 var ErrIncomplete = errors.New("the run is incomplete")
 
-// Options say where and how far to run a suite. They change no outcome.
+// Options say where, how and how far to run a suite. They change no verdict.
 type Options struct {
 	// Out is the run folder. If it holds an earlier run of the suite, only the missing calls are made.
 	Out string
 	// MaxCalls and MaxCost cap all that the folder has bought, counting calls in flight. Zero is no cap.
 	MaxCalls int
 	MaxCost  float64
+	// Shard, if set, keeps only a share of the tasks. Merge joins the shards' folders.
+	Shard *Shard
 	// Planned, if set, receives the plan before the first call.
 	Planned func(*Plan)
 	// Progress, if set, is called a few times a second while calls are made, and once when they end.
@@ -57,7 +59,7 @@ func Run(ctx context.Context, suite *Suite, o Options) (result *Result, err erro
 		return nil, err
 	}
 	connected, err := j.connect()
-	if err = errors.Join(err, j.checkOptions(o)); err != nil {
+	if err = errors.Join(err, j.follow(o), j.checkOptions(o)); err != nil {
 		return nil, err
 	}
 	defer connected.close()
@@ -82,6 +84,12 @@ func Run(ctx context.Context, suite *Suite, o Options) (result *Result, err erro
 	return result, t.shortfall(append(stops, ctx.Err()))
 }
 
+// follow takes on the options that a plan depends on.
+func (j *job) follow(o Options) error {
+	j.shard = o.Shard
+	return o.Shard.check()
+}
+
 func (j *job) checkOptions(o Options) error {
 	if o.Out == "" {
 		return mistake.New("a run needs a folder to write to")
@@ -99,6 +107,9 @@ func (j *job) checkOptions(o Options) error {
 
 // begin surveys the job and, if the folder may hold it, saves its manifest.
 func (j *job) begin(ctx context.Context, f *folder, o Options) (*survey, *manifest, error) {
+	if err := f.earlier.checkShard(j.shard, f.path); err != nil {
+		return nil, nil, err
+	}
 	s, err := j.survey(ctx, f.journal, f.earlier, o.MaxCalls > 0 || o.MaxCost > 0)
 	if err == nil && s.plan.Reused == 0 && f.journal.Answered() > 0 {
 		err = j.checkRelated(ctx, f.journal, f.path)

@@ -73,6 +73,7 @@ func Show(ctx context.Context, suite *Suite, opportunityID string, sample int, f
 	if folder != "" && earlier == nil {
 		return nil, errors.Join(mistake.At(folder, 0, "this is not a run folder"), saved.Close())
 	}
+	t.variants = earlier.ownReplies()[t.Opportunity.Trace.Task]
 	shown, err := t.show(saved)
 	return shown, errors.Join(err, saved.Close())
 }

@@ -60,6 +60,7 @@ func (j *job) survey(ctx context.Context, saved *journal.Journal, earlier *manif
 	if capped {
 		s.blocks = &blocks{}
 	}
+	j.variants = earlier.ownReplies()
 	var err error
 	if s.history, err = j.historyOf(earlier); err != nil {
 		return nil, err
@@ -187,7 +188,7 @@ func (s *survey) total() {
 	p.Cost, p.Models = new(0.0), []ModelPlan{}
 	for _, e := range s.callers() {
 		row := s.rows[e]
-		row.Cost = e.Price.of(model.Usage{Input: row.InputTokens, Output: row.OutputTokens})
+		row.Cost = e.priceNow().of(model.Usage{Input: row.InputTokens, Output: row.OutputTokens})
 		p.Calls, p.Reused = p.Calls+row.Calls, p.Reused+row.Reused
 		p.InputTokens, p.OutputTokens = p.InputTokens+row.InputTokens, p.OutputTokens+row.OutputTokens
 		if row.Cost != nil && p.Cost != nil {
@@ -222,7 +223,7 @@ func (s *survey) warnings() (warnings []string) {
 			warn("overlay %s can refuse a call, but without a `horizon` the agent never sees a refusal", s.suite.Overlays[i])
 		}
 	}
-	if len(s.entries) > 0 && s.plan.Trials == 0 {
+	if len(s.entries) > 0 && s.plan.Trials == 0 && s.shard == nil {
 		warn("the suite has no trials, so it measures nothing")
 	}
 	return warnings

@@ -16,6 +16,7 @@ import (
 type trial struct {
 	probe.Trial
 	entry, judge *entry
+	variants     taskVariants
 }
 
 // leftOut hears of each opportunity that has no trials under a condition or overlay, and why.
@@ -49,7 +50,7 @@ func (j *job) repeats(t probe.Trial, e *entry, yield func(*trial, error) bool) b
 	t.ID.Model = e.Name
 	for t.ID.Sample = 0; t.ID.Sample < j.suite.Samples; t.ID.Sample++ {
 		for _, t.ID.Protocol = range j.suite.Protocols {
-			if !yield(&trial{Trial: t, entry: e, judge: j.judge}, nil) {
+			if !yield(&trial{Trial: t, entry: e, judge: j.judge, variants: j.variants[t.Opportunity.Trace.Task]}, nil) {
 				return false
 			}
 		}
@@ -148,7 +149,7 @@ func (t *trial) advance(supply func(request) (*model.Reply, error)) (probe.Outco
 		if failure != nil {
 			return model.Reply{}, false
 		}
-		r.id = r.entry.callID(call)
+		r.id = t.variants.of(r.entry.callID(call))
 		var reply *model.Reply
 		if reply, failure = supply(r); reply == nil {
 			return model.Reply{}, false

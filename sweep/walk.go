@@ -84,7 +84,7 @@ func (j *job) walkInto(ctx context.Context, c *census, each visit) error {
 }
 
 func (j *job) walkTrace(t *traces.Trace, c *census, each visit) error {
-	wanted := j.sampledTasks == nil || j.sampledTasks[t.Task]
+	wanted := (j.sampledTasks == nil || j.sampledTasks[t.Task]) && j.shard.has(t.Task)
 	if c == nil && !wanted {
 		return nil
 	}

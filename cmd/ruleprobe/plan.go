@@ -21,13 +21,15 @@ func newPlanCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	flags, format := trialFlags(cmd), formatFlag(cmd, "text", "json")
-	out := cmd.Flags().String("out", "", "leave out what this run folder has already bought")
+	var options sweep.Options
+	wayFlags(cmd, &options)
+	cmd.Flags().StringVar(&options.Out, "out", "", "leave out what this run folder has already bought")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		suite, err := flags.load(args[0])
 		if err != nil {
 			return err
 		}
-		plan, err := sweep.Estimate(cmd.Context(), suite, *out)
+		plan, err := sweep.Estimate(cmd.Context(), suite, options)
 		if err != nil {
 			return err
 		}

@@ -34,6 +34,7 @@ func newRunCommand() *cobra.Command {
 	cmd.Flags().StringVar(&options.Out, "out", "", "the run folder")
 	cmd.Flags().IntVar(&options.MaxCalls, "max-calls", 0, "cap on the calls in the run folder, earlier ones included")
 	cmd.Flags().Float64Var(&options.MaxCost, "max-cost", 0, "cap on their cost, by the suite's prices")
+	wayFlags(cmd, &options)
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		suite, err := flags.load(args[0])
@@ -51,6 +52,7 @@ func newRunCommand() *cobra.Command {
 		result, err := sweep.Run(ctx, suite, options)
 		if result != nil {
 			err = errors.Join(err, printRun(cmd, result, *format, warned))
+			fmt.Fprintf(cmd.ErrOrStderr(), "Made %d calls and reused %d. The report is %s\n", result.Bought, result.Reused, safetext.Line(result.Report))
 		}
 		switch {
 		case ctx.Err() != nil && (errors.Is(err, sweep.ErrIncomplete) || errors.Is(err, context.Canceled)):
@@ -61,6 +63,14 @@ func newRunCommand() *cobra.Command {
 		return err
 	}
 	return cmd
+}
+
+// wayFlags adds the flags that a plan depends on too.
+func wayFlags(cmd *cobra.Command, options *sweep.Options) {
+	cmd.Flags().Func("shard", "take only this share of the tasks, as `N/COUNT`; merge joins the folders", func(text string) (err error) {
+		options.Shard, err = sweep.ParseShard(text)
+		return err
+	})
 }
 
 // drainOnInterrupt ends the context at the first signal, and the process at the second.
@@ -117,6 +127,5 @@ func printRun(cmd *cobra.Command, result *sweep.Result, format string, warned []
 		}
 		fmt.Fprintln(w)
 	}
-	fmt.Fprintf(w, "Made %d calls and reused %d. The report is %s\n", result.Bought, result.Reused, safetext.Line(result.Report))
 	return err
 }

@@ -174,6 +174,9 @@ func (j *Journal) syncInBackground() {
 	}
 }
 
+// Sync makes every record so far durable, for a caller that is about to delete its own copy.
+func (j *Journal) Sync() error { return j.file.Sync() }
+
 // Has reports whether a call is answered, and if not, whether it has failed before.
 func (j *Journal) Has(id ID) (answered, failed bool) {
 	j.mu.RLock()

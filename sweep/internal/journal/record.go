@@ -1,11 +1,13 @@
 package journal
 
 import (
+	"bytes"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"slices"
 	"time"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -20,6 +22,18 @@ type ID [16]byte
 
 func (id ID) String() string { return hex.EncodeToString(id[:]) }
 
+// MarshalText gives what String does.
+func (id ID) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, id[:]), nil }
+
+// UnmarshalText reads what String gives.
+func (id *ID) UnmarshalText(text []byte) error {
+	if len(text) != hex.EncodedLen(len(id)) {
+		return fmt.Errorf("%q is not the id of a call", text)
+	}
+	_, err := hex.Decode(id[:], text)
+	return err
+}
+
 // Record is a reply, or else the fault that left a call unanswered.
 type Record struct {
 	ID      ID
@@ -30,7 +44,9 @@ type Record struct {
 	Trial model.Trial
 	Reply model.Reply
 	// Cost is what the call counts for against a cap.
-	Cost  float64
+	Cost float64
+	// Batch means that the reply came by a batch job, and so at that price.
+	Batch bool
 	Fault string
 }
 
@@ -59,6 +75,7 @@ type line struct {
 	Served  string    `json:"served,omitempty"`
 	Usage   *usage    `json:"usage,omitzero"`
 	Cost    float64   `json:"cost,omitzero"`
+	Batch   bool      `json:"batch,omitzero"`
 }
 
 type lineWithRaw struct {
@@ -116,7 +133,7 @@ func (r *Record) Encode() ([]byte, error) {
 		Sum: "00000000", ID: r.ID.String(), Kind: "reply", Time: r.Time.UTC().Truncate(time.Millisecond),
 		Entry: r.Entry, Purpose: string(r.Purpose), Trial: trial(r.Trial), Fault: r.Fault,
 		Message: fromMessage(r.Reply.Message), Stop: string(r.Reply.Stop), Detail: r.Reply.Detail,
-		Served: r.Reply.Served, Usage: (*usage)(r.Reply.Usage), Cost: r.Cost,
+		Served: r.Reply.Served, Usage: (*usage)(r.Reply.Usage), Cost: r.Cost, Batch: r.Batch,
 	}}
 	if r.Fault != "" {
 		l.Kind = "fault"
@@ -145,6 +162,14 @@ func header(text []byte) (id ID, isReply bool, err error) {
 	return id, text[kindStart] == 'r', err
 }
 
+// WithID returns a copy of a line, given with its newline, as the record of another id.
+func WithID(text []byte, id ID) []byte {
+	text = slices.Clone(text)
+	hex.Encode(text[idStart:idEnd], id[:])
+	copy(text[sumStart:], checksum(bytes.TrimRight(text, "\r\n")))
+	return text
+}
+
 // Decode reads a line, given without its newline. It leaves out the raw reply, which nothing scores.
 func Decode(text []byte) (*Record, error) {
 	id, _, err := header(text)
@@ -156,7 +181,7 @@ func Decode(text []byte) (*Record, error) {
 		return nil, err
 	}
 	return &Record{
-		ID: id, Time: l.Time, Purpose: model.Purpose(l.Purpose), Entry: l.Entry, Trial: model.Trial(l.Trial), Cost: l.Cost, Fault: l.Fault,
+		ID: id, Time: l.Time, Purpose: model.Purpose(l.Purpose), Entry: l.Entry, Trial: model.Trial(l.Trial), Cost: l.Cost, Batch: l.Batch, Fault: l.Fault,
 		Reply: model.Reply{Message: l.Message.toMessage(), Stop: model.Stop(l.Stop), Detail: l.Detail, Served: l.Served, Usage: (*model.Usage)(l.Usage)},
 	}, nil
 }
