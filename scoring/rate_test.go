@@ -60,6 +60,7 @@ func TestWarnings(t *testing.T) {
 	for want, plant := range map[string]func(trial){
 		"these results are simulated":    func(t trial) { t.Simulated = true },
 		"the results of sim/x are simul": func(t trial) { t.Model = []string{"m", "sim/x"}[t.Sample%2] },
+		`"M." looks like "M"`:            func(t trial) { t.Model = []string{"M", "M."}[t.Sample%2] },
 		"hindsight":                      func(t trial) { t.Selection = "hindsight" },
 		"partial context":                func(t trial) { t.Fidelity, t.ActionSource = "partial", "recorded" },
 		"conditions are pooled":          func(t trial) { t.Condition = []string{"none", "conflict"}[t.Sample%2] },

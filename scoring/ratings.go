@@ -34,19 +34,23 @@ func ReadRatings(paths ...string) (ratings []Rating, notes []string, err error) 
 			ratings = append(ratings, rating)
 		}
 	}
-	return ratings, unifyLabels(ratings), nil
+	var items, raters []string
+	for _, r := range ratings {
+		items, raters = append(items, r.Item), append(raters, r.Rater)
+	}
+	return ratings, slices.Concat(unifyLabels(ratings), lookalikeWarning("item", items), lookalikeWarning("rater", raters)), nil
 }
 
 // ratingColumns tells the two kinds of file apart. Naming the columns lets the reader find a header below a title.
 func ratingColumns(path string) []string {
 	labelFile := []string{"trace", "step", "rule"}
 	for row, err := range table.Read(path, labelFile...) {
-		if err == nil && !row.Has("item") {
-			return labelFile
+		if err != nil || row.Has("item") {
+			return []string{"item", "label"}
 		}
 		break
 	}
-	return []string{"item", "label"}
+	return labelFile
 }
 
 func raterOf(path string, all []string) string {
@@ -84,7 +88,7 @@ func readRating(path string, row table.Row) (Rating, error) {
 func unifyLabels(ratings []Rating) (notes []string) {
 	spelling := map[string]string{"na": "", "nan": ""}
 	for i, r := range ratings {
-		meaning := strings.Join(strings.Fields(strings.ToLower(r.Label)), " ")
+		meaning := folded(r.Label)
 		switch number := numberIn(meaning); {
 		case meaning == "true" || meaning == "yes":
 			meaning = "1"

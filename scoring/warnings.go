@@ -60,6 +60,9 @@ func (v *view) heading(compared string) Heading {
 			}
 		}
 	}
+	for _, name := range sortedSet(slices.Concat(v.by, []string{"task", compared})) {
+		h.Warnings = append(h.Warnings, lookalikeWarning(name, v.text(name).Values())...)
+	}
 	return h
 }
 

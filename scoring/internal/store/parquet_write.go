@@ -21,7 +21,7 @@ const (
 
 // Writer streams rows to Parquet. Give it one cell for each field in order, then EndRow.
 type Writer struct {
-	file    *parquet.Writer
+	file    *parquet.GenericWriter[any]
 	cells   []parquet.Value
 	rows    []parquet.Row
 	current int
@@ -49,7 +49,7 @@ func NewWriter(w io.Writer, fields []Field) *Writer {
 	}
 	return &Writer{
 		cells: make([]parquet.Value, 0, batchRows*len(fields)),
-		file: parquet.NewWriter(w, parquet.NewSchema("outcome", root),
+		file: parquet.NewGenericWriter[any](w, parquet.NewSchema("outcome", root),
 			parquet.Compression(&parquet.Snappy),
 			parquet.MaxRowsPerRowGroup(rowGroupRows),
 			parquet.PageBufferSize(32<<10),

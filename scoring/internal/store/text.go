@@ -59,9 +59,7 @@ func openText(path string, known map[string]Field, required []string) (Source, e
 		}
 	}
 	if len(s.lines) == 0 {
-		for _, name := range required {
-			s.fields, s.columns = append(s.fields, known[name]), append(s.columns, new(column.Builder).Finish())
-		}
+		return nil, mistake.At(path, 0, "the table has no rows")
 	}
 	return s, nil
 }

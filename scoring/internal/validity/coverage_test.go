@@ -36,13 +36,12 @@ func TestRateCoverage(t *testing.T) {
 	}
 }
 
-// Tokens are skewed, and B spends a share more that varies by task. A plain t interval is all that a measure has,
-// so it is held to less where tasks are few.
+// Tokens are skewed, and B spends a share more that varies by task.
 func TestMeasureCoverage(t *testing.T) {
 	const truth = 0.2 * 1000
 	skewed := func(w *world, sigma float64) float64 { return math.Exp(sigma*w.NormFloat64() - sigma*sigma/2) }
-	for tasks, least := range map[int]float64{5: 0.88, 10: 0.88, 30: 0.9} {
-		cell(t, fmt.Sprint("tasks=", tasks), least, 1, func(w *world) bool {
+	for _, tasks := range []int{5, 10, 30} {
+		cell(t, fmt.Sprint("tasks=", tasks), 0.9, 1, func(w *world) bool {
 			for task := range tasks {
 				level, growth := 1000*skewed(w, 0.5), 1.2+0.15*w.NormFloat64()
 				for opportunity := range w.opportunities() {

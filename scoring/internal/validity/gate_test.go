@@ -88,7 +88,7 @@ func TestGatePower(t *testing.T) {
 		})
 	}
 	// Chance varies most near a rate of a half, so the same rise is harder to see there.
-	cell(t, "rate=0.4", 0.7, 1, func(w *world) bool {
+	cell(t, "rate=0.4", 0.8, 1, func(w *world) bool {
 		w.stratum("all", 30, 0.4, 0.1, night{rise: 0.1})
 		return w.gateFails()
 	})
