@@ -3,7 +3,7 @@
 #
 #   RULEPROBE    the binary (bin/ruleprobe)
 #   LOCAL_RUNS   where the run folders go (runs/local)
-#   SMOKE_TASKS  how many of the 20 scenarios to run (5)
+#   SMOKE_TASKS  how many of the 20 scenarios to run (3)
 #   TAU_DIR      a folder with v1/gpt-4o-airline.json and reference/airline-tools.json
 #   TAU_TRACES   how many of its traces to run, shortest first (1)
 #
@@ -55,7 +55,7 @@ done
 
 mkdir -p "$runs"
 start_server "$@"
-"$ruleprobe" run builtin:smoke "${settings[@]}" --condition none --condition distractor --limit "${SMOKE_TASKS:-5}" --out "$runs/smoke"
+"$ruleprobe" run builtin:smoke "${settings[@]}" --condition none --condition distractor --limit "${SMOKE_TASKS:-3}" --out "$runs/smoke"
 if [ -n "${TAU_DIR:-}" ]; then
   run_tau
 else
