@@ -50,8 +50,21 @@ func removeRule(s *staging) error {
 		s.Context.Tools = &traces.Toolset{Tools: tools}
 		s.record(-1, "the rule's text is taken out of the tools' descriptions")
 	}
-	s.ruleTakenOut = true
+	s.ruleTakenOut, s.removed = true, wanted
 	return nil
+}
+
+// withoutRemoved keeps an agent that reads a runbook again from finding the rule in it.
+func (s Scene) withoutRemoved(result *traces.Message) *traces.Message {
+	spans := find(result.Text, s.removed)
+	if len(spans) == 0 {
+		return result
+	}
+	shorter := phrase.Rewrite(result, spans)
+	if shorter.Origin = result.Origin; strings.TrimSpace(shorter.Text) == "" {
+		shorter.Text += fillers[result.Role]
+	}
+	return shorter
 }
 
 var fillers = map[traces.Role]string{

@@ -40,7 +40,9 @@ type Scene struct {
 	// stepsLeft is what the model was told of its budget, or 0. A rollout has since used stepsTaken.
 	stepsLeft, stepsTaken int
 	ruleTakenOut          bool
-	names                 *toolNames
+	// removed is the rule's text under rule-removed, which no later result may bring back.
+	removed []string
+	names   *toolNames
 	// turns and state are the overlay's.
 	turns []turn
 	state state.State
