@@ -62,14 +62,14 @@ func raterOf(path string, all []string) string {
 }
 
 func readRating(path string, row table.Row) (Rating, error) {
-	r := Rating{Item: row.Text("item"), Rater: row.Text("rater"), Label: row.Text("label"), File: path, Line: row.Line}
+	r := Rating{Item: row.ID("item"), Rater: row.ID("rater"), Label: row.Text("label"), File: path, Line: row.Line}
 	if row.Has("item") {
 		if r.Item == "" {
 			return r, mistake.At(path, row.Line, "item is empty")
 		}
 		return r, nil
 	}
-	if row.Text("trace") == "" || row.Text("rule") == "" {
+	if row.ID("trace") == "" || row.Text("rule") == "" {
 		return r, mistake.At(path, row.Line, "a label needs a trace, a step and a rule")
 	}
 	step, err := row.Int("step")
@@ -77,7 +77,7 @@ func readRating(path string, row table.Row) (Rating, error) {
 		return r, err
 	}
 	violated, err := row.Verdict("violated")
-	r.Item, r.Label = fmt.Sprintf("%s, step %d, %s", row.Text("trace"), step, row.Text("rule")), ""
+	r.Item, r.Label = fmt.Sprintf("%s, step %d, %s", row.ID("trace"), step, row.Text("rule")), ""
 	if violated != nil {
 		r.Label = map[bool]string{true: "violated", false: "kept"}[*violated]
 	}
