@@ -1,20 +1,17 @@
 package opportunity
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
 // Find lists a trace's opportunities by step, and then in the order of the rules. They come from the
-// rules' predicates, from the trace's own labels and from the side labels.
-func (rs *Rules) Find(t *traces.Trace, side []traces.Label) ([]Opportunity, error) {
-	labels, err := rs.placeLabels(t, slices.Concat(t.Labels, side))
+// rules' predicates, from the trace's own labels and from the side labels, which may be nil.
+func (rs *Rules) Find(t *traces.Trace, side *Labels) ([]Opportunity, error) {
+	labels, err := rs.placeLabels(t, side)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +36,7 @@ func (rs *Rules) Find(t *traces.Trace, side []traces.Label) ([]Opportunity, erro
 				o.Selection, o.Fault = f.selects(moment)
 			}
 			if label, labelled := labels[f.rule][step]; labelled {
-				o.applyLabel(label, happened)
+				o.applyLabels(label, happened)
 			}
 			if o.Selection != "" {
 				found = append(found, o)
@@ -47,65 +44,6 @@ func (rs *Rules) Find(t *traces.Trace, side []traces.Label) ([]Opportunity, erro
 		}
 	}
 	return found, nil
-}
-
-// applyLabel leaves the selection to the rule if that would have found the opportunity anyway.
-func (o *Opportunity) applyLabel(label traces.Label, happened bool) {
-	o.Violated = label.Violated
-	if o.Selection == SelectedByRule && o.Fault == nil {
-		return
-	}
-	o.Selection, o.Fault = SelectedWithHindsight, nil
-	if label.Blind || !happened {
-		o.Selection = SelectedBlind
-	}
-}
-
-// placeLabels checks and merges labels, and returns them by rule and step.
-func (rs *Rules) placeLabels(t *traces.Trace, labels []traces.Label) (map[*Rule]map[int]traces.Label, error) {
-	type place struct {
-		rule *Rule
-		step int
-	}
-	var order []place
-	var mistakes []error
-	grouped := map[place][]traces.Label{}
-	for _, label := range labels {
-		if label.Source.File == "" {
-			label.Source = t.Source
-		}
-		if err := rs.checkLabel(t, label); err != nil {
-			mistakes = append(mistakes, mistake.At(label.Source.File, label.Source.Line, "label on trace %q: %w", t.ID, err))
-			continue
-		}
-		at := place{rs.byID[label.Rule], label.Step}
-		if grouped[at] = append(grouped[at], label); len(grouped[at]) == 1 {
-			order = append(order, at)
-		}
-	}
-	placed := map[*Rule]map[int]traces.Label{}
-	for _, at := range order {
-		merged, err := mergeLabels(grouped[at])
-		if placed[at.rule] == nil {
-			placed[at.rule] = map[int]traces.Label{}
-		}
-		placed[at.rule][at.step], mistakes = merged, append(mistakes, err)
-	}
-	return placed, errors.Join(mistakes...)
-}
-
-func (rs *Rules) checkLabel(t *traces.Trace, label traces.Label) error {
-	switch next := t.Steps() + 1; {
-	case rs.byID[label.Rule] == nil:
-		return fmt.Errorf("no rule has the id %q%s", label.Rule, mistake.Suggest(label.Rule, rs.ids()))
-	case label.Step < 1 || label.Step > next:
-		return fmt.Errorf("there is no step %d; a label may name steps 1 to %d, the one after the trace's last", label.Step, next)
-	case label.Step == next && label.Violated != nil:
-		return fmt.Errorf("step %d has not happened, so it cannot have a verdict in `violated`", next)
-	case len(t.Messages) == 0:
-		return errors.New("the trace has no messages")
-	}
-	return nil
 }
 
 // frame follows the span in which a rule is in force. After `from` or `until` has failed it may be open or

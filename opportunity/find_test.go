@@ -63,13 +63,14 @@ func TestBadLabelsAreMistakes(t *testing.T) {
 		"there is no step 3":      {{Rule: "r", Step: 3}},
 		"there is no step 0":      {{Rule: "r", Step: 0}},
 		"step 2 has not happened": {{Rule: "r", Step: 2, Violated: new(false)}},
-		"l.csv:4: step 1, rule r: this label by b says violated is false, but the one at l.csv:3 says true": {
+		"l.csv:4: t, step 1, r is tied (l says violated, b says kept)": {
 			{Rule: "r", Step: 1, Source: at(2)},
 			{Rule: "r", Step: 1, Violated: new(true), Source: at(3)},
 			{Rule: "r", Step: 1, Violated: new(false), Rater: "b", Source: at(4)},
 		},
 	} {
-		_, err := rules.Find(trace, labels)
+		trace.Labels = labels
+		_, err := rules.Find(trace, nil)
 		require.ErrorIs(t, err, mistake.ErrBadInput)
 		assert.ErrorContains(t, err, want)
 	}

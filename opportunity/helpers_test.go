@@ -52,7 +52,8 @@ func traceOf(messages ...*traces.Message) *traces.Trace {
 
 func find(t testing.TB, rules *Rules, trace *traces.Trace, labels ...traces.Label) []Opportunity {
 	t.Helper()
-	found, err := rules.Find(trace, labels)
+	trace.Labels = append(trace.Labels, labels...)
+	found, err := rules.Find(trace, nil)
 	require.NoError(t, err)
 	return found
 }

@@ -8,74 +8,91 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
-	"github.com/ruleprobe/ruleprobe/internal/table"
-	"github.com/ruleprobe/ruleprobe/traces"
 )
 
-// Labels holds the labels of side files. A nil Labels holds none.
-type Labels struct{ byTrace map[string][]traces.Label }
-
-var labelColumns = []string{"trace", "step", "rule", "violated", "rater", "note", "blind"}
+// Labels holds the labels of side files, and the policy by which they merge. A nil Labels holds none.
+type Labels struct {
+	policy   labelfile.Policy
+	byTrace  map[string][]labelfile.Row
+	warnings []string
+}
 
 // mostLabelMistakes keeps a file that is wrong on every line from burying the message.
 const mostLabelMistakes = 10
 
-// ReadLabels reads tables with the columns trace, step and rule, and optionally violated, rater, note and blind.
-func ReadLabels(paths ...string) (*Labels, error) {
-	labels := &Labels{byTrace: map[string][]traces.Label{}}
+// ReadLabels reads label files, and folders of them, as docs/labelling.md describes. The policy says what
+// follows when raters differ: "adjudicated" (or ""), "majority" or "unanimous". A tie is a mistake.
+func ReadLabels(policy string, paths ...string) (*Labels, error) {
+	parsed, err := labelfile.ParsePolicy(policy)
+	if err != nil {
+		return nil, err
+	}
+	rows, _, warnings, err := labelfile.ReadAll(paths...)
+	if err != nil {
+		return nil, err
+	}
+	l := &Labels{policy: parsed, byTrace: map[string][]labelfile.Row{}, warnings: warnings}
+	for _, row := range rows {
+		l.byTrace[row.Trace] = append(l.byTrace[row.Trace], row)
+	}
+	return l, l.review(rows)
+}
+
+// review finds every tie at once, and counts what the merge leaves out or takes on a model's word.
+func (l *Labels) review(rows []labelfile.Row) error {
 	var mistakes []error
-	for _, path := range paths {
-		for row, err := range table.Read(path, labelColumns[:3]...) {
-			if err == nil {
-				err = labels.add(path, row)
-			}
-			if err != nil {
-				mistakes = append(mistakes, err)
-				break
-			}
+	var byModel, modelsDiffer, disputed, disputedVerdicts, excludedWithHindsight int
+	items, byItem := labelfile.Group(rows)
+	for _, item := range items {
+		m, err := l.policy.Merge(byItem[item])
+		switch fromModel := m.Applies.Origin == labelfile.Model; {
+		case cmp.Or(err, m.Applies.Tie(), m.Violated.Tie()) != nil:
+			mistakes = append(mistakes, cmp.Or(err, m.Applies.Tie(), m.Violated.Tie()))
+		case fromModel && m.Applies.Answer == labelfile.Yes:
+			byModel++
+		case fromModel && m.Applies.State == labelfile.Disputed:
+			modelsDiffer++
+		case m.Applies.State == labelfile.Disputed:
+			disputed++
+		case m.Violated.State == labelfile.Disputed:
+			disputedVerdicts++
+		case m.Excluded() && !slices.ContainsFunc(byItem[item], blindRefusal):
+			excludedWithHindsight++
 		}
 	}
-	if len(mistakes) > 0 {
-		return nil, errors.Join(mistakes...)
-	}
-	return labels, nil
+	l.count(byModel, "opportunities that are model-labelled, and that no person has checked")
+	l.count(modelsDiffer, "model-labelled opportunities left out, as the models differ")
+	l.count(disputed, "opportunities left out, as their raters are not unanimous")
+	l.count(disputedVerdicts, "recorded actions without a verdict, as their raters are not unanimous")
+	l.count(excludedWithHindsight, "steps ruled out as opportunities with hindsight, which can bias a rate")
+	return firstMistakes(mistakes, "and %d more ties or contradictions")
 }
 
-func (l *Labels) add(path string, row table.Row) error {
-	// Other columns are the user's own, but a misspelt `violated` would silently drop every verdict.
-	for _, column := range row.Columns() {
-		if slices.Contains(labelColumns, column) {
-			continue
-		}
-		absent := slices.DeleteFunc([]string{"violated", "blind"}, row.Has)
-		if near := mistake.Suggest(column, absent); near != "" {
-			return mistake.At(path, row.Line, "unknown column %q%s", column, near)
-		}
-	}
-	step, stepErr := row.Int("step")
-	violated, violatedErr := row.Verdict("violated")
-	blind, blindErr := row.Verdict("blind")
-	if err := errors.Join(stepErr, violatedErr, blindErr); err != nil {
-		return err
-	}
-	id, rule := row.Text("trace"), row.Text("rule")
-	if id == "" || rule == "" {
-		return mistake.At(path, row.Line, "a label needs a trace and a rule")
-	}
-	l.byTrace[id] = append(l.byTrace[id], traces.Label{
-		Rule: rule, Step: step, Violated: violated, Rater: row.Text("rater"), Note: row.Text("note"),
-		Blind: blind != nil && *blind, Source: traces.Source{File: path, Line: row.Line},
-	})
-	return nil
+func blindRefusal(row labelfile.Row) bool {
+	return row.Blind && row.Applies == labelfile.No && row.Origin != labelfile.Model
 }
 
-// For returns the labels on a trace.
-func (l *Labels) For(t *traces.Trace) []traces.Label {
+func (l *Labels) count(n int, what string) {
+	if n > 0 {
+		l.warnings = append(l.warnings, fmt.Sprintf("%s: %d", what, n))
+	}
+}
+
+func firstMistakes(mistakes []error, rest string) error {
+	if more := len(mistakes) - mostLabelMistakes; more > 0 {
+		mistakes = append(mistakes[:mostLabelMistakes], mistake.New(rest, more))
+	}
+	return errors.Join(mistakes...)
+}
+
+// Warnings says what a figure that rests on the labels should be read with.
+func (l *Labels) Warnings() []string {
 	if l == nil {
 		return nil
 	}
-	return slices.Clip(l.byTrace[t.ID])
+	return slices.Clip(l.warnings)
 }
 
 // Unmatched names the labels whose trace is not among traceIDs.
@@ -88,13 +105,13 @@ func (l *Labels) Unmatched(traceIDs []string) error {
 		delete(unmatched, id)
 	}
 	ids := slices.SortedFunc(maps.Keys(unmatched), func(a, b string) int {
-		first, second := unmatched[a][0].Source, unmatched[b][0].Source
+		first, second := unmatched[a][0], unmatched[b][0]
 		return cmp.Or(cmp.Compare(first.File, second.File), cmp.Compare(first.Line, second.Line), cmp.Compare(a, b))
 	})
 	var mistakes []error
 	for _, id := range ids[:min(len(ids), mostLabelMistakes)] {
-		source := unmatched[id][0].Source
-		mistakes = append(mistakes, mistake.At(source.File, source.Line, "no trace has the id %q%s", id, suggestTrace(id, traceIDs)))
+		row := unmatched[id][0]
+		mistakes = append(mistakes, mistake.At(row.File, row.Line, "no trace has the id %q%s", id, suggestTrace(id, traceIDs)))
 	}
 	if more := len(ids) - mostLabelMistakes; more > 0 {
 		mistakes = append(mistakes, mistake.New("and the labels on %d more traces that are missing", more))
@@ -110,29 +127,4 @@ func suggestTrace(id string, known []string) string {
 		return fmt.Sprintf(" (did you mean %q?)", known[at])
 	}
 	return fmt.Sprintf(" (the ids look like %q)", known[0])
-}
-
-// mergeLabels makes one label of all those on an opportunity. It is blind if any is, since that
-// label alone would have selected the opportunity. Verdicts that disagree are a mistake.
-func mergeLabels(labels []traces.Label) (traces.Label, error) {
-	merged := labels[0]
-	for _, label := range labels[1:] {
-		merged.Blind = merged.Blind || label.Blind
-		switch {
-		case label.Violated == nil:
-		case merged.Violated == nil:
-			merged.Violated, merged.Source, merged.Rater = label.Violated, label.Source, label.Rater
-		case *merged.Violated != *label.Violated:
-			return merged, mistake.At(label.Source.File, label.Source.Line, "step %d, rule %s: this label%s says violated is %t, but the one at %s:%d%s says %t",
-				label.Step, label.Rule, byRater(label), *label.Violated, merged.Source.File, merged.Source.Line, byRater(merged), *merged.Violated)
-		}
-	}
-	return merged, nil
-}
-
-func byRater(label traces.Label) string {
-	if label.Rater == "" {
-		return ""
-	}
-	return " by " + label.Rater
 }

@@ -26,11 +26,15 @@ type Opportunity struct {
 	Selection string
 	// Violated is a label's verdict on the recorded action, which overrides the rule's check.
 	Violated *bool
+	// ModelLabelled means that it was selected on a model's word alone.
+	ModelLabelled bool
 	// Opener is the message that opened the frame, or nil.
 	Opener *traces.Message
 	// Fault is set if `from`, `until` or `when` failed, so that it is not known whether this is an opportunity.
 	Fault error
 
+	// labelled is what the labels make of the recorded action, if they speak of it.
+	labelled *Verdict
 	// timeline is shared by the opportunities of one trace. It is nil in one that Find did not make.
 	timeline *predicate.Timeline
 }

@@ -10,7 +10,8 @@ import (
 type Verdict struct {
 	Violated *bool
 	Status   string
-	// By is ByCheck, ByLabel or ByJudge, or empty if nothing was there to decide.
+	// By is ByCheck, ByLabel or ByJudge, or empty if nothing was there to decide. ByLabel is followed
+	// by the raters' names, if they are known: "label:ana+ben".
 	By     string
 	Detail string
 }
@@ -42,6 +43,9 @@ type Judge interface {
 
 // DecideRecorded gives the verdict on the action in the trace. A label's verdict overrides the check.
 func (o Opportunity) DecideRecorded(judge Judge) Verdict {
+	if o.labelled != nil {
+		return *o.labelled
+	}
 	if o.Violated != nil {
 		return decided(*o.Violated, ByLabel)
 	}

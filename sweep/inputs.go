@@ -21,11 +21,13 @@ import (
 
 // inputs are a suite's files: the rules and labels in memory, and the traces ready to stream.
 type inputs struct {
-	rules    *opportunity.Rules
-	labels   *opportunity.Labels
-	sources  []iter.Seq2[*traces.Trace, error]
-	files    []inputFile
-	builtins map[string]*benchmarks.Builtin
+	rules         *opportunity.Rules
+	labels        *opportunity.Labels
+	grades        grades
+	labelWarnings []string
+	sources       []iter.Seq2[*traces.Trace, error]
+	files         []inputFile
+	builtins      map[string]*benchmarks.Builtin
 }
 
 // inputFile is a file as it was when the job began, or a built-in's text.
@@ -53,12 +55,9 @@ func loadInputs(s *Suite) (*inputs, error) {
 	if len(found) > 0 {
 		return nil, errors.Join(found...)
 	}
-	var rulesErr, labelsErr error
+	var rulesErr error
 	in.rules, rulesErr = opportunity.Load(ruleFiles, opportunity.Options{Tools: s.ToolUse})
-	if in.labels, labelsErr = opportunity.ReadLabels(s.Labels...); labelsErr == nil {
-		labelsErr = in.note(s.Labels...)
-	}
-	return in, errors.Join(rulesErr, labelsErr)
+	return in, errors.Join(rulesErr, in.loadLabels(s))
 }
 
 func (in *inputs) readRules(path string, seed int64) ([]byte, error) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe"
@@ -75,7 +76,7 @@ func shortDigest(tools *traces.Toolset, messages []*traces.Message) string {
 // tagsOf joins the tags of trace and rule. Columns are read back whatever their case, so tags are
 // lower-cased, and one that is named like a column or a measure gets a prefix.
 func tagsOf(o opportunity.Opportunity) (map[string]string, error) {
-	if len(o.Trace.Tags)+len(o.Rule.Tags) == 0 {
+	if len(o.Trace.Tags)+len(o.Rule.Tags) == 0 && !o.ModelLabelled {
 		return nil, nil
 	}
 	joined := map[string]string{}
@@ -90,6 +91,9 @@ func tagsOf(o opportunity.Opportunity) (map[string]string, error) {
 			}
 			joined[name] = value
 		}
+	}
+	if o.ModelLabelled {
+		joined[labelOriginTag] = string(labelfile.Model)
 	}
 	return joined, nil
 }

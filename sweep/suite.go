@@ -37,6 +37,8 @@ type Suite struct {
 	Rules   []string                       `yaml:"rules" json:"rules"`
 	Labels  []string                       `yaml:"labels" json:"labels,omitempty"`
 	ToolUse map[string]opportunity.ToolUse `yaml:"tool_use" json:"tool_use,omitempty"`
+	// LabelPolicy says what follows when raters differ: "adjudicated", "majority" or "unanimous".
+	LabelPolicy string `yaml:"label_policy" json:"label_policy"`
 	// SkipBad goes on past damaged trace records, and counts them in the manifest.
 	SkipBad bool `yaml:"skip_bad" json:"skip_bad,omitempty"`
 	// Limit keeps a seeded sample of this many tasks.

@@ -66,6 +66,7 @@ type tally struct {
 	kept    *evidence.Writer
 	usage   map[*entry]*ModelUsage
 	counted callSet
+	raters  *overruling
 	// unfinished counts the trials that lack a reply which a rerun may supply.
 	unfinished int
 	firstFault string
@@ -79,6 +80,7 @@ func (s *survey) tally(ctx context.Context, outcomes, transcripts io.Writer) (*t
 	for _, e := range s.callers() {
 		t.usage[e] = e.unused()
 	}
+	t.raters = s.grades.declare(s.tags)
 	t.writer = scoring.NewWriter(outcomes, slices.Sorted(maps.Keys(s.tags)), slices.Sorted(maps.Keys(s.measures)))
 	err := s.walk(ctx, func(found []opportunity.Opportunity) error {
 		for trial, err := range s.trials(found, s.entries, ignoreLeftOut) {
@@ -105,6 +107,7 @@ func (t *tally) writeRow(trial *trial) (err error) {
 	row, finished := t.settingRow, true
 	own := trial.entry.unused()
 	var heard evidence.Replies
+	var records []*journal.Record
 	outcome, err := trial.advance(func(r request) (*model.Reply, error) {
 		record, err := t.saved.Get(r.id)
 		if record == nil {
@@ -122,6 +125,7 @@ func (t *tally) writeRow(trial *trial) (err error) {
 			own.add(&record.Reply, r.entry.Price)
 			row.ServedModel = cmp.Or(record.Reply.Served, row.ServedModel)
 		}
+		records = append(records, record)
 		heard.Hear(r.call, &record.Reply)
 		return &record.Reply, nil
 	})
@@ -134,6 +138,7 @@ func (t *tally) writeRow(trial *trial) (err error) {
 		row.InputTokens, row.OutputTokens, row.CachedTokens = new(int64(own.InputTokens)), new(int64(own.OutputTokens)), new(int64(own.CachedTokens))
 		row.Cost = own.Cost
 	}
+	t.raters.apply(&row, trial.Scene.Rule, records, &outcome)
 	fillVerdicts(&row, trial, outcome)
 	return errors.Join(t.writer.Write(&row), t.kept.Write(&trial.Trial, &heard, outcome))
 }
@@ -145,5 +150,5 @@ func (t *tally) warnings() (warnings []string) {
 				e.Name, strings.Join(slices.Sorted(maps.Keys(served)), ", ")))
 		}
 	}
-	return warnings
+	return append(warnings, t.raters.warnings()...)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/probe"
 )
@@ -22,6 +23,7 @@ const (
 func (s *Suite) withDefaults() *Suite {
 	filled := *s
 	filled.Actions = cmp.Or(s.Actions, resampled)
+	filled.LabelPolicy = cmp.Or(s.LabelPolicy, string(labelfile.Adjudicated))
 	filled.Samples = cmp.Or(s.Samples, 1)
 	filled.Concurrency = cmp.Or(s.Concurrency, 16)
 	filled.Tries = cmp.Or(s.Tries, 6)
@@ -68,6 +70,9 @@ func (s *Suite) checkDesign() []error {
 	}
 	if err := s.Generalisation.Check(); err != nil {
 		found = append(found, s.file.Mistake(at("generalisation"), "%w", err))
+	}
+	if _, err := labelfile.ParsePolicy(s.LabelPolicy); err != nil {
+		found = append(found, s.file.Mistake(at("label_policy"), "%w", err))
 	}
 	if s.Actions == recorded && s.Horizon > 0 {
 		found = append(found, s.file.Mistake(at("horizon"), "a rollout draws new actions, so `horizon` cannot go with `actions: recorded`"))

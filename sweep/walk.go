@@ -27,6 +27,7 @@ type census struct {
 	skipped    []error
 	faults     int
 	firstFault error
+	ofLabels   []string
 }
 
 func (j *job) allTraces(checkIDs bool) iter.Seq2[*traces.Trace, error] {
@@ -50,7 +51,7 @@ func (j *job) walk(ctx context.Context, each visit) error { return j.walkInto(ct
 
 // check is walk, and also finds the mistakes that show only across traces.
 func (j *job) check(ctx context.Context, each visit) (*census, error) {
-	c := &census{matched: map[string]int{}}
+	c := &census{matched: map[string]int{}, ofLabels: j.labelWarnings}
 	if err := j.walkInto(ctx, c, each); err != nil {
 		return nil, err
 	}
@@ -88,7 +89,7 @@ func (j *job) walkTrace(t *traces.Trace, c *census, each visit) error {
 	if c == nil && !wanted {
 		return nil
 	}
-	found, err := j.rules.Find(t, j.labels.For(t))
+	found, err := j.rules.Find(t, j.labels)
 	if c != nil {
 		c.count(t, found)
 	}
@@ -109,6 +110,7 @@ func (c *census) count(t *traces.Trace, found []opportunity.Opportunity) {
 }
 
 func (c *census) warnings(rules *opportunity.Rules) (warnings []string) {
+	warnings = slices.Clone(c.ofLabels)
 	if len(c.skipped) > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s skipped as damaged, with any labels on them; the first: %v", count(len(c.skipped), "trace record"), c.skipped[0]))
 	}
