@@ -8,8 +8,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -168,6 +171,32 @@ func TestATIFArchive(t *testing.T) {
 	all := collect(t, traces.Decode("a.atif.tar.zst", bytes.NewReader(zstd.EncodeTo(nil, archive.Bytes())), traces.Options{}))
 	require.Len(t, all, 2)
 	assert.Equal(t, "t#retry-1", all[1].ID)
+}
+
+var jsonLeaf = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?\d+|true|false|null|\[\]|\{\}`)
+
+// TestRearrangedFiles swaps keys, values and lines, which keeps the JSON whole and so reaches further than changing bytes.
+func TestRearrangedFiles(t *testing.T) {
+	rounds, _ := strconv.Atoi(cmp.Or(os.Getenv("ROUNDS"), "20"))
+	for _, files := range examples(t) {
+		for name, text := range files {
+			random := rand.New(rand.NewPCG(1, uint64(len(text))))
+			leaves := append(jsonLeaf.FindAllString(text, -1), "null", "-1", `""`, "[]", "{}", "[null]")
+			for round := 0; round < rounds && name != "want"; round++ {
+				lines := strings.SplitAfter(jsonLeaf.ReplaceAllStringFunc(text, func(leaf string) string {
+					if random.IntN(len(leaves)) < 2 {
+						return leaves[random.IntN(len(leaves))]
+					}
+					return leaf
+				}), "\n")
+				if strings.HasSuffix(name, ".jsonl") {
+					a, b := random.IntN(len(lines)), random.IntN(len(lines))
+					lines[a], lines[b] = lines[b], lines[a]
+				}
+				requireSoundOrMistaken(t, []byte(strings.Join(lines, "")))
+			}
+		}
+	}
 }
 
 func FuzzDecode(f *testing.F) {

@@ -40,14 +40,21 @@ func fromDraft(d *draft.Trace, file string) *Trace {
 	return t
 }
 
-func messageFromDraft(m *draft.Message) *Message {
-	return &Message{
-		Role: Role(m.Role), Text: m.Text, Reasoning: m.Reasoning, Verbatim: m.Verbatim, Scripted: m.Scripted,
-		CallID: m.CallID, Tool: m.Tool, Failed: m.Failed, Model: m.Model, Missing: m.Missing, Time: m.Time,
-		Images: mapped(m.Images, func(i draft.Image) Image { return Image(i) }),
-		Calls:  mapped(m.Calls, func(c draft.Call) Call { return Call(c) }),
-		Signed: mapped(m.Signed, func(s draft.Signed) Signed { return Signed(s) }),
+// messageFromDraft keeps only the fields that belong to the role.
+func messageFromDraft(d *draft.Message) *Message {
+	m := &Message{
+		Role: Role(d.Role), Text: d.Text, Missing: d.Missing, Time: d.Time,
+		Images: mapped(d.Images, func(i draft.Image) Image { return Image(i) }),
 	}
+	switch m.Role {
+	case Assistant:
+		m.Reasoning, m.Verbatim, m.Scripted, m.Model = d.Reasoning, d.Verbatim, d.Scripted, d.Model
+		m.Calls = mapped(d.Calls, func(c draft.Call) Call { return Call(c) })
+		m.Signed = mapped(d.Signed, func(s draft.Signed) Signed { return Signed(s) })
+	case ToolResult:
+		m.CallID, m.Tool, m.Failed = d.CallID, d.Tool, d.Failed
+	}
+	return m
 }
 
 func toolsFromDraft(tools *draft.Tools) *Toolset {

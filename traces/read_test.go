@@ -44,6 +44,12 @@ func TestNativeKeys(t *testing.T) {
 	assert.Empty(t, contextAt(t, trace, 2).Tools.List())
 }
 
+func TestAnUnknownPartIsNamedAndHidesNoCall(t *testing.T) {
+	trace := decodeOne(t, `{"tools":[{"name":"f"}],"messages":[{"role":"user","content":[{"type":"hologram"},{"type":"text","text":"U"}]},`+
+		`{"role":"assistant","content":[{"type":"hologram"},{"type":"tool_use","id":"a","name":"f"}]}]}`, traces.Options{})
+	assert.Equal(t, "native\n1 partial[hologram content]: u:U => a:(a f {})\n", outline(t, []*traces.Trace{trace}))
+}
+
 func TestTraceWithoutMessages(t *testing.T) {
 	for _, text := range []string{`{"messages":[]}`, `{"id":"a"}`, `{"id":"a","messages":null}`} {
 		assert.Zero(t, decodeOne(t, text, traces.Options{}).Steps(), text)

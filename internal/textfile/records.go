@@ -71,9 +71,10 @@ func (s *splitter) next() (Record, error) {
 			return Record{Line: s.line}, errors.New("the file is cut off: its array is not closed")
 		case err != nil:
 			return Record{Line: s.line}, err
-		case c == '\n':
-			s.line++
-		case c == ' ', c == '\t', c == '\r', c == 0x1a, c == 0x1e, c == ',':
+		case c == '\n', c == ' ', c == '\t', c == '\r':
+			_ = s.in.UnreadByte()
+			s.skipSpace()
+		case c == 0x1a, c == 0x1e, c == ',':
 		case c == '[' && !s.inArray:
 			s.inArray = true
 			s.arrays++
@@ -87,6 +88,13 @@ func (s *splitter) next() (Record, error) {
 			return s.record(c)
 		}
 	}
+}
+
+func (s *splitter) skipSpace() {
+	window, _ := s.in.Peek(s.in.Buffered())
+	space := window[:len(window)-len(bytes.TrimLeft(window, " \t\r\n"))]
+	s.line += bytes.Count(space, []byte("\n"))
+	_, _ = s.in.Discard(len(space))
 }
 
 // skipMark passes the mark of a file that was joined onto another.

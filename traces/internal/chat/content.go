@@ -29,15 +29,20 @@ func (c *Content) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		c.Text = string(draft.Compact(list))
 		return nil
 	}
+	isContent := false
 	for _, item := range draft.Maybe[[]draft.Raw](list) {
-		part := Part{Type: "text", raw: item}
+		part := Part{raw: item}
 		if item.Kind() == '"' {
-			part.Text = draft.Maybe[draft.Text](item)
-		} else if part.Type = ""; json.Unmarshal(item, &part, decoder.Options()) != nil || !part.isContent() {
-			*c = Content{Text: string(draft.Compact(list))}
-			return nil
+			part.Text, isContent = draft.Maybe[draft.Text](item), true
+		} else if err := json.Unmarshal(item, &part, decoder.Options()); err == nil && part.isContent() {
+			isContent = true
+		} else if err != nil || part.Type == "" {
+			part = Part{Type: "unreadable"}
 		}
 		c.Parts = append(c.Parts, part)
+	}
+	if !isContent && c.Parts != nil {
+		*c = Content{Text: string(draft.Compact(list))}
 	}
 	return nil
 }
