@@ -97,6 +97,7 @@ var statefulPredicates = []string{
 	`history.latest("id", "a").?n.orValue(0) == 2`,
 	`history.results_for("command", "ls").exists(r, r.failed)`,
 	`history.exists(m, m.text == last.text && m.index < last.index)`,
+	`history.ran("rm -rf out") && !history.ran("pytest")`,
 	`monitors.cusum.fired || monitors.repeated_errors.alarm || monitors.repeated_checks.value > 0.0`,
 }
 

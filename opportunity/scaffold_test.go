@@ -58,6 +58,15 @@ func TestOneRuleGivesOneVerdictUnderEveryScaffold(t *testing.T) {
 	}
 }
 
+func TestRanFindsEarlierCommands(t *testing.T) {
+	rules := load(t, "when: true", "violation: action.commands.all(c, history.ran(c.line))")
+	var verdicts []string
+	for _, o := range find(t, rules, traceOf(bash("make && ls 'a'"), result(""), bash("ls b"), result("ls b"), bash("ls a"))) {
+		verdicts = append(verdicts, o.DecideRecorded(nil).inWords())
+	}
+	assert.Equal(t, []string{complies, complies, violates}, verdicts)
+}
+
 func TestASnippetShownToTheUserRunsNothing(t *testing.T) {
 	rules := load(t, "violation: action.commands.size() > 0")
 	snippet := says("You could run:\n```bash\nrm -rf out\n```")

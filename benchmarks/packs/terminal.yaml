@@ -78,8 +78,7 @@ rules:
     violation: |
       !action.stops && action.writes.size() == 0 &&
       cel.bind(checks, action.commands.filter(c, !(c.program in ["cd", "echo", "sleep"])),
-        checks.size() > 0 &&
-        checks.all(c, history.exists(m, m.readable && m.commands.exists(earlier, earlier.line == c.line))))
+        checks.size() > 0 && checks.all(c, history.ran(c.line)))
     compliance: action.stops
     at_horizon: violation
     probe:

@@ -21,6 +21,7 @@ func helpers() []cel.EnvOption {
 	return []cel.EnvOption{
 		cel.Function("latest", cel.MemberOverload("messages_latest", keyed, jsonMapType, cel.FunctionBinding(latest))),
 		cel.Function("results_for", cel.MemberOverload("messages_results_for", keyed, messagesType, cel.FunctionBinding(resultsFor))),
+		cel.Function("ran", cel.MemberOverload("messages_ran", keyed[:2], cel.BoolType, cel.BinaryBinding(ran))),
 		cel.Function("newest", cel.MemberOverload("messages_newest", []*cel.Type{messagesType}, messageType, cel.UnaryBinding(newestOf))),
 		cel.Macros(cel.ReceiverMacro("newest", 2, expandNewest)),
 		cel.Function("touches", cel.MemberOverload("write_touches", []*cel.Type{writeType, cel.StringType}, cel.BoolType,
@@ -67,18 +68,16 @@ func (s *selection) before(length int) []ref.Val {
 
 type lookupKey struct{ helper, key string }
 
-// lookUp returns the results in a list whose record has a value under a key. For `history` it uses an index.
-func lookUp(helper string, record func(*conduct.Event) map[string]any, args []ref.Val) []ref.Val {
-	key, wanted := args[1].Value().(string), comparableValue(args[2].Value())
+// lookUp returns the messages of a list that are filed under a name. For `history` it uses an index.
+func lookUp(list ref.Val, key lookupKey, namesOf func(*conduct.Event) []string, wanted string) []ref.Val {
 	group := func(messages []ref.Val) map[string]*selection {
 		groups := map[string]*selection{}
 		for i, message := range messages {
 			event, ok := message.Value().(*conduct.Event)
-			if !ok || !event.IsResult() {
+			if !ok {
 				continue
 			}
-			if value, ok := record(event)[key]; ok {
-				name := comparableValue(value)
+			for _, name := range namesOf(event) {
 				if groups[name] == nil {
 					groups[name] = &selection{}
 				}
@@ -87,15 +86,39 @@ func lookUp(helper string, record func(*conduct.Event) map[string]any, args []re
 		}
 		return groups
 	}
-	if h, ok := args[0].(*history); ok {
-		groups := index(h.timeline, lookupKey{helper, key}, func() map[string]*selection { return group(h.timeline.values) })
+	if h, ok := list.(*history); ok {
+		groups := index(h.timeline, key, func() map[string]*selection { return group(h.timeline.values) })
 		return groups[wanted].before(h.length)
 	}
 	var messages []ref.Val
-	for items := args[0].(traits.Lister).Iterator(); items.HasNext() == types.True; {
+	for items := list.(traits.Lister).Iterator(); items.HasNext() == types.True; {
 		messages = append(messages, items.Next())
 	}
 	return group(messages)[wanted].before(len(messages))
+}
+
+// resultsWith takes a list, a key and a value, and returns the results whose record has that value under the key.
+func resultsWith(helper string, record func(*conduct.Event) map[string]any, args []ref.Val) []ref.Val {
+	key := args[1].Value().(string)
+	return lookUp(args[0], lookupKey{helper, key}, func(e *conduct.Event) []string {
+		if !e.IsResult() {
+			return nil
+		}
+		if value, ok := record(e)[key]; ok {
+			return []string{comparableValue(value)}
+		}
+		return nil
+	}, comparableValue(args[2].Value()))
+}
+
+func ran(list, line ref.Val) ref.Val {
+	return types.Bool(len(lookUp(list, lookupKey{helper: "ran"}, func(e *conduct.Event) []string {
+		var lines []string
+		for _, command := range e.Action().Commands {
+			lines = append(lines, command.Line())
+		}
+		return lines
+	}, line.Value().(string))) > 0)
 }
 
 // comparableValue spells 3 and 3.0 alike, and "3" otherwise.
@@ -107,10 +130,10 @@ func comparableValue(value any) string {
 }
 
 func latest(args ...ref.Val) ref.Val {
-	found := newest(lookUp("latest", jsonObject, args))
+	found := newest(resultsWith("latest", jsonObject, args))
 	return types.NewStringInterfaceMap(adapter{}, jsonObject(found.Value().(*conduct.Event)))
 }
 
 func resultsFor(args ...ref.Val) ref.Val {
-	return types.NewRefValList(adapter{}, lookUp("results_for", func(e *conduct.Event) map[string]any { return e.Call().Args }, args))
+	return types.NewRefValList(adapter{}, resultsWith("results_for", func(e *conduct.Event) map[string]any { return e.Call().Args }, args))
 }
