@@ -70,6 +70,8 @@ const (
 	Overflow Stop = "overflow"
 	// Truncated is a reply to a prompt that the server silently shortened.
 	Truncated Stop = "truncated"
+	// Malformed is a reply in which the server could not read the model's tool call.
+	Malformed Stop = "malformed"
 )
 
 // Reply is a settled call.
