@@ -127,6 +127,14 @@ func TestRequestsOfOneRunShareATask(t *testing.T) {
 	assert.NotEqual(t, all[0].Task, all[2].Task)
 }
 
+func TestSpansWithoutMessagesAreNotAnEmptyResult(t *testing.T) {
+	var failure error
+	for _, err := range traces.Decode("t.json", strings.NewReader(`{"trace_id":"t","span_id":"1"}`), traces.Options{}) {
+		failure = err
+	}
+	assert.ErrorContains(t, failure, "no span holds the messages")
+}
+
 func TestMisspeltTraceIsNoSideFile(t *testing.T) {
 	var failure error
 	for _, err := range traces.Read(folderOf(t, map[string]string{"a.json": `{"mesages":[{"role":"user","content":"U"}]}`}), traces.Options{}) {

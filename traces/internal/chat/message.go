@@ -84,6 +84,8 @@ var roles = map[string]string{
 	"model": draft.Assistant, "bot": draft.Assistant, "function_call": draft.Assistant,
 	"tool": draft.ToolResult, "function": draft.ToolResult, "observation": draft.ToolResult,
 	"function_response": draft.ToolResult, "ipython": draft.ToolResult,
+	// smolagents sends its calls and their results as text.
+	"tool-call": draft.Assistant, "tool-response": draft.User,
 }
 
 var langChainRoles = map[draft.Text]string{"system": draft.System, "human": draft.User, "ai": draft.Assistant, "tool": draft.ToolResult}

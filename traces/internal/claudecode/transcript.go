@@ -24,29 +24,21 @@ var Transcript = draft.Format{
 			},
 			nodes: map[string]*node{}, tips: map[string]*node{}, responses: map[string]*response{}, callers: map[string]*response{},
 		}
-		return f.Gather(r.take, func(yield func(*draft.Trace, error) bool) {
+		var lines []*line
+		return f.Gather(func(text []byte) error {
+			l, err := readLine(text)
+			if err == nil && (l.UUID != "" || l.messages != nil) {
+				lines = append(lines, l)
+			}
+			return err
+		}, func(yield func(*draft.Trace, error) bool) {
+			for _, l := range parentsFirst(lines) {
+				r.take(l)
+			}
 			r.settle(r.previous)
 			yield(r.trace, nil)
 		})
 	},
-}
-
-type line struct {
-	Type       string     `json:"type"`
-	Subtype    string     `json:"subtype"`
-	UUID       string     `json:"uuid"`
-	Parent     draft.Raw  `json:"parentUuid"`
-	Session    string     `json:"sessionId"`
-	Agent      string     `json:"agentId"`
-	Sidechain  bool       `json:"isSidechain"`
-	APIError   bool       `json:"isApiErrorMessage"`
-	Time       draft.Time `json:"timestamp"`
-	Message    draft.Raw  `json:"message"`
-	Attachment draft.Raw  `json:"attachment"`
-	Compaction draft.Raw  `json:"compactMetadata"`
-	// StreamSession and Caller belong to stream-json, which has no parents.
-	StreamSession string `json:"session_id"`
-	Caller        string `json:"parent_tool_use_id"`
 }
 
 type node struct {
@@ -77,19 +69,17 @@ type transcript struct {
 	kept     draft.Object
 }
 
-func (r *transcript) take(text []byte) error {
-	l, err := draft.Decode[line](text)
-	if err != nil || r.nodes[l.UUID] != nil {
-		return err
-	}
-	if l.UUID == "" && l.Message == nil {
-		return nil
+func (r *transcript) take(l *line) {
+	if r.nodes[l.UUID] != nil {
+		return
 	}
 	r.name(l)
 	n := r.attach(l)
 	switch {
-	case l.Type == "assistant", l.Type == "user":
-		err = r.takeMessage(n, l)
+	case l.Type == "assistant":
+		r.takeResponse(n, l.messages[0], l.responseID, l.APIError)
+	case l.Type == "user":
+		r.takeUser(n, l.messages)
 	case l.Type == "attachment":
 		r.takeAttachment(n, l)
 	case l.Subtype == "compact_boundary":
@@ -102,11 +92,10 @@ func (r *transcript) take(text []byte) error {
 		head.parent, n.continuedBy, r.kept = n, tail, nil
 	}
 	r.previous = n
-	return err
 }
 
 // name gives a subagent its own id, and its session's task.
-func (r *transcript) name(l line) {
+func (r *transcript) name(l *line) {
 	session := cmp.Or(l.Session, l.StreamSession)
 	if session == "" {
 		return
@@ -119,12 +108,12 @@ func (r *transcript) name(l line) {
 	}
 }
 
-func (r *transcript) attach(l line) *node {
+func (r *transcript) attach(l *line) *node {
 	n := &node{}
 	if l.Parent == nil {
 		n.parent = r.tips[l.Caller]
-	} else if id := draft.Maybe[string](l.Parent); id != "" {
-		if n.parent = r.nodes[id]; n.parent == nil {
+	} else if l.parent != "" {
+		if n.parent = r.nodes[l.parent]; n.parent == nil {
 			n.parent = r.previous
 			r.trace.Lacks(draft.MissingEarlier)
 		}
@@ -142,23 +131,7 @@ func (r *transcript) attach(l line) *node {
 	return n
 }
 
-func (r *transcript) takeMessage(n *node, l line) error {
-	written, err := draft.Decode[struct {
-		chat.Message
-		ID string `json:"id"`
-	}](l.Message)
-	if err != nil {
-		return draft.Inside("message", err)
-	}
-	written.Role, written.Timestamp = l.Type, l.Time
-	messages, err := written.Drafts("\n")
-	if err != nil {
-		return err
-	}
-	if l.Type == "assistant" {
-		r.takeResponse(n, messages[0], written.ID, l.APIError)
-		return nil
-	}
+func (r *transcript) takeUser(n *node, messages []*draft.Message) {
 	for _, m := range messages {
 		if caller := r.callers[m.CallID]; m.Role == draft.ToolResult && caller != nil {
 			caller.results, n.response = append(caller.results, m), caller
@@ -167,7 +140,6 @@ func (r *transcript) takeMessage(n *node, l line) error {
 			r.add(n, m)
 		}
 	}
-	return nil
 }
 
 func (r *transcript) add(n *node, m *draft.Message) {
@@ -201,7 +173,7 @@ func (r *transcript) takeResponse(n *node, m *draft.Message, id string, failed b
 }
 
 // takeAttachment keeps a queued prompt, which is the user's. How attachments were worded for the model is not stored.
-func (r *transcript) takeAttachment(n *node, l line) {
+func (r *transcript) takeAttachment(n *node, l *line) {
 	r.trace.Lacks("attachments")
 	if attachment := draft.Members(l.Attachment); attachment.Text("type") == "queued_command" {
 		m := &draft.Message{Role: draft.User, Time: l.Time.At}

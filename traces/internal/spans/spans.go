@@ -84,8 +84,8 @@ func (e *export) traces(yield func(*draft.Trace, error) bool) {
 			return
 		}
 	}
-	if !found && e.uncaptured {
-		yield(nil, errors.New("its model spans hold no messages; record them with the capture of message content turned on"))
+	if !found && (e.uncaptured || e.file.Named && len(e.order) > 0) {
+		yield(nil, errors.New("no span holds the messages of a model call; record them with the capture of message content turned on"))
 	}
 }
 

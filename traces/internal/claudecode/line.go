@@ -1,0 +1,72 @@
+package claudecode
+
+import (
+	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
+	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+)
+
+type line struct {
+	Type       string     `json:"type"`
+	Subtype    string     `json:"subtype"`
+	UUID       string     `json:"uuid"`
+	Parent     draft.Raw  `json:"parentUuid"`
+	Session    string     `json:"sessionId"`
+	Agent      string     `json:"agentId"`
+	Sidechain  bool       `json:"isSidechain"`
+	APIError   bool       `json:"isApiErrorMessage"`
+	Time       draft.Time `json:"timestamp"`
+	Message    draft.Raw  `json:"message"`
+	Attachment draft.Raw  `json:"attachment"`
+	Compaction draft.Raw  `json:"compactMetadata"`
+	// StreamSession and Caller belong to stream-json, which has no parents.
+	StreamSession string `json:"session_id"`
+	Caller        string `json:"parent_tool_use_id"`
+
+	parent     string
+	messages   []*draft.Message
+	responseID string
+}
+
+func readLine(text []byte) (*line, error) {
+	l, err := draft.Decode[line](text)
+	if l.parent = draft.Maybe[string](l.Parent); err != nil || l.Type != "assistant" && l.Type != "user" {
+		return &l, err
+	}
+	written, err := draft.Decode[struct {
+		chat.Message
+		ID string `json:"id"`
+	}](l.Message)
+	if err != nil {
+		return nil, draft.Inside("message", err)
+	}
+	written.Role, written.Timestamp, l.responseID, l.Message = l.Type, l.Time, written.ID, nil
+	l.messages, err = written.Drafts("\n")
+	return &l, err
+}
+
+// parentsFirst delays a line until its parent has come, since a quick tool's result can be written before its call.
+func parentsFirst(lines []*line) (ordered []*line) {
+	toCome := map[string]bool{}
+	for _, l := range lines {
+		toCome[l.UUID] = l.UUID != ""
+	}
+	waiting, placed := map[string][]*line{}, map[*line]bool{}
+	for _, l := range lines {
+		if toCome[l.parent] {
+			waiting[l.parent] = append(waiting[l.parent], l)
+			continue
+		}
+		for ready := []*line{l}; len(ready) > 0; ready = ready[1:] {
+			next := ready[0]
+			ordered, placed[next], toCome[next.UUID] = append(ordered, next), true, false
+			ready = append(ready, waiting[next.UUID]...)
+			delete(waiting, next.UUID)
+		}
+	}
+	for _, l := range lines {
+		if !placed[l] { // Its ancestors form a circle.
+			ordered = append(ordered, l)
+		}
+	}
+	return ordered
+}
