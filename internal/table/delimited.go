@@ -38,7 +38,7 @@ func readDelimited(path string, in io.Reader, head []byte, required []string, yi
 			}
 			return mistake.At(path, broken.StartLine, "%w (a cell with a quotation mark must be in quotes, with the mark doubled)", broken.Err)
 		}
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			if shortRows == 1 && short.header != nil && source.last != '\n' {
 				return short.mistake("the file seems cut off: its last row has %d of %d cells and no line end", len(short.cells), len(titles))
 			}
@@ -117,7 +117,7 @@ func findHeader(head []byte, required []string) (separator rune, line int) {
 		var lines, widths, matches, sizes []int
 		for range sampleRows {
 			cells, err := reader.Read()
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				break
 			}
 			if err != nil || extent(cells) == 0 {

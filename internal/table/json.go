@@ -75,7 +75,7 @@ func members(decoder *jsontext.Decoder) (keys, cells []string, err error) {
 		}
 		cells = append(cells, string(value))
 	}
-	if _, err := decoder.ReadToken(); err != io.EOF {
+	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
 		return nil, nil, errors.New("more follows the object on its line")
 	}
 	return keys, cells, nil

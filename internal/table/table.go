@@ -4,6 +4,7 @@ package table
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"iter"
 	"slices"
@@ -34,11 +35,11 @@ func read(path string, required []string, yield func(Row) bool) error {
 	defer func() { _ = file.Close() }()
 	in := bufio.NewReaderSize(file, headSize)
 	head, err := in.Peek(headSize)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	switch start := bytes.TrimSpace(head); {
-	case len(start) == 0 && err == io.EOF:
+	case len(start) == 0 && errors.Is(err, io.EOF):
 		return mistake.At(path, 0, "the file is empty")
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")), bytes.HasPrefix(head, []byte("\xd0\xcf\x11\xe0")):
 		return mistake.At(path, 0, "this is a workbook or an archive; save the table as CSV")

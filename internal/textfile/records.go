@@ -30,7 +30,7 @@ func Records(name string, r io.Reader) iter.Seq2[Record, error] {
 		s := splitter{in: bufio.NewReaderSize(r, 1<<16), line: 1}
 		for {
 			record, err := s.next()
-			if err == io.EOF {
+			if errors.Is(err, io.EOF) {
 				return
 			}
 			if err == nil {
@@ -67,7 +67,7 @@ func (s *splitter) next() (Record, error) {
 	for {
 		c, err := s.in.ReadByte()
 		switch {
-		case err == io.EOF && s.inArray:
+		case errors.Is(err, io.EOF) && s.inArray:
 			return Record{Line: s.line}, errors.New("the file is cut off: its array is not closed")
 		case err != nil:
 			return Record{Line: s.line}, err
@@ -133,7 +133,7 @@ func (s *splitter) readLine() error {
 			return ErrTooLarge
 		}
 		s.keep(piece)
-		if err == nil || err == io.EOF {
+		if err == nil || errors.Is(err, io.EOF) {
 			return nil
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
@@ -164,7 +164,7 @@ func (s *splitter) scanValue() error {
 	var scan scanner
 	start := s.line
 	for {
-		if _, err := s.in.Peek(1); err == io.EOF {
+		if _, err := s.in.Peek(1); errors.Is(err, io.EOF) {
 			return errCutOff
 		} else if err != nil {
 			return err

@@ -101,7 +101,7 @@ func newReader(name string, source io.Reader) (*reader, error) {
 	packed := &counter{Reader: source}
 	buffered := bufio.NewReader(packed)
 	head, err := buffered.Peek(4)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, Mistake(name, err)
 	}
 	unpacked, err := unpack(head, buffered)
@@ -111,7 +111,7 @@ func newReader(name string, source io.Reader) (*reader, error) {
 	if unpacked != nil {
 		r.closers = append(r.closers, unpacked)
 		buffered = bufio.NewReader(&expansion{unpacked: counter{Reader: unpacked}, packed: packed})
-		if head, err = buffered.Peek(4); err != nil && err != io.EOF {
+		if head, err = buffered.Peek(4); err != nil && !errors.Is(err, io.EOF) {
 			return nil, errors.Join(Mistake(name, err), r.Close())
 		}
 	}
@@ -159,7 +159,7 @@ func wideEncoding(head []byte) encoding.Encoding {
 
 func (r *reader) Read(p []byte) (int, error) {
 	n, err := r.text.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = Mistake(r.name, err)
 	}
 	return n, err

@@ -64,7 +64,7 @@ type record struct {
 	Missing  []string      `json:"missing"`
 	Exact    bool          `json:"exact"`
 	Inputs   draft.Raw     `json:"inputs"`
-	Foreign  draft.Object  `json:",embed"`
+	Foreign  draft.Object  `json:",embed"` //nolint:staticcheck // It does not know this decoder's options.
 }
 
 func readRecord(f *draft.File, text []byte) (*draft.Trace, error) {
