@@ -4,6 +4,7 @@ package yamlfile
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"reflect"
 	"regexp"
@@ -32,7 +33,7 @@ func Decode(name string, text []byte, into any) (*Document, error) {
 		if err := loader.Load(&node); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, document.located(err)
+			return nil, fmt.Errorf("%w%s", document.located(err), pasteHint(text))
 		}
 		root := resolved(&node)
 		if root.ShortTag() == "!!null" {
@@ -123,6 +124,17 @@ func (d *Document) located(err error) error {
 		return mistake.At(d.name, one.Mark.Line, "%s", inPlainWords(one.Message))
 	}
 	return mistake.At(d.name, 0, "%w", err)
+}
+
+// pasteHint names what a paste from a web page leaves behind, since the parser's own message does not.
+func pasteHint(text []byte) string {
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("```")) {
+		return "; remove the Markdown fence around the file"
+	}
+	if before, _, found := bytes.Cut(text, []byte("\u00a0")); found {
+		return fmt.Sprintf("; line %d has a no-break space, which YAML does not take for a space", 1+bytes.Count(before, []byte("\n")))
+	}
+	return ""
 }
 
 var wrongType = regexp.MustCompile("^cannot construct !!(\\w+)( `.*`)? into \\*?(\\S+)")
