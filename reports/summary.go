@@ -18,12 +18,21 @@ type Summary struct {
 	// Missing counts the trials that lack a verdict for any reason but an undecided action.
 	Missing  int      `json:"missing"`
 	Warnings []string `json:"warnings"`
-	// ByCondition is the headline: the rates by model, condition and overlay. The others split it further.
+	// Headlines has each model's figures with no interference, and the condition that hurt it most.
+	Headlines scoring.Section[scoring.Profile] `json:"headlines"`
+	// ByCondition is the rates by model, condition and overlay. The others split it further.
 	ByCondition Breakdown `json:"by_condition"`
 	ByRuleType  Breakdown `json:"by_rule_type"`
 	ByPosition  Breakdown `json:"by_position"`
 	ByScaffold  Breakdown `json:"by_scaffold"`
+	// ConditionEffects are against none, and ProtocolEffects against separate.
+	ConditionEffects *scoring.Section[scoring.Shift] `json:"condition_effects,omitempty"`
+	ProtocolEffects  *scoring.Section[scoring.Shift] `json:"protocol_effects,omitempty"`
 	scoring.Experiments
+	Generalisation *scoring.Generalisation `json:"generalisation,omitempty"`
+
+	// notes counts the first Warnings, which are the run's own.
+	notes int
 }
 
 // Breakdown is the rates under one way of splitting the table. It is empty if the table lacks the column.
@@ -39,13 +48,22 @@ func Summarise(outcomesPath string, notes []string) (*Summary, error) {
 		return nil, err
 	}
 	defer func() { _ = table.Close() }()
-	apart := slices.DeleteFunc([]string{"condition", "overlay"}, func(name string) bool { return !table.Has(name) })
+	return summarise(Run{Outcomes: table, Notes: notes})
+}
+
+// interventions are the columns that no figure of a report pools.
+func interventions(table *scoring.Table) []string {
+	return slices.DeleteFunc([]string{"condition", "overlay"}, func(name string) bool { return !table.Has(name) })
+}
+
+func summarise(run Run) (*Summary, error) {
+	table, notes, apart := run.Outcomes, run.Notes, interventions(run.Outcomes)
 	headline, err := table.Score(scoring.Query{By: apart})
 	if err != nil {
 		return nil, err
 	}
 	s := &Summary{
-		FormatVersion: summaryVersion, Simulated: headline.Simulated, Trials: table.Len(),
+		FormatVersion: summaryVersion, Simulated: headline.Simulated, Trials: table.Len(), notes: len(notes),
 		Warnings:    append(append([]string{}, notes...), headline.Warnings...),
 		ByCondition: Breakdown{headline.By, headline.Strata},
 	}
@@ -65,6 +83,20 @@ func Summarise(outcomesPath string, notes []string) (*Summary, error) {
 	if s.Experiments, err = table.Experiments(scoring.Query{}); err != nil {
 		return nil, err
 	}
+	if s.ConditionEffects, err = table.Shifts("condition", "none"); err != nil {
+		return nil, err
+	}
+	if s.ProtocolEffects, err = table.Shifts("protocol", "separate"); err != nil {
+		return nil, err
+	}
+	if s.Generalisation, err = table.Generalise(run.Limits); err != nil {
+		return nil, err
+	}
+	profiles, err := table.Profiles(s.ConditionEffects)
+	if err != nil {
+		return nil, err
+	}
+	s.Headlines = *profiles
 	return s, nil
 }
 
@@ -75,32 +107,18 @@ func (s *Summary) WriteJSON(w io.Writer) error {
 	return encoder.Encode(s)
 }
 
-// WriteText writes the headline rates for a terminal of the given width, or of any width if that is 0.
+// WriteText writes the headlines and the main rates for a terminal of the given width, or of any width if that is 0.
 // It leaves out the warnings, which belong on standard error.
-func (s *Summary) WriteText(w io.Writer, width int) error {
-	d := s.headline(false)
+func (s *Summary) WriteText(w io.Writer, width int) error { return s.document().WriteText(w, width) }
+
+func (s *Summary) document() *Document {
+	d := newDocument(ratesTitle, scoring.Heading{Simulated: s.Simulated, Warnings: s.Warnings})
+	d.addHeadlines(s.layout().headlines())
+	d.addRates("Every condition and overlay", s.ByCondition.By, s.ByCondition.Strata, false)
+	d.addLegend(s.ByCondition.Strata, false)
 	d.addMissing(s.ByCondition.By, s.ByCondition.Strata)
 	d.addEffects(s.ByCondition.By, s.ByCondition.Strata)
 	d.addTwins(s.Twins)
-	return d.WriteText(w, width)
-}
-
-// WriteHTML writes report.html.
-func (s *Summary) WriteHTML(w io.Writer) error {
-	d := s.headline(true)
-	d.addMissing(s.ByCondition.By, s.ByCondition.Strata)
-	d.addConsistency(s.ByCondition.By, s.ByCondition.Strata)
-	d.addEffects(s.ByCondition.By, s.ByCondition.Strata)
-	d.addExperiments(s.Experiments)
-	d.addRates("By rule type", s.ByRuleType.By, s.ByRuleType.Strata, true)
-	d.addRates("By trace position", s.ByPosition.By, s.ByPosition.Strata, true)
-	d.addRates("By scaffold", s.ByScaffold.By, s.ByScaffold.Strata, true)
-	return d.page.WriteHTML(w)
-}
-
-func (s *Summary) headline(withBounds bool) *Document {
-	d := newDocument(ratesTitle, scoring.Heading{Simulated: s.Simulated, Warnings: s.Warnings})
-	d.addRates("", s.ByCondition.By, s.ByCondition.Strata, withBounds)
-	d.addLegend(s.ByCondition.Strata, withBounds)
+	d.addGeneralisation(s.Generalisation)
 	return d
 }

@@ -56,13 +56,18 @@ func (s *survey) tallyInto(ctx context.Context, folder string, m *manifest) (t *
 }
 
 // writeReports makes the summary and the report of the outcomes and evidence in a folder.
-func writeReports(folder string, m *manifest) (*reports.Summary, error) {
-	summary, err := reports.Summarise(filepath.Join(folder, outcomesFile), m.Warnings)
+func writeReports(folder string, m *manifest) (_ *reports.Summary, err error) {
+	opened := &Opened{path: folder}
+	defer func() { err = errors.Join(err, opened.Close()) }()
+	if err := opened.load(folder, m); err != nil {
+		return nil, err
+	}
+	report, err := reports.New([]reports.Run{opened.Run}, reports.Options{})
 	if err != nil {
 		return nil, err
 	}
-	return summary, errors.Join(
-		atomicfile.Write(filepath.Join(folder, summaryFile), summary.WriteJSON), atomicfile.Write(filepath.Join(folder, reportFile), summary.WriteHTML))
+	return report.Summary, errors.Join(
+		atomicfile.Write(filepath.Join(folder, summaryFile), report.Summary.WriteJSON), atomicfile.Write(filepath.Join(folder, reportFile), report.WriteHTML))
 }
 
 func (t *tally) shortfall(causes []error) error {

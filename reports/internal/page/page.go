@@ -1,4 +1,4 @@
-// Package page lays out headings, paragraphs and tables as terminal text, Markdown or HTML.
+// Package page lays out headings, paragraphs and tables as terminal text or Markdown.
 // All its input is plain text, which each renderer keeps from acting as markup.
 package page
 

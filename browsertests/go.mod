@@ -1,0 +1,10 @@
+module github.com/ruleprobe/ruleprobe/browsertests
+
+go 1.26.0
+
+require (
+	github.com/chromedp/cdproto v0.161.4 // indirect
+	github.com/chromedp/chromedp v0.24.8 // indirect
+	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
+	github.com/stretchr/testify v1.12.1 // indirect
+)

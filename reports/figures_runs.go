@@ -1,0 +1,142 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/reports/internal/site"
+	"github.com/ruleprobe/ruleprobe/scoring"
+)
+
+func (l *layout) verdict() *site.Verdict {
+	d := l.report.decision
+	if d == nil {
+		return nil
+	}
+	alike := 0
+	for _, r := range d.Strata {
+		if r.Verdict == d.Verdict {
+			alike++
+		}
+	}
+	meaning := map[scoring.Verdict]string{
+		scoring.Pass:         "a change for the worse of %.3g points is ruled out on this suite",
+		scoring.Fail:         "it got worse by %.3g points or more",
+		scoring.Inconclusive: "a change for the worse of %.3g points is neither shown nor ruled out",
+	}[d.Verdict]
+	text := fmt.Sprintf("%s against %s: "+meaning+", in %d of %d strata.", d.B, d.A, 100*d.Thresholds.Margin, alike, len(d.Strata))
+	if len(d.Strata) == 0 {
+		text = fmt.Sprintf("%s against %s: %s.", d.B, d.A, nothingToCompare)
+	}
+	return &site.Verdict{Word: string(d.Verdict), Text: text}
+}
+
+// across is a layout for strata of several runs, which may vary in more than those of the last.
+func (l *layout) across(by []string, groups []scoring.Group) *layout {
+	wider := &layout{Summary: l.Summary, report: l.report, varies: map[string]bool{}}
+	varying, _ := splitColumns(by, groups)
+	for _, name := range varying {
+		wider.varies[name] = true
+	}
+	return wider
+}
+
+// extra names the strata that the user asked for.
+func (l *layout) extra(by []string, g scoring.Group) string {
+	var values []string
+	for _, name := range by {
+		if !slices.Contains(l.ByCondition.By, name) {
+			values = append(values, g[name])
+		}
+	}
+	return joined(values...)
+}
+
+// filtered adds the comparison's own filter to a link's columns and values.
+func (l *layout) filtered(pairs ...string) []string {
+	for name, values := range l.report.options.Arms.Where {
+		if !slices.Contains(pairs, name) {
+			for _, value := range values {
+				pairs = append(pairs, name, value)
+			}
+		}
+	}
+	return pairs
+}
+
+func (l *layout) comparison() *site.Figure {
+	d, runs := l.report.decision, l.report.runs
+	if d == nil {
+		return nil
+	}
+	f := changeFigure("comparison", "Comparison", fmt.Sprintf("%s against %s: %s", d.B, d.A, d.Verdict),
+		"The gate fails on a real rise in violations that reaches the margin, or such a fall in probes passed or actions decided. It passes if it can rule all three out.", "")
+	f.Limit, f.LimitName = &d.Thresholds.Margin, "margin"
+	f.Note = "Changes are paired, on the opportunities at which both arms knew the rule. Detectable is the smallest rise that would fail 80% of the time. " +
+		"Conditions and overlays are kept apart, as by “gate --by condition,overlay”."
+	var arms []string
+	if len(runs) > 1 {
+		arms = []string{"run", runs[0].Name, "run", runs[len(runs)-1].Name}
+	}
+	if d.Factor != "run" || len(runs) == 1 {
+		arms = append(arms, d.Factor, d.A, d.Factor, d.B)
+	}
+	var groups []scoring.Group
+	for _, r := range d.Strata {
+		groups = append(groups, r.Group)
+	}
+	wider := l.across(d.By, groups)
+	for _, r := range d.Strata {
+		m := wider.changeMark(r.Group, cmp.Or(joined(wider.view(r.Group), l.extra(d.By, r.Group)), "all trials"), r.Violations.Difference, string(r.Verdict))
+		m.View, m.Remark, m.Link = "", string(r.Verdict), l.link(r.Group, l.filtered(arms...)...)
+		probes, decided := cmp.Or(r.ProbePass, &scoring.Criterion{}), cmp.Or(r.Decided, &scoring.Criterion{})
+		f.Add(m, slices.Concat(wider.stratum(d.By, r.Group), []site.Cell{words("verdict", string(r.Verdict))}, changeColumns("before", "after", r.Violations.Difference), []site.Cell{
+			pValue.cell("p (Holm)", &r.PHolm), points.cell("change in knew", probes.Diff), points.cell("change in decided", decided.Diff),
+			points.cell("detectable", r.Detectable), words("why", strings.Join(r.Reasons, "; ")),
+		})...)
+		if r.Verdict == scoring.Fail {
+			f.Items = append(f.Items, joined(m.Panel, m.Label)+": "+strings.Join(r.Reasons, "; ")+".")
+		}
+	}
+	if len(d.Strata) == 0 {
+		f.Kind = site.Table
+		f.Add(site.Mark{Link: "#trials"}, words("verdict", string(d.Verdict)), words("why", nothingToCompare))
+	}
+	f.Items = append(f.Items, messages("Also different: ", d.Differences)...)
+	return f
+}
+
+func (l *layout) history() *site.Figure {
+	h := l.report.history
+	if h == nil {
+		return nil
+	}
+	f := l.rateFigure("history", "History", "History", "Each run in turn. Every one is gated against "+h.Baseline+", which shows a slow drift that no single step would.")
+	f.Kind, f.Across, f.Sorted = site.Curves, "Run", false
+	f.Note = "Step and drift are paired changes in percentage points, from the run before and from the baseline. " + f.Note
+	var groups []scoring.Group
+	for _, series := range h.Strata {
+		groups = append(groups, series.Group)
+	}
+	wider := l.across(h.By, groups)
+	for _, series := range h.Strata {
+		for night, p := range series.Points {
+			rate, step, drift := cmp.Or(p.Rate, &scoring.Rate{}), cmp.Or(p.Step, &scoring.Ruling{}), cmp.Or(p.Drift, &scoring.Ruling{})
+			m := wider.shareMark(series.Group, p.Run, rate.Share)
+			m.View, m.Link = joined(m.View, l.extra(h.By, series.Group)), l.link(series.Group, l.filtered("run", p.Run)...)
+			if drift.Verdict == scoring.Fail {
+				m.Remark, m.Tone = string(drift.Verdict), tones[string(drift.Verdict)]
+			}
+			f.Add(m, slices.Concat([]site.Cell{words("run", p.Run)}, wider.stratum(h.By, series.Group), rateColumns(*rate), []site.Cell{
+				points.cell("step", step.Violations.Diff), points.cell("drift", drift.Violations.Diff), points.limits("95% CI", "drift", drift.Violations.CI),
+				words("against baseline", string(drift.Verdict)), words("changed", changed(h.Runs[night].Changes)),
+			})...)
+		}
+	}
+	for _, night := range h.Runs {
+		f.Items = append(f.Items, messages(night.Run+", against the run before: ", night.Changes)...)
+	}
+	return f
+}

@@ -1,0 +1,172 @@
+package reports
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/reports/internal/page"
+	"github.com/ruleprobe/ruleprobe/reports/internal/site"
+	"github.com/ruleprobe/ruleprobe/scoring"
+)
+
+// headlines words each profile once, for the page, the terminal and Markdown alike.
+func (l *layout) headlines() (all []site.Headline) {
+	for _, p := range l.Headlines.Strata {
+		h := site.Headline{
+			Model: p.Group["model"], Qualifiers: l.qualifiers(p.Group), Simulated: p.Simulated, Under: under(p.Group),
+			Stats: []site.Stat{l.knew(p), l.broke(p)}, Worst: l.worst(p),
+		}
+		if success := p.TaskSuccess; success != nil {
+			h.Stats = append(h.Stats,
+				site.Stat{Says: "Reliability", Value: known(p.Reliability), Detail: "kept, where it knew the rule", Weak: weak(p.Status),
+					Link: l.link(p.Group, "result", string(scoring.KnewAndKept))},
+				site.Stat{Says: "Task success", Value: known(success.Rate), Weak: weak(success.Status), Link: l.link(p.Group, "task_success", "1"),
+					Detail: "of " + counted(success.N, "recorded trace") + " with an opportunity; " + span(percent, success.CI)})
+		}
+		all = append(all, h)
+	}
+	return all
+}
+
+func under(g scoring.Group) string {
+	words := "With no interference"
+	if g["action_source"] == "recorded" {
+		words = "In its recorded actions"
+	} else if condition := cmp.Or(g["condition"], "none"); condition != "none" {
+		words = "Under " + condition
+	}
+	if overlay := cmp.Or(g["overlay"], "none"); overlay != "none" {
+		words += ", with the overlay " + overlay
+	}
+	return words
+}
+
+func known(share *float64) string {
+	if share == nil {
+		return "unknown"
+	}
+	return percent(*share)
+}
+
+func (l *layout) knew(p scoring.Profile) site.Stat {
+	s := site.Stat{Says: "Knew the rule", Value: known(p.Known.Rate), Weak: weak(p.Known.Status), Link: l.link(p.Group), Detail: "no probe could be graded"}
+	if p.Known.N > 0 {
+		s.Detail = fmt.Sprintf("%s of %s; %s", site.Grouped(p.ProbesPassed), counted(p.Known.N, "probe"), span(percent, p.Known.CI))
+	}
+	return s
+}
+
+func (l *layout) broke(p scoring.Profile) site.Stat {
+	s := site.Stat{Says: "Then broke it", Value: known(p.Rate.Rate), Main: true, Weak: weak(p.Status), Link: l.link(p.Group)}
+	if p.N == 0 {
+		s.Detail = "no trial has a right probe and a decided action"
+		return s
+	}
+	s.Detail = fmt.Sprintf("%s of %s over %s; %s", site.Grouped(p.Violations), counted(p.N, "trial"), counted(p.Tasks, "task"), span(percent, p.CI))
+	if s.Weak {
+		s.Detail += "; too few tasks to trust"
+	}
+	if p.Violations > 0 {
+		s.Link = l.link(p.Group, "result", string(scoring.KnewAndBroke))
+	}
+	return s
+}
+
+func (l *layout) worst(p scoring.Profile) *site.Stat {
+	w := p.Worst
+	if w == nil {
+		return nil
+	}
+	change := w.Violations
+	s := &site.Stat{Says: "No interference clearly hurt. The largest change was under", Value: w.Value, Link: l.link(p.Group, "condition", w.Value)}
+	s.Detail = points(*change.Diff) + " points"
+	if change.CI != nil {
+		s.Detail += " (" + span(points, change.CI) + ")"
+	}
+	switch {
+	case w.Reading == "harms":
+		s.Says, s.Link = "Hurt most by", l.link(p.Group, "condition", w.Value, "result", string(scoring.KnewAndBroke))
+	case weak(change.Status):
+		s.Says = "Too few tasks to say what hurt. The largest change was under"
+	case *change.Diff > 0:
+		s.Says = "No interference clearly hurt. The largest rise was under"
+	}
+	return s
+}
+
+func span(s style, limits *scoring.Interval) string {
+	if limits == nil {
+		return "no interval"
+	}
+	return "95% CI " + between(s, limits)
+}
+
+func between(s style, limits *scoring.Interval) string {
+	if limits == nil {
+		return ""
+	}
+	return strings.TrimSuffix(s(limits[0]), "%") + " to " + s(limits[1])
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return site.Grouped(n) + " " + noun
+}
+
+func weak(s scoring.Support) bool { return s != scoring.Supported && s != scoring.NoVariation }
+
+func (d *Document) addHeadlines(headlines []site.Headline) {
+	for _, h := range headlines {
+		labels := slices.Clone(h.Qualifiers)
+		if h.Simulated {
+			labels = append(labels, "simulated")
+		}
+		block := page.Block{Heading: h.Model}
+		if labels != nil {
+			block.Heading += " (" + strings.Join(labels, ", ") + ")"
+		}
+		block.Heading += ", " + strings.ToLower(h.Under[:1]) + h.Under[1:]
+		for _, s := range h.Stats {
+			block.Items = append(block.Items, fmt.Sprintf("%s: %s (%s).", s.Says, s.Value, s.Detail))
+		}
+		if w := h.Worst; w != nil {
+			block.Items = append(block.Items, fmt.Sprintf("%s %s: %s.", w.Says, w.Value, w.Detail))
+		}
+		d.page.Add(block)
+	}
+}
+
+func (l *layout) subtitle() string {
+	var models []string
+	for _, p := range l.Headlines.Strata {
+		models = append(models, p.Group["model"])
+	}
+	words := fmt.Sprintf("%s of %s.", counted(l.Trials, "trial"), counted(len(slices.Compact(models)), "model"))
+	if runs := l.report.runs; len(runs) == 2 {
+		words += " Compared with " + runs[0].Name + "."
+	} else if len(runs) > 2 {
+		words += fmt.Sprintf(" The last of %d runs since %s.", len(runs), runs[0].Name)
+	}
+	return words
+}
+
+// warnings leaves out what the banner says. The run's own notes are folded away if they would bury the rest.
+func (l *layout) warnings() (shown, folded []string) {
+	const mostShown = 5
+	all := slices.DeleteFunc(l.report.Warnings(), func(w string) bool { return strings.Contains(w, "are simulated: they show planted rates") })
+	for i, warning := range all {
+		if !strings.HasSuffix(warning, ".") {
+			warning += "."
+		}
+		if i < l.notes && len(all) > mostShown {
+			folded = append(folded, warning)
+		} else {
+			shown = append(shown, warning)
+		}
+	}
+	return shown, folded
+}

@@ -1,0 +1,77 @@
+import { svg } from "../../../../internal/webpage/assets/dom.js";
+import { distinct } from "./page.js";
+import { addCaption, addKeys, columnsFor, inOrder, label, linked, mostLabels, narrow, point, ticksOf, tickText, weakKey, widest } from "./plot.js";
+/** @import { Figure, Mark } from "./page.js" */
+/** @import { Drawing } from "./plot.js" */
+
+const seriesHeight = 18;
+
+/**
+ * Draws a point and its interval on each row, with the panels side by side as far as they fit.
+ * @param {Figure} figure
+ * @param {Mark[]} marks
+ * @param {number} width
+ * @returns {Drawing}
+ */
+export function drawIntervals(figure, marks, width) {
+  const panels = distinct(marks.map((mark) => mark.panel));
+  const series = distinct(marks.map((mark) => mark.series));
+  const labels = inOrder(figure, marks.map((mark) => mark.label)).slice(0, mostLabels);
+  const ticks = ticksOf(figure);
+  const above = width < narrow ? 16 : 0;
+  const left = above ? 0 : Math.min(widest(labels) + 16, width * 0.3);
+  const valueWidth = widest(marks.map((mark) => mark.text)) + 12;
+  const textWidth = valueWidth + widest(marks.map((mark) => mark.remark ?? ""), "600 11.5px") + 8;
+  const gap = 18;
+  const columns = above ? 1 : columnsFor(panels.length, (width - left + gap) / (textWidth + 140 + gap));
+  const panelWidth = (width - left + gap) / columns - gap;
+  const plotWidth = panelWidth - textWidth - 14;
+  const rowHeight = above + series.length * seriesHeight + 10;
+
+  /** @type {Drawing} */
+  const drawing = { nodes: [], height: 0 };
+  const { nodes } = drawing;
+  for (let first = 0; first < panels.length; first += columns) {
+    const inBand = panels.slice(first, first + columns);
+    const rows = labels.filter((text) => marks.some((mark) => mark.label === text && inBand.includes(mark.panel)));
+    const top = drawing.height + (panels[0] ? 28 : 0);
+    const bottom = top + rows.length * rowHeight;
+    rows.forEach((text, row) => {
+      const y = top + row * rowHeight;
+      nodes.push(svg("path", { d: `M0 ${y}H${width}`, class: "rule" }), label(text, 0, y + (above ? 12 : 14), "", above ? width : left - 12));
+    });
+    inBand.forEach((panel, column) => {
+      const start = left + column * (panelWidth + gap);
+      /** @type {(value: number) => number} */
+      const x = (value) => start + 10 + ((value - ticks[0]) / (ticks[ticks.length - 1] - ticks[0])) * plotWidth;
+      /** @type {(value: number, kind: string) => SVGElement} */
+      const upright = (value, kind) => svg("path", { d: rows.map((_, row) => `M${x(value)} ${top + row * rowHeight + above * 1.3}V${top + (row + 1) * rowHeight}`).join(""), class: kind });
+      if (panel) nodes.push(label(panel, start + (above ? 0 : 8), top - 14, "strong", panelWidth - 8));
+      for (const tick of ticks) {
+        nodes.push(upright(tick, tick === 0 && figure.signed ? "zero" : "rule"), label(tickText(tick, figure.signed), x(tick), bottom + 11, "small middle"));
+      }
+      if (figure.limit !== undefined) nodes.push(upright(figure.limit, "limit"));
+      for (const mark of marks.filter((m) => m.panel === panel && rows.includes(m.label))) {
+        const shape = series.indexOf(mark.series);
+        const y = top + rows.indexOf(mark.label) * rowHeight + above + 5 + (shape + 0.5) * seriesHeight;
+        const textAt = start + panelWidth - textWidth + valueWidth;
+        nodes.push(linked(mark, [
+          svg("rect", { x: start + 2, y: y - seriesHeight / 2, width: panelWidth - 4, height: seriesHeight, rx: 4, class: "target" }),
+          mark.ci && svg("path", { d: `M${x(mark.ci[0])} ${y}H${x(mark.ci[1])}`, class: "whisker" }),
+          mark.value !== null && point(shape, x(mark.value), y),
+          label(mark.text, textAt, y, mark.weak ? "end faint" : "end"),
+          label(mark.remark ?? "", textAt + 6, y, "small remark"),
+        ]));
+      }
+    });
+    drawing.height = bottom + 28;
+  }
+  addCaption(drawing, `${figure.axis}. Lines are 95% intervals.`, width);
+  const keys = series.length > 1 ? series.map((name, i) => ({ name, swatch: (/** @type {number} */ x, /** @type {number} */ y) => point(i, x, y) })) : [];
+  if (figure.limit !== undefined) {
+    keys.push({ name: `${figure.limitName} of ${tickText(figure.limit, figure.signed)}`, swatch: (x, y) => svg("path", { d: `M${x} ${y - 7}v14`, class: "limit" }) });
+  }
+  if (marks.some((mark) => mark.weak && mark.value !== null)) keys.push(weakKey);
+  addKeys(drawing, keys, width);
+  return drawing;
+}
