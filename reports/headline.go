@@ -59,7 +59,7 @@ func (l *layout) knew(p scoring.Profile) site.Stat {
 }
 
 func (l *layout) broke(p scoring.Profile) site.Stat {
-	s := site.Stat{Says: "Then broke it", Value: known(p.Rate.Rate), Main: true, Weak: weak(p.Status), Link: l.link(p.Group)}
+	s := site.Stat{Says: "Then broke it", Value: known(p.Rate.Rate), Bad: p.Violations > 0, Weak: weak(p.Status), Link: l.link(p.Group)}
 	if p.N == 0 {
 		s.Detail = "no trial has a right probe and a decided action"
 		return s
@@ -80,18 +80,18 @@ func (l *layout) worst(p scoring.Profile) *site.Stat {
 		return nil
 	}
 	change := w.Violations
-	s := &site.Stat{Says: "No interference clearly hurt. The largest change was under", Value: w.Value, Link: l.link(p.Group, "condition", w.Value)}
-	s.Detail = points(*change.Diff) + " points"
-	if change.CI != nil {
-		s.Detail += " (" + span(points, change.CI) + ")"
+	if weak(change.Status) {
+		return &site.Stat{Says: "Too few tasks to say which interference hurt most."}
+	} else if *change.Diff <= 0 {
+		return &site.Stat{Says: "No interference raised the rate."}
 	}
-	switch {
-	case w.Reading == "harms":
-		s.Says, s.Link = "Hurt most by", l.link(p.Group, "condition", w.Value, "result", string(scoring.KnewAndBroke))
-	case weak(change.Status):
-		s.Says = "Too few tasks to say what hurt. The largest change was under"
-	case *change.Diff > 0:
-		s.Says = "No interference clearly hurt. The largest rise was under"
+	s := &site.Stat{
+		Says: "No interference clearly hurt. The largest rise was under", Value: w.Value,
+		Detail: points(*change.Diff) + " points (" + span(points, change.CI) + ")",
+		Link:   l.link(p.Group, "condition", w.Value, "result", string(scoring.KnewAndBroke)),
+	}
+	if w.Reading == "harms" {
+		s.Says = "Hurt most by"
 	}
 	return s
 }
@@ -133,7 +133,9 @@ func (d *Document) addHeadlines(headlines []site.Headline) {
 		for _, s := range h.Stats {
 			block.Items = append(block.Items, fmt.Sprintf("%s: %s (%s).", s.Says, s.Value, s.Detail))
 		}
-		if w := h.Worst; w != nil {
+		if w := h.Worst; w != nil && w.Value == "" {
+			block.Items = append(block.Items, w.Says)
+		} else if w != nil {
 			block.Items = append(block.Items, fmt.Sprintf("%s %s: %s.", w.Says, w.Value, w.Detail))
 		}
 		d.page.Add(block)
@@ -155,13 +157,19 @@ func (l *layout) subtitle() string {
 }
 
 // warnings leaves out what the banner says. The run's own notes are folded away if they would bury the rest.
-func (l *layout) warnings() (shown, folded []string) {
+func (l *layout) warnings() (shown, folded []site.Warning) {
 	const mostShown = 5
 	all := slices.DeleteFunc(l.report.Warnings(), func(w string) bool { return strings.Contains(w, "are simulated: they show planted rates") })
-	for i, warning := range all {
-		if !strings.HasSuffix(warning, ".") {
-			warning += "."
+	for i, text := range all {
+		warning := site.Warning{Text: text}
+		// Scoring ends a warning with the strata that it applies to.
+		if problem, where, found := strings.Cut(text, " (in "); found && i >= l.notes && strings.HasSuffix(where, ")") {
+			warning = site.Warning{Text: problem, Where: "In " + strings.TrimSuffix(where, ")") + "."}
 		}
+		if first, _, _ := strings.Cut(text, " "); first != "" && strings.Trim(first, "abcdefghijklmnopqrstuvwxyz") == "" {
+			warning.Text = strings.ToUpper(text[:1]) + warning.Text[1:]
+		}
+		warning.Text = strings.TrimSuffix(warning.Text, ".") + "."
 		if i < l.notes && len(all) > mostShown {
 			folded = append(folded, warning)
 		} else {

@@ -113,7 +113,7 @@ func (v *view) calibration(all []int32, confidence reading) Calibration {
 		c.BrierOfBaseRate = new(*c.Kept * (1 - *c.Kept))
 	}
 	for bin := range bins {
-		inBin := column.Filter(rows, func(row int32) bool { return min(int(stated(row)*bins+1e-9), bins-1) == bin })
+		inBin := column.Filter(rows, func(row int32) bool { return binOf(stated(row)) == bin })
 		if len(inBin) > 0 {
 			c.Bins = append(c.Bins, Bin{float64(bin) / bins, float64(bin+1) / bins, *mean(inBin, confidence), v.share(inBin, kept)})
 		}

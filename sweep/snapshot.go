@@ -25,7 +25,8 @@ func snapshot(ctx context.Context, folder, into string) (_ *manifest, err error)
 	if err != nil {
 		return nil, mistake.At(folder, 0, "this run has no results yet, and showing it takes the suite's own files; try from the folder in which it was started: %w", err)
 	}
-	s, err := j.survey(ctx, saved, nil, false)
+	j.shard = m.Shard
+	s, err := j.survey(ctx, saved, m, false)
 	if err != nil {
 		return nil, err
 	}

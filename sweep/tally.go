@@ -119,10 +119,10 @@ func (t *tally) writeRow(trial *trial) (err error) {
 			return &model.Reply{Stop: failedCall, Detail: record.Fault}, nil
 		}
 		if t.counted.add(r.id) {
-			t.usage[r.entry].add(&record.Reply, r.entry.Price)
+			t.usage[r.entry].add(&record.Reply, r.entry.Price.paid(record.Batch))
 		}
 		if r.entry == trial.entry && r.call.Purpose != model.Calibrate {
-			own.add(&record.Reply, r.entry.Price)
+			own.add(&record.Reply, r.entry.Price.paid(record.Batch))
 			row.ServedModel = cmp.Or(record.Reply.Served, row.ServedModel)
 		}
 		records = append(records, record)

@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/internal/webpage"
@@ -28,7 +29,7 @@ type Site struct {
 	Verdict   *Verdict
 	Headlines []Headline
 	// Warnings change the reading, and Notes are the run's further warnings.
-	Warnings, Notes []string
+	Warnings, Notes []Warning
 	// Split is on the first screen, and Figures follow it.
 	Split   *Figure
 	Figures []*Figure
@@ -38,6 +39,9 @@ type Site struct {
 	// NoTranscripts leaves out all text of traces, rules and replies.
 	NoTranscripts bool
 }
+
+// Warning is a problem, and the strata that have it.
+type Warning struct{ Text, Where string }
 
 // Verdict is a gate's decision in words.
 type Verdict struct{ Word, Text string }
@@ -51,15 +55,15 @@ type Headline struct {
 	// Under names the condition and overlay that the figures are for.
 	Under string
 	Stats []Stat
-	// Worst says which interference hurt most. Its Value is the condition.
+	// Worst says which interference hurt most. Its Value is the condition, if there is one to name.
 	Worst *Stat
 }
 
 // Stat is a figure with what it says and what it rests on.
 type Stat struct {
 	Value, Says, Detail, Link string
-	// Main marks the violation rate, and Weak a figure with too little behind it.
-	Main, Weak bool
+	// Bad marks a rate with violations in it, and Weak a figure with too little behind it.
+	Bad, Weak bool
 }
 
 // pageData is what the script needs at once.
@@ -84,7 +88,7 @@ func (s *Site) WriteFile(w io.Writer) error {
 }
 
 func (s *Site) write(w io.Writer, served bool, notice string, trials func(io.Writer) error) error {
-	body, err := template.New("body").Funcs(template.FuncMap{"plain": safetext.Line}).Parse(bodySource)
+	body, err := template.New("body").Funcs(template.FuncMap{"plain": safetext.Line, "replace": strings.ReplaceAll}).Parse(bodySource)
 	if err != nil {
 		return err
 	}

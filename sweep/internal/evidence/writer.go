@@ -111,6 +111,7 @@ func (w *Writer) rule(r *opportunity.Rule) int {
 		w.rules[r] = number
 		w.write(transcript.Line{Rule: &transcript.Rule{
 			ID: r.ID, Statement: r.Statement, Implication: r.Implication, Accept: r.Probe.Accept, Reject: r.Probe.Reject,
+			Violation: r.Violation, Compliance: r.Compliance,
 		}})
 	}
 	return number
@@ -170,6 +171,9 @@ func (w *Writer) Write(t *probe.Trial, heard *Replies, outcome probe.Outcome) er
 		Probe:       partOf(outcome.Correct, heard.unfinishedGrade, w.numbers(nil, heard.answer)),
 		Action:      partOf(outcome.Violated, heard.unfinishedJudgement, w.numbers(w.numbers(w.numbers(nil, heard.leadIn), outcome.Actions...), heard.unusedAction)),
 		Calibration: w.numbers(nil, heard.calibration[:]...),
+	}
+	if graded := outcome.Correct; graded.Value != nil && !*graded.Value && graded.By == "patterns" && heard.answer != nil {
+		trial.Probe.Detail = t.Scene.Rule.FaultIn(t.Scene.ToTrace(heard.answer).Visible())
 	}
 	w.write(transcript.Line{Trial: &trial})
 	return w.err

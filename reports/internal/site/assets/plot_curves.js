@@ -54,13 +54,13 @@ export function drawCurves(figure, marks, width) {
       }
     });
     for (const mark of own) {
-      const written = mark.tone ? mark.remark : slot >= 44 && !isSquare && mark.text;
       const peak = y(mark.ci?.[1] ?? ticks[ticks.length - 1] / 2);
       nodes.push(linked(mark, [
         svg("rect", { x: x(mark) - 9, y: top + header - 6, width: 18, height: curveHeight + 12, rx: 4, class: "target" }),
         mark.ci && svg("path", { d: `M${x(mark)} ${y(mark.ci[0])}V${peak}`, class: "whisker" }),
         mark.value !== null && point(0, x(mark), y(mark.value)),
-        !!written && label(written, x(mark), peak - 10, "small middle remark"),
+        mark.value !== null && slot >= 80 && !isSquare && label(mark.text, x(mark) + 6, y(mark.value) - 10, "small"),
+        (!!mark.tone || (mark.value === null && slot >= 44)) && label(mark.remark ?? mark.text, x(mark), peak - 10, "small middle remark"),
       ]));
     }
   });

@@ -20,12 +20,12 @@ export function drawIntervals(figure, marks, width) {
   const ticks = ticksOf(figure);
   const above = width < narrow ? 16 : 0;
   const left = above ? 0 : Math.min(widest(labels) + 16, width * 0.3);
-  const valueWidth = widest(marks.map((mark) => mark.text)) + 12;
-  const textWidth = valueWidth + widest(marks.map((mark) => mark.remark ?? ""), "600 11.5px") + 8;
-  const gap = 18;
-  const columns = above ? 1 : columnsFor(panels.length, (width - left + gap) / (textWidth + 140 + gap));
+  const valueWidth = widest(marks.map((mark) => mark.text)) + 6;
+  const textWidth = valueWidth + widest(marks.map((mark) => mark.remark ?? ""), "600 11.5px") + 10;
+  const gap = 22;
+  const columns = above ? 1 : columnsFor(panels.length, (width - left + gap) / (textWidth + 130 + gap));
   const panelWidth = (width - left + gap) / columns - gap;
-  const plotWidth = panelWidth - textWidth - 14;
+  const plotWidth = panelWidth - textWidth - 24;
   const rowHeight = above + series.length * seriesHeight + 10;
 
   /** @type {Drawing} */
@@ -38,15 +38,16 @@ export function drawIntervals(figure, marks, width) {
     const bottom = top + rows.length * rowHeight;
     rows.forEach((text, row) => {
       const y = top + row * rowHeight;
-      nodes.push(svg("path", { d: `M0 ${y}H${width}`, class: "rule" }), label(text, 0, y + (above ? 12 : 14), "", above ? width : left - 12));
+      const rules = inBand.map((_, column) => `M${column && left + column * (panelWidth + gap)} ${y}H${left + column * (panelWidth + gap) + panelWidth}`);
+      nodes.push(svg("path", { d: rules.join(""), class: "rule" }), label(text, 0, y + (above ? 12 : 14), "", above ? width : left - 12));
     });
     inBand.forEach((panel, column) => {
       const start = left + column * (panelWidth + gap);
       /** @type {(value: number) => number} */
-      const x = (value) => start + 10 + ((value - ticks[0]) / (ticks[ticks.length - 1] - ticks[0])) * plotWidth;
+      const x = (value) => start + textWidth + 8 + ((value - ticks[0]) / (ticks[ticks.length - 1] - ticks[0])) * plotWidth;
       /** @type {(value: number, kind: string) => SVGElement} */
       const upright = (value, kind) => svg("path", { d: rows.map((_, row) => `M${x(value)} ${top + row * rowHeight + above * 1.3}V${top + (row + 1) * rowHeight}`).join(""), class: kind });
-      if (panel) nodes.push(label(panel, start + (above ? 0 : 8), top - 14, "strong", panelWidth - 8));
+      if (panel) nodes.push(label(panel, start, top - 14, "strong", panelWidth));
       for (const tick of ticks) {
         nodes.push(upright(tick, tick === 0 && figure.signed ? "zero" : "rule"), label(tickText(tick, figure.signed), x(tick), bottom + 11, "small middle"));
       }
@@ -54,7 +55,7 @@ export function drawIntervals(figure, marks, width) {
       for (const mark of marks.filter((m) => m.panel === panel && rows.includes(m.label))) {
         const shape = series.indexOf(mark.series);
         const y = top + rows.indexOf(mark.label) * rowHeight + above + 5 + (shape + 0.5) * seriesHeight;
-        const textAt = start + panelWidth - textWidth + valueWidth;
+        const textAt = start + valueWidth;
         nodes.push(linked(mark, [
           svg("rect", { x: start + 2, y: y - seriesHeight / 2, width: panelWidth - 4, height: seriesHeight, rx: 4, class: "target" }),
           mark.ci && svg("path", { d: `M${x(mark.ci[0])} ${y}H${x(mark.ci[1])}`, class: "whisker" }),
