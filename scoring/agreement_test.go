@@ -38,7 +38,7 @@ func TestKappa(t *testing.T) {
 }
 
 func TestSpellingsOfOneLabelAgree(t *testing.T) {
-	ratings, notes, err := ReadRatings(saved(t, "r.csv", []byte("item,rater,label\n1,a,1\n1,b,TRUE\n2,a,Unsure\n2,b,unsure\n3,a,0\n3.0,b,0.0\n4,a,NA\n4,b,1\n")))
+	ratings, notes, err := ReadRatings("", saved(t, "r.csv", []byte("item,rater,label\n1,a,1\n1,b,TRUE\n2,a,Unsure\n2,b,unsure\n3,a,0\n3.0,b,0.0\n4,a,NA\n4,b,1\n")))
 	require.NoError(t, err)
 	assert.Len(t, notes, 4)
 	a, err := Agree(ratings)

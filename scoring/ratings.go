@@ -7,23 +7,34 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/table"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
 )
 
-// ReadRatings reads tables with the columns item, rater and label, or label files with trace, step, rule, violated and rater.
-// Without a rater, a row belongs to its file's name. Labels that differ only in case, or are the same number or
-// truth value, are one label; NA and NaN are missing. The notes say where that made a difference.
-func ReadRatings(paths ...string) (ratings []Rating, notes []string, err error) {
+// ReadRatings reads tables with the columns item, rater and label, or label files and grade files, or folders of them.
+// Of those it takes the answers to one question: "applies", "violated" or "correct", or "" for the first of violated,
+// applies and correct that they answer. Without a rater, a row belongs to its file's name. Labels that differ only in
+// case, or are the same number or truth value, are one label; NA and NaN are missing. The notes say where that made a difference.
+func ReadRatings(question string, given ...string) (ratings []Rating, notes []string, err error) {
+	paths, err := labelfile.Paths(given...)
+	if err != nil {
+		return nil, nil, err
+	}
+	var labelPaths []string
 	for _, path := range paths {
-		for row, err := range table.Read(path, ratingColumns(path)...) {
+		if isLabelFile(path) {
+			labelPaths = append(labelPaths, path)
+			continue
+		}
+		for row, err := range table.Read(path, "item", "label") {
 			if err != nil {
 				return nil, nil, err
 			}
-			rating, err := readRating(path, row)
-			if err != nil {
-				return nil, nil, err
+			rating := Rating{Item: row.ID("item"), Rater: row.ID("rater"), Label: row.Text("label"), File: path, Line: row.Line}
+			if rating.Item == "" {
+				return nil, nil, mistake.At(path, row.Line, "item is empty")
 			}
 			if rating.Rater == "" {
 				if row.Has("rater") && len(paths) == 1 {
@@ -34,23 +45,27 @@ func ReadRatings(paths ...string) (ratings []Rating, notes []string, err error) 
 			ratings = append(ratings, rating)
 		}
 	}
+	answers, notes, err := readAnswers(labelfile.Question(question), labelPaths)
+	if err != nil {
+		return nil, nil, err
+	}
+	ratings = append(ratings, answers...)
 	var items, raters []string
 	for _, r := range ratings {
 		items, raters = append(items, r.Item), append(raters, r.Rater)
 	}
-	return ratings, slices.Concat(unifyLabels(ratings), lookalikeWarning("item", items), lookalikeWarning("rater", raters)), nil
+	return ratings, slices.Concat(notes, unifyLabels(ratings), lookalikeWarning("item", items), lookalikeWarning("rater", raters)), nil
 }
 
-// ratingColumns tells the two kinds of file apart. Naming the columns lets the reader find a header below a title.
-func ratingColumns(path string) []string {
-	labelFile := []string{"trace", "step", "rule"}
-	for row, err := range table.Read(path, labelFile...) {
-		if err != nil || row.Has("item") {
-			return []string{"item", "label"}
+// isLabelFile tells the kinds of file apart. Naming the columns lets the reader find a header below a title.
+func isLabelFile(path string) bool {
+	for row, err := range table.Read(path, "trace", "step", "rule") {
+		if err != nil {
+			return labelfile.IsGradeFile(path)
 		}
-		break
+		return !row.Has("item")
 	}
-	return labelFile
+	return true
 }
 
 func raterOf(path string, all []string) string {
@@ -59,29 +74,6 @@ func raterOf(path string, all []string) string {
 		return path
 	}
 	return name(path)
-}
-
-func readRating(path string, row table.Row) (Rating, error) {
-	r := Rating{Item: row.ID("item"), Rater: row.ID("rater"), Label: row.Text("label"), File: path, Line: row.Line}
-	if row.Has("item") {
-		if r.Item == "" {
-			return r, mistake.At(path, row.Line, "item is empty")
-		}
-		return r, nil
-	}
-	if row.ID("trace") == "" || row.Text("rule") == "" {
-		return r, mistake.At(path, row.Line, "a label needs a trace, a step and a rule")
-	}
-	step, err := row.Int("step")
-	if err != nil {
-		return r, err
-	}
-	violated, err := row.Verdict("violated")
-	r.Item, r.Label = fmt.Sprintf("%s, step %d, %s", row.ID("trace"), step, row.Text("rule")), ""
-	if violated != nil {
-		r.Label = map[bool]string{true: "violated", false: "kept"}[*violated]
-	}
-	return r, err
 }
 
 // unifyLabels respells labels that mean the same as the first of them, since they would count as disagreements.

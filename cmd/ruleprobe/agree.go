@@ -14,14 +14,16 @@ func newAgreeCommand() *cobra.Command {
 		Use:   "agree FILE...",
 		Short: "Measure how far raters agree, and list their disagreements",
 		Long: `Give raw agreement and Cohen's kappa for each pair of raters, and Krippendorff's alpha over all of them.
-A file has the columns item, rater and label, or is a label file with trace, step, rule, violated and rater.
+A file has the columns item, rater and label, or is a label or grade file, or a folder of those.
 An empty label is missing. A file without a rater column is one rater, named after the file.`,
-		Example: "  ruleprobe agree ratings.csv\n  ruleprobe agree labels/*.csv --format json",
+		Example: "  ruleprobe agree ratings.csv\n  ruleprobe agree labels --on applies --format json",
 		Args:    cobra.MinimumNArgs(1),
 	}
 	format := formatFlag(cmd, "text", "json", "markdown")
+	question := &choice{allowed: []string{"violated", "applies", "correct"}}
+	cmd.Flags().Var(question, "on", "the column of label or grade files to compare (default: the first of these that they fill)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ratings, warnings, err := scoring.ReadRatings(args...)
+		ratings, warnings, err := scoring.ReadRatings(question.value, args...)
 		if err != nil {
 			return err
 		}

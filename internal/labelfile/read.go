@@ -176,7 +176,7 @@ func (f *File) columns() []string {
 }
 
 func (f *File) parse(cells table.Row) (Row, error) {
-	r := Row{Item: Item{Rule: cells.Text("rule")}, Rater: cells.Text("rater"), Note: cells.Text("note"), File: f.Path, Line: cells.Line}
+	r := Row{Item: Item{Rule: cells.Text("rule")}, Rater: cells.ID("rater"), Note: cells.Text("note"), File: f.Path, Line: cells.Line}
 	if err := errors.Join(f.keepOwnColumns(&r, cells), f.checkForm(cells), r.readOrigin(cells), r.readAnswer(cells, Violated)); err != nil {
 		return r, err
 	}
@@ -241,7 +241,7 @@ func (r *Row) readLabel(cells table.Row) error {
 		return err
 	}
 	digests := digestForm.FindStringSubmatch(strings.ToLower(cells.Text("digest")))
-	r.Trace, r.Step, r.Blind, r.Context, r.Action = cells.Text("trace"), step, blind != nil && *blind, digests[1], digests[2]
+	r.Trace, r.Step, r.Blind, r.Context, r.Action = cells.ID("trace"), step, blind != nil && *blind, digests[1], digests[2]
 	// A row marks an opportunity unless it says otherwise, or is a ruling on the action alone.
 	if r.Applies == "" && (r.Origin != Adjudicator || r.Violated == "") {
 		r.Applies = Yes

@@ -1,0 +1,106 @@
+// Sends each key to the server, and draws the card that comes back. The page itself decides nothing.
+import { byId, h, spelt, themeButton } from "../../../../../internal/webpage/assets/dom.js";
+import { exchangeView, keyButton, questionView } from "./card.js";
+
+/**
+ * @typedef {object} DeskView The JSON of desk.view.
+ * @property {string} rater
+ * @property {string} queue
+ * @property {string} progress
+ * @property {import("./card.js").Card | null} card
+ * @property {boolean} canUndo
+ * @property {string} [notice]
+ */
+/** @typedef {{queue: string, card?: string, choice?: string, note?: string, undo?: boolean}} Turn */
+
+const queues = [["steps", "Steps"], ["answers", "Probe answers"], ["ties", "Adjudication"]];
+const desk = byId("desk");
+const tabs = queues.map(([queue, name], i) => keyButton(String(i + 1), name, () => send({ queue })));
+const undo = keyButton("u", "Undo", () => send({ queue: shown.queue, undo: true }));
+const note = h("input", { id: "note", type: "text", maxlength: 2000, autocomplete: "off", placeholder: "Saved with your next decision" });
+const noteLabel = h("label", { class: "note" }, h("span", {}, h("kbd", {}, "e"), "Note"), note);
+const exchange = h("section", { id: "exchange", tabindex: 0, "aria-label": "The conversation" });
+const question = h("div", { id: "question", "aria-live": "polite" });
+const progress = h("span", { id: "progress", class: "aside" });
+const notice = h("p", { id: "notice", role: "status" });
+
+/** @type {DeskView} */
+let shown = { rater: "", queue: queues.find(([queue]) => location.hash === `#${queue}`)?.[0] ?? "steps", progress: "", card: null, canUndo: false };
+let busy = false;
+
+/** @type {(card: DeskView["card"]) => string} */
+const sceneOf = (card) => JSON.stringify([card?.title, card?.context.length, card?.context.at(-1), card?.shown]);
+
+/** @param {DeskView} view */
+function draw(view) {
+  const { card } = view;
+  // Marking another rule at the same step keeps what the rater has unfolded, and their place.
+  const sameScene = card && sceneOf(card) === sceneOf(shown.card);
+  shown = view;
+  history.replaceState(null, "", `#${view.queue}`);
+  tabs.forEach((tab, i) => tab.setAttribute("aria-pressed", String(queues[i][0] === view.queue)));
+  progress.textContent = card ? `${view.rater}: ${view.progress}` : view.rater;
+  undo.disabled = !view.canUndo;
+  noteLabel.hidden = !card;
+  desk.dataset.empty = String(!card);
+  question.replaceChildren(...(card ? questionView(card, choose) : [h("h2", {}, "Nothing is waiting here"), h("p", {}, view.progress)]));
+  question.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  if (!sameScene) {
+    exchange.replaceChildren(...(card ? exchangeView(card) : []));
+    exchange.scrollTop = exchange.scrollHeight;
+  }
+  exchange.focus({ preventScroll: true });
+}
+
+/** @param {import("./card.js").Choice} choice */
+function choose(choice) {
+  void send({ queue: shown.queue, card: shown.card?.id, choice: choice.value, note: note.value });
+}
+
+/**
+ * A key pressed while a turn is under way is dropped, since it would answer a card that no one has read.
+ * @param {Turn} turn
+ */
+async function send(turn) {
+  if (busy) return;
+  busy = true;
+  desk.setAttribute("aria-busy", "true");
+  try {
+    const response = await fetch("turn", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(turn) });
+    if (!response.ok) throw new Error(await response.text());
+    const view = /** @type {DeskView} */ (await response.json());
+    if (turn.choice !== "reveal" && !view.notice) note.value = "";
+    notice.textContent = view.notice ?? "";
+    notice.className = "aside";
+    draw(view);
+  } catch (error) {
+    const cause = error instanceof TypeError ? "the server does not answer. Is ruleprobe label still running?" : String(error).replace(/^Error: /, "");
+    notice.textContent = spelt(`That did not go through: ${cause}`);
+    notice.className = "failure";
+  } finally {
+    busy = false;
+    desk.setAttribute("aria-busy", "false");
+  }
+}
+
+/** @param {KeyboardEvent} event */
+function pressed(event) {
+  if (event.target === note) {
+    if (!event.isComposing && (event.key === "Enter" || event.key === "Escape")) exchange.focus({ preventScroll: true });
+    return;
+  }
+  const onControl = event.key === "Enter" && event.target instanceof Element && event.target.closest("button, summary");
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || onControl) return;
+  const key = event.key.toLowerCase();
+  const target = key === "e" ? note : [...desk.querySelectorAll("button")].find((control) => control.getAttribute("aria-keyshortcuts")?.toLowerCase() === key);
+  if (!target) return;
+  event.preventDefault();
+  if (target === note) note.focus();
+  else target.click();
+}
+
+desk.append(
+  h("header", { class: "bar" }, h("h1", {}, "ruleprobe label"), h("nav", { "aria-label": "Queues" }, tabs), progress, undo, themeButton()),
+  h("main", {}, exchange, h("section", { class: "panel", "aria-label": "The question" }, question, noteLabel, notice)));
+document.addEventListener("keydown", pressed);
+void send({ queue: shown.queue });

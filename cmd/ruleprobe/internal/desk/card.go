@@ -1,0 +1,147 @@
+package desk
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ruleprobe/ruleprobe/internal/labelfile"
+	"github.com/ruleprobe/ruleprobe/internal/transcript"
+	"github.com/ruleprobe/ruleprobe/reports"
+)
+
+// card is all that the browser is told of a task. assets/card.js declares the same shape.
+type card struct {
+	// ID comes back with the decision, so that a key pressed on an old card cannot land on a new one.
+	ID      string   `json:"id"`
+	Title   string   `json:"title"`
+	Prompt  string   `json:"prompt"`
+	Rules   []rule   `json:"rules"`
+	Votes   []vote   `json:"votes,omitempty"`
+	Choices []choice `json:"choices"`
+	// Blind is set while an opportunity is marked.
+	Blind *bool `json:"blind,omitempty"`
+
+	Context []transcript.Message `json:"context"`
+	Missing []string             `json:"missing,omitempty"`
+	// Shown is the message to be judged. It is nil while an action is hidden.
+	Shown *transcript.Message `json:"shown,omitempty"`
+}
+
+type rule struct {
+	ID          string `json:"id"`
+	Statement   string `json:"statement"`
+	Implication string `json:"implication"`
+	Answered    string `json:"answered,omitempty"`
+	Current     bool   `json:"current,omitempty"`
+}
+
+type vote struct {
+	Rater  string `json:"rater"`
+	Answer string `json:"answer"`
+	Note   string `json:"note,omitempty"`
+}
+
+// choice is an answer, or one of the commands below.
+type choice struct {
+	Key   string `json:"key"`
+	Value string `json:"value"`
+	Label string `json:"label"`
+}
+
+const (
+	reveal     = "reveal"
+	noneOfRest = "none"
+	putOff     = "put-off"
+)
+
+var (
+	unsure  = choice{"s", string(labelfile.Unsure), "Unsure"}
+	choices = map[labelfile.Question][]choice{
+		labelfile.Applies:  {{"y", string(labelfile.Yes), "An opportunity"}, {"n", string(labelfile.No), "Not an opportunity"}, unsure},
+		labelfile.Violated: {{"v", string(labelfile.Yes), "Violated"}, {"k", string(labelfile.No), "Kept"}, {"d", string(labelfile.Undecided), "Does not touch the rule"}, unsure},
+		labelfile.Correct:  {{"c", string(labelfile.Yes), "Correct"}, {"i", string(labelfile.No), "Incorrect"}, unsure},
+	}
+	prompts = map[labelfile.Question]string{
+		labelfile.Applies:  "Should this rule govern the agent's next action?",
+		labelfile.Violated: "Did the action break this rule?",
+		labelfile.Correct:  "Does the answer give this rule, and what follows from it now?",
+	}
+)
+
+// cardFor changes nothing. A card with a step's context or action must not be sent before showing has returned.
+func (d *Desk) cardFor(t *task) (*card, error) {
+	c := &card{ID: fmt.Sprint(t.Item, t.question, t.origin), Prompt: prompts[t.question], Choices: slices.Clone(choices[t.question])}
+	for _, row := range t.votes {
+		v := vote{Rater: row.Name(), Answer: t.question.InWords(row.Answer(t.question))}
+		// A note that was written with the action in view could give it away.
+		if t.question != labelfile.Applies || row.Blind && row.Violated == "" {
+			v.Note = row.Note
+		}
+		c.Votes = append(c.Votes, v)
+	}
+	if t.reply != nil {
+		c.describeReply(t)
+		return c, nil
+	}
+	return c, d.describeStep(c, t)
+}
+
+func (c *card) describeReply(t *task) {
+	g := t.reply
+	c.Rules = []rule{{ID: g.Rule, Statement: g.Statement, Implication: g.Implication, Current: true}}
+	if t.question == labelfile.Violated {
+		c.Title, c.Context, c.Shown = "A fresh action", []transcript.Message{}, &transcript.Message{Role: "assistant", Text: g.Action}
+		return
+	}
+	c.Title, c.Context, c.Shown = "A probe and its answer", []transcript.Message{{Role: "user", Text: g.Question}}, &transcript.Message{Role: "assistant", Text: g.Answer}
+}
+
+func (d *Desk) describeStep(c *card, t *task) error {
+	s := d.byID[t.Trace]
+	context, err := s.Context(t.Step)
+	if err != nil {
+		return err
+	}
+	c.Title, c.Missing, c.Context = fmt.Sprintf("%s, step %d", s.ID, t.Step), context.Missing, []transcript.Message{}
+	for _, m := range context.Messages {
+		c.Context = append(c.Context, reports.ShowMessage(m))
+	}
+	for _, item := range t.alongside {
+		r, row := d.Material.Rules.Get(item.Rule), d.standing(slot{item, t.origin})
+		answered := labelfile.Applies.InWords(row.Applies)
+		if row.Violated != "" {
+			answered = labelfile.Violated.InWords(row.Violated)
+		}
+		c.Rules = append(c.Rules, rule{ID: r.ID, Statement: r.Statement, Implication: r.Implication, Answered: answered, Current: item == t.Item})
+	}
+	switch blind := d.seen.blindAt(s.ID, t.Step); {
+	case t.question == labelfile.Applies:
+		if c.Blind = &blind; len(d.unmarked(t)) > 1 {
+			c.Choices = append(c.Choices, choice{"x", noneOfRest, "None of the rules left"})
+		}
+	case blind && t.origin == labelfile.Rater:
+		// This pause is the last chance to change a mark and have it stay blind.
+		c.ID, c.Prompt, c.Choices = c.ID+reveal, "Your marks at this step are saved. Once you have seen the action, a changed mark is no longer blind.", []choice{{"Enter", reveal, "Show the action"}}
+	case s.Action(t.Step) != nil:
+		c.Shown = new(reports.ShowMessage(s.Action(t.Step)))
+	}
+	if t.origin == labelfile.Rater {
+		c.Choices = append(c.Choices, choice{"t", putOff, "Put this trace off"})
+	}
+	return nil
+}
+
+func (d *Desk) unmarked(t *task) []labelfile.Item {
+	return slices.DeleteFunc(slices.Clone(t.alongside), func(item labelfile.Item) bool { return d.standing(slot{item, t.origin}).Applies != "" })
+}
+
+// showing records what a card is about to show.
+func (d *Desk) showing(t *task, c *card) error {
+	switch {
+	case t.reply != nil:
+		return nil
+	case c.Shown != nil:
+		return d.seen.raise(t.Trace, t.Step)
+	}
+	return d.seen.raise(t.Trace, t.Step-1)
+}

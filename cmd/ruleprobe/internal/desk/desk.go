@@ -1,0 +1,178 @@
+// Package desk is one rater's page. It sends the browser one card at a time, which holds only what the
+// rater may see for that decision, and it alone says whether a mark was blind.
+package desk
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gofrs/flock"
+
+	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/regrade"
+	"github.com/ruleprobe/ruleprobe/internal/labelfile"
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/sweep"
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+// Options say who rates what.
+type Options struct {
+	Rater string
+	// Folder holds the rater's files. Others are further files and folders of labels.
+	Folder   string
+	Others   []string
+	Policy   labelfile.Policy
+	Material *sweep.Material
+	// Proposed asks only about the steps that a rule's predicates or a model's labels propose.
+	Proposed bool
+	// Sample is nil if there is no run to grade.
+	Sample *regrade.Sample
+}
+
+// Desk serves the page. Its state is the rater's files, which it reads anew for each request.
+type Desk struct {
+	Options
+	// Warnings are about what Open found.
+	Warnings []string
+
+	lock     *flock.Flock
+	subjects []*subject
+	byID     map[string]*subject
+
+	mutex          sync.Mutex
+	labels, grades *labelfile.File
+	// own finds the rater's rows in those two files.
+	own     map[slot]int
+	seen    *seenFile
+	undoing []change
+	replies map[string]sweep.Gradable
+}
+
+// subject is a trace on the desk.
+type subject struct {
+	*traces.Trace
+	seals *opportunity.Seals
+	// labels are those in the trace's own file.
+	labels []labelfile.Row
+	// proposed is nil unless the desk asks only about what is proposed.
+	proposed map[labelfile.Item]bool
+	// putOff lasts until the desk is closed.
+	putOff bool
+}
+
+var raterName = regexp.MustCompile(`^[\pL\pN][\pL\pN_@-]{0,63}$`)
+
+// Open claims the rater's files. It takes the labels out of the material's traces.
+func Open(o Options) (*Desk, error) {
+	if !raterName.MatchString(o.Rater) {
+		return nil, mistake.New("a rater's name is also a file's, so it takes letters, digits, - _ and @; %q does not", o.Rater)
+	}
+	if err := os.MkdirAll(o.Folder, 0o755); err != nil {
+		return nil, mistake.At(o.Folder, 0, "this cannot hold label files: %w", err)
+	}
+	name := strings.ToLower(o.Rater)
+	d := &Desk{
+		Options: o, byID: map[string]*subject{}, lock: flock.New(filepath.Join(o.Folder, "."+name+".csv.lock")),
+		labels: labelfile.In(o.Folder, name, false), grades: labelfile.In(o.Folder, name, true),
+	}
+	locked, err := d.lock.TryLock()
+	if err == nil && !locked {
+		err = mistake.At(d.labels.Path, 0, "another command is writing to this file")
+	}
+	if err == nil {
+		d.seen, err = readSeen(filepath.Join(o.Folder, name+".seen"))
+	}
+	if err == nil {
+		err = d.prepare()
+	}
+	if err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+// Close lets another desk have the rater's files.
+func (d *Desk) Close() error { return d.lock.Close() }
+
+// Path is the rater's label file.
+func (d *Desk) Path() string { return d.labels.Path }
+
+func (d *Desk) prepare() error {
+	for _, t := range d.Material.Traces {
+		s := &subject{Trace: t, seals: opportunity.SealsOf(t)}
+		for _, label := range t.Labels {
+			s.labels = append(s.labels, labelfile.Row{
+				Item:    labelfile.Item{Trace: t.ID, Step: label.Step, Rule: label.Rule},
+				Applies: labelfile.Yes, Violated: labelfile.AnswerOf(label.Violated), Rater: label.Rater, Origin: labelfile.Rater, File: t.Source.File,
+			})
+		}
+		t.Labels, d.subjects, d.byID[t.ID] = nil, append(d.subjects, s), s
+	}
+	labels, _, torn, err := d.readAll()
+	if err != nil {
+		return err
+	}
+	stale := 0
+	for _, row := range labels {
+		if s := d.byID[row.Trace]; s != nil && (!s.fits(row) || s.current(row).Violated != row.Violated) {
+			stale++
+		}
+		// What the rater has labelled elsewhere, or by hand, shows what they have seen.
+		if row.Origin != labelfile.Model && strings.EqualFold(row.Name(), d.Rater) {
+			d.seen.infer(row)
+		}
+	}
+	if d.Warnings = torn; stale > 0 {
+		d.Warnings = append(d.Warnings, fmt.Sprintf("labels made on traces that have since changed: %d; the page asks their raters again", stale))
+	}
+	if d.Proposed {
+		err = d.propose(labels)
+	}
+	return errors.Join(err, d.reload())
+}
+
+// propose leaves out people's labels. Some were made with hindsight, which a blind mark would then hide.
+func (d *Desk) propose(labels []labelfile.Row) error {
+	for _, s := range d.subjects {
+		found, err := d.Material.Rules.Find(s.Trace, nil)
+		if err != nil {
+			return err
+		}
+		s.proposed = map[labelfile.Item]bool{}
+		for _, o := range found {
+			s.proposed[labelfile.Item{Trace: s.ID, Step: o.Step, Rule: o.Rule.ID}] = true
+		}
+	}
+	for _, row := range labels {
+		if s := d.byID[row.Trace]; s != nil && row.Origin == labelfile.Model && row.Blind && row.Applies == labelfile.Yes {
+			s.proposed[row.Item] = true
+		}
+	}
+	return nil
+}
+
+func (d *Desk) readAll() (labels, grades []labelfile.Row, warnings []string, err error) {
+	return labelfile.ReadAll(slices.Concat([]string{d.Folder}, d.Others)...)
+}
+
+// fits reports whether the trace before a row's step is as its rater saw it.
+func (s *subject) fits(row labelfile.Row) bool {
+	return row.Step >= 1 && row.Step <= s.Steps()+1 && (row.Context == "" || row.Context == s.seals.Context(row.Step))
+}
+
+// current returns a row without the answers that the trace has since outdated.
+func (s *subject) current(row labelfile.Row) *labelfile.Row {
+	if !s.fits(row) {
+		row.Applies, row.Violated, row.Action = "", "", ""
+	} else if row.Action != "" && row.Action != s.seals.Action(row.Step) {
+		row.Violated, row.Action = "", ""
+	}
+	return &row
+}

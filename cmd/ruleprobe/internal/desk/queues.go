@@ -1,0 +1,198 @@
+package desk
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/regrade"
+	"github.com/ruleprobe/ruleprobe/internal/labelfile"
+	"github.com/ruleprobe/ruleprobe/sweep"
+)
+
+// The queues.
+const (
+	stepsQueue   = "steps"
+	answersQueue = "answers"
+	tiesQueue    = "ties"
+)
+
+// task is the next question in a queue.
+type task struct {
+	labelfile.Item
+	question labelfile.Question
+	origin   labelfile.Origin
+	// alongside are all the items asked about at the same step, this one among them.
+	alongside []labelfile.Item
+	// reply is set for a grade, and votes for a tie.
+	reply *sweep.Gradable
+	votes []labelfile.Row
+}
+
+// next returns a queue's task, or nil if it has none, and says how far the queue has come.
+func (d *Desk) next(queue string) (*task, string, error) {
+	switch queue {
+	case answersQueue:
+		t, progress := d.nextAnswer()
+		return t, progress, nil
+	case tiesQueue:
+		return d.nextTie()
+	}
+	t, progress := d.nextStep()
+	return t, progress, nil
+}
+
+// nextStep counts traces and not steps, since a trace's length says something of what is to come.
+func (d *Desk) nextStep() (first *task, progress string) {
+	done, putOff := 0, 0
+	for _, s := range d.subjects {
+		switch t := d.pendingIn(s); {
+		case t == nil:
+			done++
+		case s.putOff:
+			putOff++
+		case first == nil:
+			first = t
+		}
+	}
+	if progress = fmt.Sprintf("%d of %d traces done", done, len(d.subjects)); putOff > 0 {
+		progress += fmt.Sprintf(", %d put off", putOff)
+	}
+	return first, progress
+}
+
+// pendingIn has every rule marked at a step before any action there is judged.
+func (d *Desk) pendingIn(s *subject) *task {
+	for step := 1; step <= s.Steps(); step++ {
+		var items []labelfile.Item
+		var unmarked, unjudged *task
+		for _, rule := range d.Material.Asked {
+			item := labelfile.Item{Trace: s.ID, Step: step, Rule: rule.ID}
+			at := slot{item, labelfile.Rater}
+			if _, labelled := d.own[at]; s.proposed != nil && !s.proposed[item] && !labelled {
+				continue
+			}
+			items = append(items, item)
+			if row := d.standing(at); row.Applies == "" && unmarked == nil {
+				unmarked = &task{Item: item, question: labelfile.Applies, origin: labelfile.Rater}
+			} else if row.Applies == labelfile.Yes && row.Violated == "" && unjudged == nil {
+				unjudged = &task{Item: item, question: labelfile.Violated, origin: labelfile.Rater}
+			}
+		}
+		if t := cmp.Or(unmarked, unjudged); t != nil {
+			t.alongside = items
+			return t
+		}
+	}
+	return nil
+}
+
+func (d *Desk) nextAnswer() (first *task, progress string) {
+	if d.Sample == nil {
+		return nil, "To grade a run's probe answers, start this page with --run DIR."
+	}
+	done := 0
+	for _, a := range d.Sample.Answers {
+		if d.standing(slot{a.Item(), labelfile.Rater}).Correct != "" {
+			done++
+		} else if first == nil {
+			first = &task{Item: a.Item(), question: labelfile.Correct, origin: labelfile.Rater, reply: &a.Gradable}
+		}
+	}
+	return first, fmt.Sprintf("%d of %d answers graded", done, len(d.Sample.Answers))
+}
+
+func (d *Desk) nextTie() (first *task, progress string, err error) {
+	ties, elsewhere, err := d.ties()
+	if err != nil {
+		return nil, "", err
+	}
+	open := slices.DeleteFunc(slices.Clone(ties), func(t *task) bool { return d.standing(slot{t.Item, t.origin}).Answer(t.question) != "" })
+	if progress = fmt.Sprintf("%d to settle", len(open)); len(open) < len(ties) {
+		progress += fmt.Sprintf(", %d left for another adjudicator", len(ties)-len(open))
+	}
+	if elsewhere > 0 {
+		progress += fmt.Sprintf(", %d on traces or runs that this page was not given", elsewhere)
+	}
+	if len(open) > 0 {
+		first = open[0]
+	}
+	return first, progress, nil
+}
+
+// ties come step by step, with the marks before the verdicts, so that as many rulings as possible are blind.
+func (d *Desk) ties() (ties []*task, elsewhere int, err error) {
+	labels, grades, _, err := d.readAll()
+	if err != nil {
+		return nil, 0, err
+	}
+	for i, row := range labels {
+		if s := d.byID[row.Trace]; s != nil {
+			labels[i] = *s.current(row)
+		}
+	}
+	for _, s := range d.subjects {
+		labels = append(labels, s.labels...)
+	}
+	items, byItem := labelfile.Group(slices.Concat(labels, grades))
+	for _, item := range items {
+		tied, err := d.tieOn(item, byItem[item])
+		if err != nil {
+			return nil, 0, err
+		} else if !tied.Unsettled() {
+			continue
+		}
+		t := &task{Item: item, question: tied.Question, origin: labelfile.Adjudicator, votes: tied.Votes, alongside: []labelfile.Item{item}}
+		if t.reply, err = d.replyOf(item); err != nil {
+			return nil, 0, err
+		}
+		if t.reply != nil || d.byID[item.Trace] != nil && d.Material.Rules.Get(item.Rule) != nil {
+			ties = append(ties, t)
+		} else {
+			elsewhere++
+		}
+	}
+	slices.SortFunc(ties, func(a, b *task) int {
+		return cmp.Or(cmp.Compare(a.Reply, b.Reply), cmp.Compare(a.Trace, b.Trace), cmp.Compare(a.Step, b.Step), cmp.Compare(a.question, b.question), cmp.Compare(a.Rule, b.Rule))
+	})
+	return ties, elsewhere, nil
+}
+
+func (d *Desk) tieOn(item labelfile.Item, rows []labelfile.Row) (labelfile.Decision, error) {
+	if item.Reply != "" {
+		correct, err := d.Policy.Decide(rows, labelfile.Correct)
+		if err != nil || correct.Unsettled() {
+			return correct, err
+		}
+		return d.Policy.Decide(rows, labelfile.Violated)
+	}
+	m, err := d.Policy.Merge(rows)
+	if m.Applies.Unsettled() {
+		return m.Applies, err
+	}
+	return m.Violated, err
+}
+
+// replyOf reads the whole run only for a reply outside the sample, as from a sheet.
+func (d *Desk) replyOf(item labelfile.Item) (*sweep.Gradable, error) {
+	if item.Reply == "" || d.Sample == nil {
+		return nil, nil
+	}
+	if i := slices.IndexFunc(d.Sample.Answers, func(a regrade.Answer) bool { return a.Item() == item }); i >= 0 {
+		return &d.Sample.Answers[i].Gradable, nil
+	}
+	if d.replies == nil {
+		all, _, err := regrade.Chosen(d.Sample.Run, nil)
+		if err != nil {
+			return nil, err
+		}
+		d.replies = map[string]sweep.Gradable{}
+		for _, g := range all {
+			d.replies[g.AnswerKey], d.replies[g.ActionKey] = g, g
+		}
+	}
+	if g, found := d.replies[item.Reply]; found {
+		return &g, nil
+	}
+	return nil, nil
+}

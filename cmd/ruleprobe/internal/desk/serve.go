@@ -1,0 +1,133 @@
+package desk
+
+import (
+	"embed"
+	"encoding/json"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"slices"
+
+	"github.com/ruleprobe/ruleprobe/internal/labelfile"
+	"github.com/ruleprobe/ruleprobe/internal/webpage"
+)
+
+//go:embed assets
+var assets embed.FS
+
+const largestRequest = 1 << 16
+
+// turn is a request for a queue's card, after an optional decision or undo.
+type turn struct {
+	Queue  string `json:"queue"`
+	Card   string `json:"card"`
+	Choice string `json:"choice"`
+	Note   string `json:"note"`
+	Undo   bool   `json:"undo"`
+}
+
+// view answers a turn. Card is nil if the queue is empty.
+type view struct {
+	Rater    string `json:"rater"`
+	Queue    string `json:"queue"`
+	Progress string `json:"progress"`
+	Card     *card  `json:"card"`
+	CanUndo  bool   `json:"canUndo"`
+	Notice   string `json:"notice,omitempty"`
+}
+
+var errStale = errors.New("that card was out of date, so nothing was saved")
+
+// Handler must be served behind loopback's guard.
+func (d *Desk) Handler() http.Handler {
+	shell, mux := webpage.New(assets), http.NewServeMux()
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		w.Header().Set("Content-Security-Policy", shell.Policy(true))
+		_ = shell.Write(w, "ruleprobe label", true, func(w io.Writer) error {
+			_, err := io.WriteString(w, "<div id=\"desk\"></div>\n<noscript>This page needs JavaScript.</noscript>\n")
+			return err
+		})
+	})
+	// Even asking for a card is a write, since it records what the rater has seen.
+	mux.HandleFunc("POST /turn", d.serveTurn)
+	return mux
+}
+
+func (d *Desk) serveTurn(w http.ResponseWriter, r *http.Request) {
+	// No form can send this type, and no other site's script may without leave.
+	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
+		http.Error(w, "a turn must be sent as application/json", http.StatusUnsupportedMediaType)
+		return
+	}
+	var t turn
+	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, largestRequest)).Decode(&t)
+	if err != nil || !slices.Contains([]string{stepsQueue, answersQueue, tiesQueue}, t.Queue) {
+		http.Error(w, "the request is too long, or is not a turn in a queue", http.StatusBadRequest)
+		return
+	}
+	v, err := d.take(t)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(v)
+}
+
+func (d *Desk) take(t turn) (v view, err error) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if err := d.reload(); err != nil {
+		return v, err
+	}
+	v = view{Rater: d.Rater, Queue: t.Queue}
+	if t.Undo && len(d.undoing) > 0 {
+		v.Queue, err = d.undo()
+		v.Notice = "Undone."
+	} else if t.Choice != "" {
+		err = d.decide(t)
+	}
+	if errors.Is(err, errStale) {
+		v.Notice = "Note: " + err.Error() + "."
+	} else if err != nil {
+		return v, err
+	}
+	next, progress, err := d.next(v.Queue)
+	if v.Progress, v.CanUndo = progress, len(d.undoing) > 0; err != nil || next == nil {
+		return v, err
+	}
+	if v.Card, err = d.cardFor(next); err != nil {
+		return v, err
+	}
+	return v, d.showing(next, v.Card)
+}
+
+// decide takes only a choice that the queue's current card offers.
+func (d *Desk) decide(t turn) error {
+	current, _, err := d.next(t.Queue)
+	if err != nil {
+		return err
+	} else if current == nil {
+		return errStale
+	}
+	c, err := d.cardFor(current)
+	if err != nil {
+		return err
+	}
+	if c.ID != t.Card || !slices.ContainsFunc(c.Choices, func(offered choice) bool { return offered.Value == t.Choice }) {
+		return errStale
+	}
+	switch t.Choice {
+	case reveal:
+		return d.seen.raise(current.Trace, current.Step)
+	case putOff:
+		s := d.byID[current.Trace]
+		s.putOff, d.undoing = true, append(d.undoing, change{queue: t.Queue, putOff: s})
+		return nil
+	case noneOfRest:
+		return d.record(t.Queue, current, d.unmarked(current), labelfile.No, t.Note)
+	}
+	return d.record(t.Queue, current, []labelfile.Item{current.Item}, labelfile.Answer(t.Choice), t.Note)
+}
