@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
@@ -28,7 +29,7 @@ func readAnswers(q labelfile.Question, paths []string) (ratings []Rating, notes 
 		})
 	})
 	if q == "" && len(answered) > 1 {
-		notes = append(notes, fmt.Sprintf("this is agreement on %s; the files also answer %s (--on)", answered[0], answered[1:]))
+		notes = append(notes, fmt.Sprintf("this is agreement on %s; the files also answer %s, which --on chooses", answered[0], strings.Trim(fmt.Sprint(answered[1:]), "[]")))
 	}
 	q = cmp.Or(q, append(answered, labelfile.Violated)[0])
 
