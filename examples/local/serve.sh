@@ -38,7 +38,8 @@ fi
 
 if [ "$*" != --prepare ]; then
   # One slot has the whole context, and keeps one trace's prefix until the next trace needs it.
+  # Without AVX2, plain 32-bit attention writes several times faster after a long prompt than the default does.
   exec llama-server --model "$weights" --alias "$name" --host 127.0.0.1 --port "${LOCAL_PORT:-8080}" \
-    --chat-template-file "$here/template.jinja" --ctx-size 8192 --parallel 1 --flash-attn on \
-    --threads "$(getconf _NPROCESSORS_ONLN)" "$@"
+    --chat-template-file "$here/template.jinja" --ctx-size 8192 --parallel 1 \
+    --flash-attn off --cache-type-k f32 --cache-type-v f32 --threads "$(getconf _NPROCESSORS_ONLN)" "$@"
 fi
