@@ -94,7 +94,7 @@ func (r *chatReply) reply() (model.Reply, error) {
 	case "content_filter", "safety", "recitation", "prohibited_content":
 		reply.Stop = model.Filtered
 	case "malformed_function_call", "function_call_filter":
-		reply.Stop = Malformed
+		reply.Stop = model.Malformed
 	case "refusal":
 		reply.Stop = model.Refused
 	case "error", "abort", "insufficient_system_resource":

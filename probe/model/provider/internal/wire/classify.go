@@ -44,10 +44,6 @@ var (
 // unparsedOutput begins llama-server's 500 for a broken tool call. The model's own words follow it.
 const unparsedOutput = "Failed to parse input at pos"
 
-// Malformed is a reply in which the server could not read the model's tool call. To try again until it can
-// would favour some answers over others.
-const Malformed model.Stop = "malformed"
-
 func anyOf(patterns ...string) func(string) bool {
 	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + strings.Join(patterns, "|")) })
 	return func(words string) bool { return compiled().MatchString(words) }
@@ -73,7 +69,7 @@ func Classify(status int, header http.Header, body []byte) (model.Reply, error) 
 	switch {
 	case status == http.StatusTooManyRequests:
 	case strings.HasPrefix(c.message, unparsedOutput):
-		settled.Stop = Malformed
+		settled.Stop = model.Malformed
 	case saysOverflow(words):
 		settled.Stop = model.Overflow
 	case saysFiltered(words) && status < http.StatusInternalServerError:

@@ -34,7 +34,7 @@ func (r *messagesReply) reply() (model.Reply, error) {
 		return model.Reply{}, passing("the reply has no stop reason")
 	case "end_turn", "tool_use", "stop_sequence":
 	case "schema_enforcement_failed":
-		reply.Stop = Malformed
+		reply.Stop = model.Malformed
 	case "refusal":
 		reply.Stop = model.Refused
 	case "model_context_window_exceeded":
