@@ -25,6 +25,11 @@ type blockKey struct {
 	sample      int
 }
 
+// blockSet is nil for every block.
+type blockSet map[blockKey]bool
+
+func (s blockSet) has(t *trial) bool { return s == nil || s[blockKey{t.ID.Opportunity, t.ID.Sample}] }
+
 type blocks struct {
 	all []*block
 	// current is where the blocks of the opportunity being surveyed begin.
@@ -82,8 +87,8 @@ func (bs *blocks) spread(j *job) {
 
 // take removes the next blocks that fit the budget. It never skips a block for a cheaper one, which
 // would favour short contexts.
-func (bs *blocks) take(budget scheduler.Budget) map[blockKey]bool {
-	taken := map[blockKey]bool{}
+func (bs *blocks) take(budget scheduler.Budget) blockSet {
+	taken := blockSet{}
 	for len(bs.all) > 0 {
 		b := bs.all[0]
 		if b.calls > 0 {

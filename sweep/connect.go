@@ -36,6 +36,15 @@ func (j *job) connect() (*connections, error) {
 	return c, errors.Join(found...)
 }
 
+// anew shares the clients. An endpoint serves only one scheduler, so a further one needs its own.
+func (c *connections) anew() *connections {
+	fresh := &connections{targets: map[*entry]*scheduler.Target{}}
+	for e, t := range c.targets {
+		fresh.targets[e] = &scheduler.Target{Name: t.Name, Model: t.Model, Endpoint: fresh.endpointOf(e, t.Endpoint.Concurrency), Ceiling: t.Ceiling, Cost: t.Cost}
+	}
+	return fresh
+}
+
 func (c *connections) close() {
 	for _, client := range c.clients {
 		client.Close()

@@ -135,9 +135,4 @@ func (e *entry) ceiling(call *model.Call) model.Usage {
 func (e *entry) outputCeiling() int { return cmp.Or(e.OutputLimit(), ceilingOutputTokens) }
 
 // chargeFor is 0 without a price, which only a run with no cost cap may lack.
-func (e *entry) chargeFor(u model.Usage) float64 {
-	if cost := e.priceNow().of(u); cost != nil {
-		return *cost
-	}
-	return 0
-}
+func (e *entry) chargeFor(u model.Usage) float64 { return e.priceNow().orZero(u) }

@@ -2,8 +2,7 @@ package sweep
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -20,141 +19,112 @@ const progressInterval = 200 * time.Millisecond
 // firstBackoff is a variable so that tests of faults need not wait.
 var firstBackoff = 250 * time.Millisecond
 
-// fill is the second pass over the traces. It buys the replies that the journal lacks.
+// fill is the second pass over the traces. It buys the replies that the journal lacks, call by call.
 type fill struct {
 	*job
 	*connections
-	saved     *journal.Journal
+	saved     replies
 	scheduler *scheduler.Scheduler
-	prefixes  map[*entry]*prefixes
+	// elsewhere tells the calls that are bought in another way.
+	elsewhere func(request) bool
 }
 
-// buy returns what it bought, and why it stopped short, if it did.
-func (s *survey) buy(ctx context.Context, c *connections, o Options) (counts scheduler.Counts, stops []error, err error) {
-	budget, err := spentFrom(s.saved, o)
-	if err != nil || s.plan.Calls == 0 {
-		return counts, nil, err
-	}
-	f := &fill{job: s.job, connections: c, saved: s.saved, prefixes: map[*entry]*prefixes{}}
-	for _, e := range s.entries {
-		f.prefixes[e] = &prefixes{}
-	}
-	f.scheduler = scheduler.New(ctx, c.endpoints, scheduler.Options{
+// replies is the journal, or what a fleet's worker knows of it.
+type replies interface {
+	Has(journal.ID) (answered, failed bool)
+	Get(journal.ID) (*journal.Record, error)
+}
+
+func (s *survey) newFill(ctx context.Context, c *connections, budget scheduler.Budget, elsewhere func(request) bool) *fill {
+	return &fill{job: s.job, connections: c, saved: s.saved, elsewhere: elsewhere, scheduler: scheduler.New(ctx, c.endpoints, scheduler.Options{
 		Journal: s.saved, Budget: budget, Tries: s.suite.Tries, Backoff: firstBackoff, Timeout: s.suite.Timeout,
-	})
-	stopReporting := f.report(s.plan.Calls, o.Progress)
-	var capped error
-	if s.blocks == nil {
-		_, err = f.wave(ctx, nil)
-	} else {
-		capped, err = f.wavesWithinCap(ctx, s.blocks)
-	}
-	stops, failure := f.scheduler.Close()
-	stopReporting()
-	if capped != nil {
-		stops = append(stops, capped)
-	}
-	if ctx.Err() != nil {
-		err = nil
-	}
-	return f.scheduler.Counts(), stops, errors.Join(err, failure)
+	})}
 }
 
-// spentFrom counts earlier runs in the folder against the caps, so that a retry loop cannot spend them again.
-func spentFrom(saved *journal.Journal, o Options) (scheduler.Budget, error) {
-	budget := scheduler.Budget{MaxCalls: o.MaxCalls, MaxCost: o.MaxCost, Calls: saved.Answered()}
-	if o.MaxCost == 0 {
-		return budget, nil
-	}
-	for record, err := range saved.Replies() {
-		if err != nil {
-			return budget, err
-		}
-		budget.Cost += record.Cost
-	}
-	return budget, nil
-}
+func (f *fill) budget() scheduler.Budget { return f.scheduler.Budget() }
 
-// wavesWithinCap reserves blocks at their ceiling. Most cost less, which leaves room for another wave.
-func (f *fill) wavesWithinCap(ctx context.Context, waiting *blocks) (capped, err error) {
-	waiting.spread(f.job)
-	for {
-		budget := f.scheduler.Budget()
-		taken := waiting.take(budget)
-		if len(taken) == 0 && len(waiting.all) == 0 {
-			return nil, nil
-		} else if next := waiting.all; len(taken) == 0 {
-			capped = fmt.Errorf("%w: the folder holds %s, and the next opportunity may take %d more", scheduler.ErrCapped, count(budget.Calls, "call"), next[0].calls)
-			if budget.MaxCost > 0 {
-				capped = fmt.Errorf("%w (%.4g spent, and up to %.4g more)", capped, budget.Cost, next[0].cost)
-			}
-			return capped, nil
-		}
-		if whole, err := f.wave(ctx, taken); err != nil || !whole {
-			return nil, err
-		}
-	}
-}
-
-// wave runs the trials of some blocks, or of all if only is nil. Each endpoint reads the traces for
-// itself, so that a slow or dead one holds up no other. It reports whether every endpoint kept going.
-func (f *fill) wave(ctx context.Context, only map[blockKey]bool) (bool, error) {
+// wave has each endpoint read the traces for itself, so that a slow or dead one holds up no other.
+func (f *fill) wave(ctx context.Context, only blockSet) (bool, error) {
 	var lanes errgroup.Group
 	for _, endpoint := range f.endpoints {
-		entries := slices.DeleteFunc(slices.Clone(f.entries), func(e *entry) bool { return f.targets[e].Endpoint != endpoint })
-		if len(entries) > 0 {
-			lanes.Go(func() error {
-				return f.walk(ctx, func(found []opportunity.Opportunity) error { return f.submit(endpoint, entries, found, only) })
-			})
+		entries, shared := f.entriesAt(endpoint.Name), map[*entry]*prefixes{}
+		if len(entries) == 0 {
+			continue
 		}
+		lanes.Go(func() error {
+			return f.walk(ctx, func(found []opportunity.Opportunity) (err error) {
+				if !f.scheduler.Submit(endpoint, f.schedule(f.trials(found, entries, ignoreLeftOut), only, shared, &err)) && err == nil {
+					return errEnough
+				}
+				return err
+			})
+		})
 	}
 	err := lanes.Wait()
 	return f.scheduler.Wait(), err
 }
 
-func (f *fill) submit(endpoint *scheduler.Endpoint, entries []*entry, found []opportunity.Opportunity, only map[blockKey]bool) (err error) {
-	running := f.scheduler.Submit(endpoint, func(yield func(scheduler.Trial) bool) {
-		var t *trial
-		for t, err = range f.trials(found, entries, ignoreLeftOut) {
-			if err != nil {
+func (j *job) entriesAt(endpoint string) []*entry {
+	return slices.DeleteFunc(slices.Clone(j.entries), func(e *entry) bool { return e.endpoint() != endpoint })
+}
+
+// schedule leaves in failure the error that ended the trials, if one did.
+func (f *fill) schedule(trials iter.Seq2[*trial, error], only blockSet, shared map[*entry]*prefixes, failure *error) iter.Seq[scheduler.Trial] {
+	return func(yield func(scheduler.Trial) bool) {
+		for t, err := range trials {
+			if *failure = err; err != nil {
 				return
 			}
-			wanted := only == nil || only[blockKey{t.ID.Opportunity, t.ID.Sample}]
-			if wanted && !yield(f.scheduled(t)) {
+			if shared[t.entry] == nil {
+				shared[t.entry] = &prefixes{}
+			}
+			if only.has(t) && !yield(f.scheduled(t, shared[t.entry].of(t))) {
 				return
 			}
 		}
-	})
-	if err == nil && !running {
-		return errEnough
 	}
-	return err
 }
 
-func (f *fill) scheduled(t *trial) scheduler.Trial {
-	prefix, asked := f.prefixes[t.entry].of(t), false
+func (f *fill) scheduled(t *trial, prefix *scheduler.Prefix) scheduler.Trial {
+	asked := false
 	return func() (requests []scheduler.Request, err error) {
 		if asked && !t.chained() {
 			return nil, nil
 		}
 		asked = true
 		_, err = t.advance(func(r request) (*model.Reply, error) {
-			if answered, _ := f.saved.Has(r.id); answered {
-				return t.replyIfChained(f.saved, r.id)
+			reply, answered, err := f.known(t, r.id)
+			if !answered && !f.elsewhere(r) {
+				request := scheduler.Request{ID: r.id, Call: r.call, Target: f.targets[r.entry]}
+				if r.entry == t.entry {
+					request.Prefix = prefix
+				}
+				requests = append(requests, request)
 			}
-			request := scheduler.Request{ID: r.id, Call: r.call, Target: f.targets[r.entry]}
-			if r.entry == t.entry {
-				request.Prefix = prefix
-			}
-			requests = append(requests, request)
-			return nil, nil
+			return reply, err
 		})
 		return requests, err
 	}
 }
 
+// known returns an answered call's reply only where the trial needs it to go on.
+func (f *fill) known(t *trial, id journal.ID) (reply *model.Reply, answered bool, err error) {
+	if answered, _ = f.saved.Has(id); !answered || !t.chained() {
+		return nil, answered, nil
+	}
+	record, err := f.saved.Get(id)
+	if record == nil {
+		return nil, false, err
+	}
+	return &record.Reply, true, nil
+}
+
+func progressOf(c scheduler.Counts, total int, done bool) Progress {
+	return Progress{Calls: total, Answered: c.Answered, Retried: c.Retried, Failed: c.Failed, LastFault: c.LastFault, Done: done}
+}
+
 // report calls progress until the function that it returns is called.
-func (f *fill) report(total int, progress func(Progress)) (stop func()) {
+func report(progress func(Progress), now func(done bool) Progress) (stop func()) {
 	if progress == nil {
 		return func() {}
 	}
@@ -167,8 +137,7 @@ func (f *fill) report(total int, progress func(Progress)) (stop func()) {
 			case <-done:
 				running = false
 			}
-			c := f.scheduler.Counts()
-			progress(Progress{Calls: total, Answered: c.Answered, Retried: c.Retried, Failed: c.Failed, LastFault: c.LastFault, Done: !running})
+			progress(now(!running))
 		}
 	}()
 	return func() {

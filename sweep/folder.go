@@ -17,12 +17,13 @@ import (
 
 // The files of a run folder.
 const (
-	manifestFile = "manifest.json"
-	journalFile  = "journal.jsonl"
-	outcomesFile = "outcomes.parquet"
-	summaryFile  = "summary.json"
-	reportFile   = "report.html"
-	lockFile     = ".lock"
+	manifestFile  = "manifest.json"
+	journalFile   = "journal.jsonl"
+	outcomesFile  = "outcomes.parquet"
+	summaryFile   = "summary.json"
+	reportFile    = "report.html"
+	batchesFolder = "batches"
+	lockFile      = ".lock"
 )
 
 // folder is a run folder that this process alone may write.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 
+	"github.com/ruleprobe/ruleprobe/sweep/internal/batch"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 )
 
@@ -16,6 +17,8 @@ type Plan struct {
 	Opportunities int `json:"opportunities"`
 	Trials        int `json:"trials"`
 	Spending
+	// Submitted is how many calls are in batch jobs that have not been collected. Calls counts them too.
+	Submitted int `json:"submitted,omitempty"`
 	// Models has a row for each model, and then one for the judge.
 	Models []ModelPlan `json:"models"`
 	// WhyNew counts the calls to be made in an existing run folder, by the reason that it lacks them.
@@ -62,10 +65,22 @@ func Estimate(ctx context.Context, suite *Suite, o Options) (*Plan, error) {
 		return nil, errors.Join(err, saved.Close())
 	}
 	s, err := j.survey(ctx, saved, earlier, false)
+	if err == nil && earlier != nil {
+		_, err = s.noteSubmitted(o.Out)
+	}
 	if err = errors.Join(err, saved.Close()); err != nil {
 		return nil, err
 	}
+	s.plan.Warnings = append(s.plan.Warnings, j.batchWarnings(o)...)
 	return s.plan, nil
+}
+
+func (s *survey) noteSubmitted(folder string) (*batch.Ledger, error) {
+	ledger, err := readLedger(folder, s.saved)
+	if err == nil {
+		s.plan.Submitted, _ = ledger.Owed()
+	}
+	return ledger, err
 }
 
 // peek opens a run folder, which may be absent or in use, without changing it.

@@ -59,6 +59,14 @@ func (p *Price) paid(byBatch bool) *Price {
 // priceNow is the price of the calls that this run makes.
 func (e *entry) priceNow() *Price { return e.Price.paid(e.batched) }
 
+// orZero is for counting against a cap, which needs every price to be known.
+func (p *Price) orZero(u model.Usage) float64 {
+	if cost := p.of(u); cost != nil {
+		return *cost
+	}
+	return 0
+}
+
 // of returns nil for an unknown price, which is not free.
 func (p *Price) of(u model.Usage) *float64 {
 	if p == nil {

@@ -22,6 +22,11 @@ type Options struct {
 	MaxCost  float64
 	// Shard, if set, keeps only a share of the tasks. Merge joins the shards' folders.
 	Shard *Shard
+	// Batch buys replies through the providers' batch jobs, and waits for them. With Leave, Run returns
+	// ErrIncomplete in place of waiting, and a later Run collects them.
+	Batch, Leave bool
+	// Notice, if set, hears of events that a user should see, such as a job being submitted.
+	Notice func(string)
 	// Planned, if set, receives the plan before the first call.
 	Planned func(*Plan)
 	// Progress, if set, is called a few times a second while calls are made, and once when they end.
@@ -54,6 +59,9 @@ type Result struct {
 //
 // When ctx ends, no new call starts; those in flight are awaited and saved, and the results so far are written.
 func Run(ctx context.Context, suite *Suite, o Options) (result *Result, err error) {
+	if o.Notice == nil {
+		o.Notice = func(string) {}
+	}
 	j, err := prepare(suite)
 	if err != nil {
 		return nil, err
@@ -72,27 +80,41 @@ func Run(ctx context.Context, suite *Suite, o Options) (result *Result, err erro
 	if err != nil {
 		return nil, err
 	}
-	counts, stops, err := s.buy(ctx, connected, o)
+	ledger, err := s.noteSubmitted(f.path)
 	if err != nil {
+		return nil, err
+	}
+	if o.Planned != nil {
+		o.Planned(s.plan)
+	}
+	before := f.journal.Answered()
+	stops, err := s.buy(ctx, ledger, connected, o)
+	if err != nil && (ctx.Err() == nil || !errors.Is(err, ctx.Err())) {
 		return nil, err
 	}
 	result, t, err := s.finish(f, m)
 	if err != nil {
 		return nil, err
 	}
-	result.Bought = counts.Answered
+	result.Bought = f.journal.Answered() - before
 	return result, t.shortfall(append(stops, ctx.Err()))
 }
 
 // follow takes on the options that a plan depends on.
 func (j *job) follow(o Options) error {
 	j.shard = o.Shard
+	if o.Batch {
+		return errors.Join(o.Shard.check(), j.useBatches())
+	}
 	return o.Shard.check()
 }
 
 func (j *job) checkOptions(o Options) error {
 	if o.Out == "" {
 		return mistake.New("a run needs a folder to write to")
+	}
+	if o.Leave && !o.Batch {
+		return mistake.New("only a batch run can be left to go on by itself")
 	}
 	if o.MaxCalls < 0 || !(o.MaxCost >= 0) {
 		return mistake.New("a cap cannot be negative")
@@ -125,10 +147,7 @@ func (j *job) begin(ctx context.Context, f *folder, o Options) (*survey, *manife
 		return nil, nil, err
 	}
 	s.saved = f.journal
-	s.plan.Warnings = slices.Concat(s.plan.Warnings, f.journal.Damage, j.capWarnings(o))
-	if o.Planned != nil {
-		o.Planned(s.plan)
-	}
+	s.plan.Warnings = slices.Concat(s.plan.Warnings, f.journal.Damage, j.capWarnings(o), j.batchWarnings(o))
 	return s, m, nil
 }
 

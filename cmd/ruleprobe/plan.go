@@ -47,6 +47,9 @@ func newPlanCommand() *cobra.Command {
 		}
 		row("total", plan.Trials, plan.Spending)
 		fmt.Fprintln(table, "\nTokens are estimates: four bytes a token in, and up to 300 a reply out. Cost takes no cache discount.")
+		if options.Batch {
+			fmt.Fprintln(table, "Prices are those of batch jobs, for the models that have them.")
+		}
 		return table.Flush()
 	}
 	return cmd

@@ -35,6 +35,7 @@ func newRunCommand() *cobra.Command {
 	cmd.Flags().IntVar(&options.MaxCalls, "max-calls", 0, "cap on the calls in the run folder, earlier ones included")
 	cmd.Flags().Float64Var(&options.MaxCost, "max-cost", 0, "cap on their cost, by the suite's prices")
 	wayFlags(cmd, &options)
+	cmd.Flags().BoolVar(&options.Leave, "no-wait", false, "with --batch: submit, collect what is ready, and exit 3 while jobs are running")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		suite, err := flags.load(args[0])
@@ -48,7 +49,8 @@ func newRunCommand() *cobra.Command {
 			warned = plan.Warnings
 			announce(cmd, plan)
 		}
-		options.Progress = newProgress(cmd.ErrOrStderr()).show
+		line := newProgress(cmd.ErrOrStderr())
+		options.Progress, options.Notice = line.show, line.interject
 		result, err := sweep.Run(ctx, suite, options)
 		if result != nil {
 			err = errors.Join(err, printRun(cmd, result, *format, warned))
@@ -67,6 +69,7 @@ func newRunCommand() *cobra.Command {
 
 // wayFlags adds the flags that a plan depends on too.
 func wayFlags(cmd *cobra.Command, options *sweep.Options) {
+	cmd.Flags().BoolVar(&options.Batch, "batch", false, "use OpenAI's and Anthropic's batch jobs, at their lower price")
 	cmd.Flags().Func("shard", "take only this share of the tasks, as `N/COUNT`; merge joins the folders", func(text string) (err error) {
 		options.Shard, err = sweep.ParseShard(text)
 		return err
@@ -94,12 +97,23 @@ func drainOnInterrupt(cmd *cobra.Command) (context.Context, func()) {
 	}
 }
 
+// interject writes a line of its own, in place of the one that is being redrawn.
+func (p *progress) interject(notice string) {
+	if p.width > 0 {
+		fmt.Fprint(p.w, "\r\x1b[K")
+	}
+	fmt.Fprintln(p.w, safetext.Terminal(notice))
+}
+
 func announce(cmd *cobra.Command, plan *sweep.Plan) {
 	warn(cmd, plan.Warnings...)
 	w := cmd.ErrOrStderr()
 	fmt.Fprintf(w, "%d trials over %d tasks: up to %d calls to make", plan.Trials, plan.Tasks, plan.Calls)
 	if plan.Reused > 0 {
 		fmt.Fprintf(w, ", %d reused from the journal", plan.Reused)
+	}
+	if plan.Submitted > 0 {
+		fmt.Fprintf(w, "; %d are in batch jobs already", plan.Submitted)
 	}
 	fmt.Fprintln(w, ".")
 	for _, why := range slices.Sorted(maps.Keys(plan.WhyNew)) {

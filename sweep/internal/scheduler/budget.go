@@ -22,3 +22,9 @@ func (b *Budget) Reserve(calls int, cost float64) bool {
 	b.Cost += cost
 	return true
 }
+
+// Release gives back what was reserved and not spent.
+func (b *Budget) Release(calls int, cost float64) {
+	b.Calls -= calls
+	b.Cost -= cost
+}
