@@ -26,8 +26,8 @@ type batches struct {
 	options   Options
 	buyer     *batch.Buyer
 	targets   map[*entry]*batch.Target
-	// direct is what the entries without a batch interface have done, and directStops why they stopped.
-	direct      scheduler.Counts
+	// direct counts the replies of the entries without a batch interface, and directStops says why they stopped.
+	direct      int
 	directStops []error
 }
 
@@ -177,17 +177,15 @@ func (b *batches) callDirectly(ctx context.Context, only blockSet) error {
 	_, err := f.wave(ctx, only)
 	stops, failure := f.scheduler.Close()
 	b.buyer.Budget, b.directStops = f.scheduler.Budget(), stops
-	b.direct.Answered += f.scheduler.Counts().Answered
+	b.direct += f.scheduler.Counts().Answered
 	return errors.Join(err, failure)
 }
 
 func (b *batches) report(done bool) {
-	if b.options.Progress != nil {
-		c := b.buyer.Counts
-		_, _, uncollected := b.buyer.Running()
-		c.Answered += b.direct.Answered + uncollected
-		b.options.Progress(progressOf(c, b.plan.Calls, done))
-	}
+	c := b.buyer.Counts
+	_, _, uncollected := b.buyer.Running()
+	c.Answered += b.direct + uncollected
+	b.options.Progress(progressOf(c, b.plan.Calls, done))
 }
 
 // stops also says what is still with the provider.

@@ -1,8 +1,6 @@
 package sweep
 
 import (
-	"encoding/json"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -244,35 +242,6 @@ func TestLostReceiptIsFoundOrStopsTheRun(t *testing.T) {
 		require.NoError(t, err)
 		assert.Len(t, server.Jobs(), 1)
 	}
-}
-
-// errand is what a child process does, so that a test can kill it.
-type errand struct {
-	Suite *Suite
-	Out   string
-	Batch bool
-}
-
-func (e errand) start(t testing.TB) *exec.Cmd {
-	text, err := json.Marshal(e)
-	require.NoError(t, err)
-	child := exec.Command(os.Args[0], "-test.run=^TestErrand$")
-	child.Env, child.Stdout = append(os.Environ(), "SWEEP_ERRAND="+string(text)), os.Stderr
-	require.NoError(t, child.Start())
-	t.Cleanup(func() {
-		_ = child.Process.Kill()
-		_ = child.Wait()
-	})
-	return child
-}
-
-func TestErrand(t *testing.T) {
-	var e errand
-	if json.Unmarshal([]byte(os.Getenv("SWEEP_ERRAND")), &e) != nil {
-		t.Skip("this is the body of other tests' child processes")
-	}
-	_, err := Run(t.Context(), e.Suite, Options{Out: e.Out, Batch: e.Batch})
-	require.NoError(t, err)
 }
 
 func TestKilledBatchRunNeverSubmitsTwice(t *testing.T) {

@@ -125,9 +125,6 @@ func progressOf(c scheduler.Counts, total int, done bool) Progress {
 
 // report calls progress until the function that it returns is called.
 func report(progress func(Progress), now func(done bool) Progress) (stop func()) {
-	if progress == nil {
-		return func() {}
-	}
 	ticker, done, stopped := time.NewTicker(progressInterval), make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)

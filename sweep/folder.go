@@ -23,6 +23,7 @@ const (
 	summaryFile   = "summary.json"
 	reportFile    = "report.html"
 	batchesFolder = "batches"
+	fleetFile     = "fleet.json"
 	lockFile      = ".lock"
 )
 

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/reports"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/fleet"
 )
 
 // ErrIncomplete comes with a Result in which some trials lack a reply. Running again may supply them.
@@ -25,6 +27,8 @@ type Options struct {
 	// Batch buys replies through the providers' batch jobs, and waits for them. With Leave, Run returns
 	// ErrIncomplete in place of waiting, and a later Run collects them.
 	Batch, Leave bool
+	// Fleet, if set, is the URL of a PostgreSQL database, whose workers make the calls. See Work.
+	Fleet string
 	// Notice, if set, hears of events that a user should see, such as a job being submitted.
 	Notice func(string)
 	// Planned, if set, receives the plan before the first call.
@@ -59,36 +63,34 @@ type Result struct {
 //
 // When ctx ends, no new call starts; those in flight are awaited and saved, and the results so far are written.
 func Run(ctx context.Context, suite *Suite, o Options) (result *Result, err error) {
-	if o.Notice == nil {
-		o.Notice = func(string) {}
-	}
+	var turn sync.Mutex
+	o.Notice, o.Progress = inTurn(&turn, o.Notice), inTurn(&turn, o.Progress)
 	j, err := prepare(suite)
 	if err != nil {
 		return nil, err
 	}
-	connected, err := j.connect()
-	if err = errors.Join(err, j.follow(o), j.checkOptions(o)); err != nil {
+	connected, db, err := j.reach(ctx, o)
+	if err != nil {
 		return nil, err
 	}
 	defer connected.close()
+	if db != nil {
+		defer db.Close()
+	}
 	f, err := claimFolder(o.Out)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, f.close()) }()
+	if err := errors.Join(f.earlier.checkShard(j.shard, f.path), f.checkOpenWork(db)); err != nil {
+		return nil, err
+	}
 	s, m, err := j.begin(ctx, f, o)
 	if err != nil {
 		return nil, err
 	}
-	ledger, err := s.noteSubmitted(f.path)
-	if err != nil {
-		return nil, err
-	}
-	if o.Planned != nil {
-		o.Planned(s.plan)
-	}
 	before := f.journal.Answered()
-	stops, err := s.buy(ctx, ledger, connected, o)
+	stops, err := s.fill(ctx, f, connected, db, o)
 	if err != nil && (ctx.Err() == nil || !errors.Is(err, ctx.Err())) {
 		return nil, err
 	}
@@ -98,6 +100,34 @@ func Run(ctx context.Context, suite *Suite, o Options) (result *Result, err erro
 	}
 	result.Bought = f.journal.Answered() - before
 	return result, t.shortfall(append(stops, ctx.Err()))
+}
+
+// reach checks the options, and readies the models or else the fleet, whose coordinator needs no key.
+func (j *job) reach(ctx context.Context, o Options) (*connections, *fleet.Database, error) {
+	err := errors.Join(j.follow(o), j.checkOptions(o))
+	if o.Fleet == "" {
+		connected, connectErr := j.connect()
+		return connected, nil, errors.Join(connectErr, err)
+	}
+	if err = errors.Join(err, j.checkPortable()); err != nil {
+		return nil, nil, err
+	}
+	db, err := fleet.Connect(ctx, o.Fleet, o.Notice)
+	return &connections{}, db, err
+}
+
+func (s *survey) fill(ctx context.Context, f *folder, c *connections, db *fleet.Database, o Options) (stops []error, err error) {
+	ledger, err := s.noteSubmitted(f.path)
+	if err != nil {
+		return nil, err
+	}
+	if o.Planned != nil {
+		o.Planned(s.plan)
+	}
+	if db != nil {
+		return s.buyFromFleet(ctx, f, db, o)
+	}
+	return s.buy(ctx, ledger, c, o)
 }
 
 // follow takes on the options that a plan depends on.
@@ -112,6 +142,9 @@ func (j *job) follow(o Options) error {
 func (j *job) checkOptions(o Options) error {
 	if o.Out == "" {
 		return mistake.New("a run needs a folder to write to")
+	}
+	if o.Batch && o.Fleet != "" {
+		return mistake.New("a run takes batch jobs or a fleet, not both; to spread batch jobs over machines, use shards")
 	}
 	if o.Leave && !o.Batch {
 		return mistake.New("only a batch run can be left to go on by itself")
@@ -129,9 +162,6 @@ func (j *job) checkOptions(o Options) error {
 
 // begin surveys the job and, if the folder may hold it, saves its manifest.
 func (j *job) begin(ctx context.Context, f *folder, o Options) (*survey, *manifest, error) {
-	if err := f.earlier.checkShard(j.shard, f.path); err != nil {
-		return nil, nil, err
-	}
 	s, err := j.survey(ctx, f.journal, f.earlier, o.MaxCalls > 0 || o.MaxCost > 0)
 	if err == nil && s.plan.Reused == 0 && f.journal.Answered() > 0 {
 		err = j.checkRelated(ctx, f.journal, f.path)

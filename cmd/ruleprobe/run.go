@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
@@ -36,11 +37,15 @@ func newRunCommand() *cobra.Command {
 	cmd.Flags().Float64Var(&options.MaxCost, "max-cost", 0, "cap on their cost, by the suite's prices")
 	wayFlags(cmd, &options)
 	cmd.Flags().BoolVar(&options.Leave, "no-wait", false, "with --batch: submit, collect what is ready, and exit 3 while jobs are running")
+	cmd.Flags().StringVar(&options.Fleet, "fleet", "", "have the workers of the PostgreSQL database at this `URL` make the calls")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		suite, err := flags.load(args[0])
 		if err = errors.Join(err, requirePositive(cmd, "max-calls", "max-cost")); err != nil {
 			return err
+		}
+		if cmd.Flags().Changed("fleet") && options.Fleet == "" {
+			return mistake.New("--fleet is empty; it takes the URL of a PostgreSQL database")
 		}
 		ctx, stop := drainOnInterrupt(cmd)
 		defer stop()

@@ -66,8 +66,8 @@ func (e *Endpoint) mayStart() bool {
 
 // pace spaces calls evenly. Providers enforce a per-minute limit over shorter spans too, so a burst would be refused.
 func (e *Endpoint) pace(now time.Time, tokens int) {
-	e.nextRequest = now.Add(shareOfMinute(1, e.RequestsPerMinute))
-	e.nextTokens = now.Add(shareOfMinute(tokens, e.TokensPerMinute))
+	e.nextRequest = now.Add(e.RequestGap())
+	e.nextTokens = now.Add(e.TokenGap(tokens))
 }
 
 func shareOfMinute(amount int, perMinute float64) time.Duration {

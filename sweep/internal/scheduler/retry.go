@@ -11,8 +11,8 @@ import (
 const (
 	// throttlesPerTry makes throttling, which says nothing against the call, use up its tries more slowly.
 	throttlesPerTry = 4
-	// longestRetryAfter is the longest wait that is sat out. Past it, a later rerun serves better.
-	longestRetryAfter = 15 * time.Minute
+	// LongestRetryAfter is the longest wait that is sat out. Past it, a later rerun serves better.
+	LongestRetryAfter = 15 * time.Minute
 
 	// These are multiples of Options.Backoff. An endpoint that has never answered is more likely
 	// misconfigured than down for a moment.
@@ -27,15 +27,14 @@ func (s *Scheduler) failed(f *flight, fault *model.Fault, sent time.Time) []*tas
 	defer s.mu.Unlock()
 	e := f.Target.Endpoint
 	e.inFlight--
-	s.budget.Calls--
-	s.budget.Cost -= f.Target.Cost(f.ceiling)
+	s.budget.Release(1, f.Target.Cost(f.ceiling))
 	f.lastFault = fault.Error()
 	s.counts.LastFault = f.Target.Name + ": " + f.lastFault
 
 	switch {
 	case fault.Kind == model.QuotaExhausted || fault.Kind == model.KeyRefused:
 		s.stopEndpoint(e, fault)
-	case fault.RetryAfter > longestRetryAfter:
+	case fault.RetryAfter > LongestRetryAfter:
 		s.stopEndpoint(e, fmt.Errorf("it asks for a wait of %s: %w", fault.RetryAfter, fault))
 	case fault.Kind == model.UnknownModel && f.Target.stopped == nil:
 		f.Target.stopped = fault
@@ -60,7 +59,8 @@ func (s *Scheduler) failed(f *flight, fault *model.Fault, sent time.Time) []*tas
 	case f.faults+f.throttles/throttlesPerTry >= s.options.Tries:
 		return s.giveUp(f)
 	default:
-		s.retryAfter(f, fault.RetryAfter+s.backoff(f.faults+f.throttles))
+		s.counts.Retried++
+		s.sleep(f, fault.RetryAfter+s.backoff(f.faults+f.throttles))
 	}
 	return nil
 }
@@ -104,8 +104,7 @@ func (s *Scheduler) backoff(failures int) time.Duration {
 	return ceiling/2 + rand.N(ceiling/2+1)
 }
 
-func (s *Scheduler) retryAfter(f *flight, wait time.Duration) {
-	s.counts.Retried++
+func (s *Scheduler) sleep(f *flight, wait time.Duration) {
 	e := f.Target.Endpoint
 	e.sleeping[f] = time.AfterFunc(wait, func() {
 		s.mu.Lock()

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"sync"
 	"time"
 
@@ -56,6 +57,8 @@ type Trial func() ([]Request, error)
 type Options struct {
 	Journal Journal
 	Budget  Budget
+	// Gate is nil unless other processes work on the same calls.
+	Gate Gate
 	// Tries is how often a call may meet a passing fault.
 	Tries int
 	// Backoff is the wait before the second try. Every other wait is a multiple of it.
@@ -124,6 +127,9 @@ type flight struct {
 
 // New starts the endpoints' workers. When ctx ends no new call starts, and those in flight are awaited.
 func New(ctx context.Context, endpoints []*Endpoint, options Options) *Scheduler {
+	if options.Gate == nil {
+		options.Gate = noGate{}
+	}
 	s := &Scheduler{
 		options: options, ctx: context.WithoutCancel(ctx), endpoints: endpoints, budget: options.Budget,
 		flights: map[journal.ID]*flight{}, gaveUp: map[journal.ID]bool{},
@@ -147,6 +153,22 @@ func New(ctx context.Context, endpoints []*Endpoint, options Options) *Scheduler
 func (s *Scheduler) Submit(e *Endpoint, trials iter.Seq[Trial]) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.submit(e, trials)
+	return e.stopped == nil
+}
+
+// Run is Submit, and also waits until the trials have gone as far as they can.
+func (s *Scheduler) Run(e *Endpoint, trials iter.Seq[Trial]) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for b := s.submit(e, trials); b.open > 0; {
+		s.changed.Wait()
+	}
+	return e.stopped == nil
+}
+
+// submit is called with the lock, and lets go of it while it begins the trials.
+func (s *Scheduler) submit(e *Endpoint, trials iter.Seq[Trial]) *batch {
 	for e.stopped == nil && (e.ready.Len() >= e.Concurrency || e.openTraces >= openTracesPerSlot*e.Concurrency) {
 		e.room.Wait()
 	}
@@ -154,14 +176,16 @@ func (s *Scheduler) Submit(e *Endpoint, trials iter.Seq[Trial]) bool {
 	b := &batch{serial: s.serial, open: 1, endpoint: e}
 	e.openTraces++
 	s.mu.Unlock()
+	defer func() {
+		s.mu.Lock()
+		s.leave(b)
+	}()
 	for trial := range trials {
 		if !s.begin(trial, b) {
 			break
 		}
 	}
-	s.mu.Lock()
-	s.leave(b)
-	return e.stopped == nil
+	return b
 }
 
 func (s *Scheduler) begin(trial Trial, b *batch) bool {
@@ -304,6 +328,16 @@ func (s *Scheduler) Close() (stops []error, failure error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.stops, errors.Join(s.failure, err)
+}
+
+// Stops returns what Close would so far.
+func (s *Scheduler) Stops() []error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.failure != nil {
+		return append(slices.Clone(s.stops), s.failure)
+	}
+	return slices.Clone(s.stops)
 }
 
 // Counts may be called at any time.

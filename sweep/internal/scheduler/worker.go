@@ -13,17 +13,28 @@ import (
 
 func (s *Scheduler) work(e *Endpoint) {
 	for f := s.take(e); f != nil; f = s.take(e) {
-		var freed []*task
-		sent := time.Now()
-		if reply, err := s.send(f); err != nil {
-			freed = s.failed(f, classify(err), sent)
-		} else {
-			freed = s.answered(f, reply)
-		}
-		for _, t := range freed {
+		for _, t := range s.attempt(f) {
 			s.advance(t)
 		}
 	}
+}
+
+// attempt makes one try, and returns the tasks that no longer wait for anything.
+func (s *Scheduler) attempt(f *flight) []*task {
+	try := f.try()
+	if admission, err := s.options.Gate.Admit(try); admission != Admitted {
+		return s.turnedAway(f, admission, err)
+	}
+	sent := time.Now()
+	reply, err := s.send(f)
+	if err == nil {
+		return s.answered(f, try, reply)
+	}
+	fault := classify(err)
+	if err := s.options.Gate.Failed(try, fault); err != nil {
+		return s.turnedAway(f, Admitted, err)
+	}
+	return s.failed(f, fault, sent)
 }
 
 // take waits for a call that may start, and returns nil once the scheduler is closed.
@@ -48,7 +59,9 @@ func (s *Scheduler) take(e *Endpoint) *flight {
 			s.drop(f)
 		default:
 			e.inFlight++
-			e.pace(time.Now(), f.expectedTokens())
+			if s.pacesAlone() {
+				e.pace(time.Now(), f.expectedTokens())
+			}
 			if e.mayStart() {
 				e.work.Signal()
 			}
@@ -82,15 +95,15 @@ func (f *flight) record(reply model.Reply, fault string) *journal.Record {
 	return &journal.Record{ID: f.ID, Time: time.Now(), Purpose: f.Call.Purpose, Entry: f.Target.Name, Trial: f.Call.Trial, Reply: reply, Fault: fault}
 }
 
-func (s *Scheduler) answered(f *flight, reply model.Reply) []*task {
-	record, reserved := f.record(reply, ""), f.Target.Cost(f.ceiling)
+func (s *Scheduler) answered(f *flight, try Try, reply model.Reply) []*task {
+	record, reserved := f.record(reply, ""), try.Cost
 	if reply.Usage != nil {
 		record.Cost = f.Target.Cost(*reply.Usage)
 	} else if reply.Stop != model.Overflow {
 		// A call of unknown size is not free.
 		record.Cost = reserved
 	}
-	err := s.options.Journal.Append(record)
+	err := errors.Join(s.options.Gate.Answered(try, record), s.options.Journal.Append(record))
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -108,7 +121,9 @@ func (s *Scheduler) answered(f *flight, reply model.Reply) []*task {
 		total := &s.counts.Usage
 		total.Input, total.Output = total.Input+u.Input, total.Output+u.Output
 		total.CacheRead, total.CacheWrite = total.CacheRead+u.CacheRead, total.CacheWrite+u.CacheWrite
-		e.nextTokens = e.nextTokens.Add(shareOfMinute(u.Input+u.Output-f.expectedTokens(), e.TokensPerMinute))
+		if s.pacesAlone() {
+			e.nextTokens = e.nextTokens.Add(e.TokenGap(u.Input + u.Output - try.Tokens))
+		}
 	}
 	return s.settle(f)
 }

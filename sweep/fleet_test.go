@@ -1,0 +1,312 @@
+package sweep
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ruleprobe/ruleprobe/interference"
+	"github.com/ruleprobe/ruleprobe/internal/strictserver"
+	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe/model/provider"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/fleet"
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+func slowly(latency time.Duration) func(*strictserver.Request) strictserver.Answer {
+	return func(r *strictserver.Request) strictserver.Answer {
+		time.Sleep(latency)
+		return byContent(r)
+	}
+}
+
+func TestFleetBatchShardsAndPlainRunAgree(t *testing.T) {
+	f := newFleet(t)
+	server, entry := batchServer(t, "openai", strictserver.Options{Answer: chainedAnswer})
+	entry.Params["seed"] = 9007199254740993
+	s := chainedSuite(t, 8, entry, entry)
+	s.Models, s.Samples, s.Calibration = append(s.Models, simulator("neglectful", object{})), 2, true
+	s.Labels = []string{writeFile(t, filepath.Join(t.TempDir(), "labels.csv"), "trace,step,rule\nT3,1,keep\n")}
+	plain := mustRun(t, s, outFolder(t))
+	want, requests := verdictsOf(t, plain), server.Totals().Requests
+
+	f.worker(server.URL)
+	f.worker(server.URL)
+	out := outFolder(t)
+	byFleet := f.mustRun(s, out)
+	assert.Equal(t, want, verdictsOf(t, byFleet))
+	assert.Equal(t, plain.Bought, byFleet.Bought)
+	assert.Equal(t, 2*requests, server.Totals().Requests, "the judge's identical requests are made once for the whole sweep")
+	assert.Zero(t, mustRun(t, s, out).Bought)
+	f.requireEmpty()
+
+	batched, err := Run(t.Context(), s, Options{Out: outFolder(t), Batch: true})
+	require.NoError(t, err)
+	assert.Equal(t, want, verdictsOf(t, batched))
+	merged, err := Merge(t.Context(), []string{runShard(t, s, 1, 2), runShard(t, s, 2, 2)}, outFolder(t))
+	require.NoError(t, err)
+	assert.ElementsMatch(t, want, verdictsOf(t, merged))
+}
+
+func TestFleetLosesNothingToKills(t *testing.T) {
+	const concurrency = 4
+	f, usual := newFleet(t), fleet.Lease
+	fleet.Lease = 4 * time.Second
+	t.Cleanup(func() { fleet.Lease = usual })
+	server, entry := served(t, slowly(100*time.Millisecond))
+	s, out := fixture(t, 100, entry), outFolder(t)
+	s.Conditions, s.Protocols, s.Concurrency = []string{"none", "conflict"}, []string{"separate", "rehearsal"}, concurrency
+	var workers []*exec.Cmd
+	for range 3 {
+		workers = append(workers, errand{Fleet: f.url, Allow: []string{server.URL}}.start(t))
+	}
+	goOn := func(calls int) {
+		reached := server.Totals().Requests + calls
+		require.Eventually(t, func() bool { return server.Totals().Requests >= reached }, patience, glance)
+	}
+	coordinator := errand{Suite: s, Out: out, Fleet: f.url}.start(t)
+	goOn(80)
+	require.NoError(t, workers[0].Process.Kill())
+	goOn(40)
+	require.NoError(t, coordinator.Process.Kill())
+	require.Error(t, coordinator.Wait())
+	goOn(40)
+	_, err := Run(t.Context(), s, Options{Out: out})
+	require.ErrorIs(t, err, ErrBadInput, "a plain run would buy again what the fleet holds")
+
+	wait := f.begin(t.Context(), s, out)
+	f.await("that the fleet made in the meantime", 1)
+	goOn(40)
+	said, err := exec.Command(os.Getenv("RULEPROBE_TEST_POSTGRES_CRASH")).CombinedOutput()
+	require.NoError(t, err, string(said))
+	result, err := wait()
+	require.NoError(t, err)
+	assert.Contains(t, f.heard(), "The database is back.")
+
+	clean, entry := served(t, byContent)
+	s.Models = []ModelEntry{entry}
+	assert.Equal(t, verdictsOf(t, mustRun(t, s, outFolder(t))), verdictsOf(t, result))
+	assert.LessOrEqual(t, server.Totals().Requests-clean.Totals().Requests, concurrency, "only the killed worker's calls in flight are repeated")
+	f.requireEmpty()
+}
+
+func TestFleetWorkersComeAndGoAndAnInterruptLosesNothing(t *testing.T) {
+	f := newFleet(t)
+	server, entry := served(t, slowly(50*time.Millisecond))
+	s, out := fixture(t, 60, entry), outFolder(t)
+	s.Concurrency = 2
+	reach := func(calls int) {
+		require.Eventually(t, func() bool { return server.Totals().Requests >= calls }, patience, glance)
+	}
+	ctx, interrupt := context.WithCancel(t.Context())
+	wait := f.begin(ctx, s, out)
+	f.await("No worker is connected", 1)
+	stop := f.worker(server.URL)
+	reach(10)
+	stop()
+	f.worker(server.URL)
+	reach(40)
+	interrupt()
+	result, err := wait()
+	require.ErrorIs(t, err, ErrIncomplete)
+	assert.Equal(t, server.Totals().Requests, result.Bought)
+	assert.NoFileExists(t, filepath.Join(out, fleetFile))
+
+	f.mustRun(s, out)
+	assert.Equal(t, 120, server.Totals().Requests)
+}
+
+func TestFleetKeepsToCaps(t *testing.T) {
+	f := newFleet(t)
+	var verbose atomic.Bool
+	server, entry := batchServer(t, "openai", strictserver.Options{Answer: func(r *strictserver.Request) strictserver.Answer {
+		if verbose.Load() {
+			return strictserver.Answer{Text: strings.Repeat("word ", 800)}
+		}
+		return byContent(r)
+	}})
+	for range 3 {
+		f.worker(server.URL)
+	}
+	s, out := fixture(t, 60, entry), outFolder(t)
+	s.Concurrency = 1
+	_, err := f.run(t.Context(), s, Options{Out: out, MaxCalls: 11})
+	require.ErrorIs(t, err, ErrIncomplete)
+	assert.Equal(t, 10, server.Totals().Requests)
+	result, err := f.run(t.Context(), s, Options{Out: out, MaxCost: 0.01})
+	assert.ErrorContains(t, err, "the cap was reached")
+	assert.InDelta(t, 0.009, *result.Models[0].Cost, 0.001)
+
+	// Replies that cost ten times their ceiling are stopped by the database's count, not by the coordinator's plan.
+	verbose.Store(true)
+	result, err = f.run(t.Context(), s, Options{Out: outFolder(t), MaxCost: 0.05})
+	assert.ErrorContains(t, err, "the cap was reached")
+	assert.Less(t, *result.Models[0].Cost, 0.05+3*0.0085, "only the three calls in flight can pass the cap")
+}
+
+func TestFleetSharesRateLimits(t *testing.T) {
+	f := newFleet(t)
+	var lock sync.Mutex
+	var times []time.Time
+	server, entry := served(t, func(r *strictserver.Request) strictserver.Answer {
+		lock.Lock()
+		defer lock.Unlock()
+		times = append(times, time.Now())
+		return byContent(r)
+	})
+	for range 3 {
+		f.worker(server.URL)
+	}
+	for _, limits := range [][2]float64{{1200, 0}, {0, 100_000}} {
+		entry.RequestsPerMinute, entry.TokensPerMinute, times = limits[0], limits[1], nil
+		s := fixture(t, 20, entry)
+		s.Concurrency = 1
+		usage := f.mustRun(s, outFolder(t)).Models[0]
+		least := 40.0 / 1200
+		if limits[1] > 0 {
+			least = float64(usage.InputTokens+usage.OutputTokens) / limits[1]
+		}
+		lock.Lock()
+		assert.Greater(t, times[len(times)-1].Sub(times[0]).Minutes(), 0.7*least, "limits of each worker's own would take a third as long")
+		lock.Unlock()
+	}
+}
+
+func TestFleetGoesOnPastABadKeyAndEndsOnAnExhaustedQuota(t *testing.T) {
+	f := newFleet(t)
+	t.Setenv("GOOD_KEY", "sk-good-0123456789")
+	t.Setenv("BAD_KEY", "sk-bad-0123456789")
+	live, entry := batchServer(t, "openai", strictserver.Options{Key: os.Getenv("GOOD_KEY"), Answer: slowly(20 * time.Millisecond)})
+	broke, other := served(t, func(*strictserver.Request) strictserver.Answer {
+		return strictserver.Answer{Mishap: strictserver.Quota}
+	})
+	entry.APIKeyEnv, other.Name = "NOT_SET_ANYWHERE", "broke"
+	f.worker("BAD_KEY="+live.URL, broke.URL)
+	f.worker("GOOD_KEY="+live.URL, broke.URL)
+	s, out := fixture(t, 40, entry, other), outFolder(t)
+	s.Concurrency = 2
+	result, err := f.run(t.Context(), s, Options{Out: out})
+	require.ErrorIs(t, err, ErrIncomplete)
+	assert.ErrorContains(t, err, "quota exhausted")
+	assert.ErrorContains(t, err, "check the key in BAD_KEY")
+	assert.Equal(t, []int{80, 0}, []int{result.Models[0].Calls, result.Models[1].Calls})
+	assert.LessOrEqual(t, broke.Totals().Requests, 4)
+
+	address, _ := url.Parse(f.url)
+	password, _ := address.User.Password()
+	written := f.heard() + err.Error()
+	for _, name := range []string{manifestFile, journalFile, summaryFile, reportFile} {
+		text, err := os.ReadFile(filepath.Join(out, name))
+		require.NoError(t, err)
+		written += string(text)
+	}
+	for _, secret := range []string{password, os.Getenv("GOOD_KEY"), os.Getenv("BAD_KEY")} {
+		assert.NotContains(t, written, secret)
+	}
+}
+
+func TestFleetWorkerRefusesOtherEndpointsAndVersions(t *testing.T) {
+	f := newFleet(t)
+	server, entry := served(t, byContent)
+	t.Setenv("SOME_KEY", "sk-some-0123456789")
+	entry.BaseURL, entry.APIKeyEnv = entry.BaseURL+"?token=0123456789", "SOME_KEY"
+	s := fixture(t, 2, entry)
+	ctx, interrupt := context.WithCancel(t.Context())
+	wait := f.begin(ctx, s, outFolder(t))
+	f.worker(server.URL + "/other")
+	f.await("refuses work: model m is at "+server.URL+", which is not among this worker's --allow", 1)
+	f.worker(server.URL)
+	f.await("refuses work: model m takes a key", 1)
+	var spec string
+	f.query(`SELECT convert_from(spec, 'UTF8') FROM ruleprobe.sweeps`, &spec)
+	assert.NotContains(t, spec, "0123456789")
+
+	f.query(`UPDATE ruleprobe.sweeps SET program = 'v0.0.1'`)
+	f.worker("SOME_KEY=" + server.URL)
+	f.await("refuses work: its coordinator is ruleprobe v0.0.1", 1)
+	interrupt()
+	_, err := wait()
+	require.ErrorIs(t, err, ErrIncomplete)
+	assert.Zero(t, server.Totals().Requests)
+
+	newer := newFleet(t)
+	require.NoError(t, Work(t.Context(), WorkerOptions{Fleet: newer.url, Idle: time.Millisecond}))
+	newer.query(`UPDATE ruleprobe.version SET version = 99`)
+	err = Work(t.Context(), WorkerOptions{Fleet: newer.url})
+	require.ErrorIs(t, err, ErrBadInput)
+	assert.ErrorContains(t, err, "its schema has version 99")
+}
+
+func TestWorkerSendsOnlyThePairedKey(t *testing.T) {
+	const address = "http://127.0.0.1:9/v1"
+	for _, name := range []string{"MINE", "VLLM_API_KEY", "AZURE_OPENAI_API_KEY", "OTHER_SECRET"} {
+		t.Setenv(name, "value-of-"+name)
+	}
+	for _, c := range []struct{ allow, provider, named, want string }{
+		{"MINE=" + address, "openai", "OTHER_SECRET", "MINE"},
+		{"MINE=" + address + "/", "vllm", "", "MINE"},
+		{address, "openai", "", ""},
+		{address, "openai", "OTHER_SECRET", "refused"},
+		{address, "vllm", "", "refused"},
+		{address, "azure", "", "refused"},
+		{"MINE=http://127.0.0.1:99/v1", "openai", "MINE", "refused"},
+	} {
+		allowed, err := parseAllowed([]string{c.allow})
+		require.NoError(t, err)
+		e, err := resolveEntry(ModelEntry{Config: provider.Config{Provider: c.provider, Model: "m", BaseURL: address, APIKeyEnv: c.named}}, false, nil, 0)
+		require.NoError(t, err)
+		got := "refused"
+		if allowed.admit(e) == nil {
+			got = e.KeyVariable()
+		}
+		assert.Equal(t, c.want, got, c)
+	}
+}
+
+func TestGoCodeCannotGoToWorkers(t *testing.T) {
+	s := fixture(t, 1, new(spy).as("own"))
+	s.CustomConditions = []interference.Custom{{Name: "mine", Rewrite: func(_ *opportunity.Rule, c traces.Context, _ int, _ *rand.Rand) (traces.Context, error) {
+		return c, nil
+	}}}
+	_, err := Run(t.Context(), s, Options{Out: outFolder(t), Fleet: "never parsed"})
+	require.ErrorIs(t, err, ErrBadInput)
+	assert.ErrorContains(t, err, `model "own" is Go code`)
+	assert.ErrorContains(t, err, `condition "mine" is Go code`)
+}
+
+func TestEveryRealTraceSurvivesTheTripToAWorker(t *testing.T) {
+	folders, _ := filepath.Glob("../../shared/data/formats/*")
+	rules := writeFile(t, filepath.Join(t.TempDir(), "rules.yaml"),
+		`rules: [{id: any, statement: Keep going., when: "step % 7 == 1", violation: "false", probe: {accept: [zzz]}}]`)
+	checked := 0
+	for _, folder := range folders {
+		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+			continue
+		}
+		j, err := prepare(&Suite{Traces: []TraceEntry{{Path: folder}}, Rules: []string{rules}, Models: []ModelEntry{simulator("careful", nil)}, SkipBad: true})
+		require.NoError(t, err)
+		require.NoError(t, j.walk(t.Context(), func(found []opportunity.Opportunity) error {
+			payload, err := j.pack(found, j.entries, nil)
+			require.NoError(t, err)
+			_, err = j.unpack(payload, j.entries)
+			assert.NoError(t, err, fmt.Sprint(found[0].Trace.Source))
+			checked++
+			return nil
+		}))
+	}
+	if checked == 0 {
+		t.Skip("the real traces are not here")
+	}
+}
