@@ -38,7 +38,7 @@ func TestFleetBatchShardsAndPlainRunAgree(t *testing.T) {
 	entry.Params["seed"] = 9007199254740993
 	s := chainedSuite(t, 8, entry, entry)
 	s.Models, s.Samples, s.Calibration = append(s.Models, simulator("neglectful", object{})), 2, true
-	s.Labels = []string{writeFile(t, filepath.Join(t.TempDir(), "labels.csv"), "trace,step,rule\nT3,1,keep\n")}
+	s.Labels = []string{writeFile(t, filepath.Join(t.TempDir(), "labels.csv"), "trace,step,rule,applies\nT3,1,keep,yes\nT4,2,keep,no\n")}
 	plain := mustRun(t, s, outFolder(t))
 	want, requests := verdictsOf(t, plain), server.Totals().Requests
 

@@ -69,6 +69,12 @@ func (p *part) survey(ctx context.Context) (lacking map[string]int, err error) {
 				return mistake.At(p.file(journalFile), 0, "this journal lacks the reply to call %s, on which an outcome rests; copy the whole folder again, or rerun it", id)
 			}
 		}
+		for name := range row.Tags {
+			// The tally adds some tags that the manifest does not list.
+			if !slices.Contains(p.Tags, name) {
+				p.Tags = append(p.Tags, name)
+			}
+		}
 		if lacking[row.Task] += 0; !finished {
 			lacking[row.Task]++
 		}
@@ -145,8 +151,8 @@ func (j *joining) copyLine(p *part, line []byte, merged *journal.Journal) error 
 	case first == nil || first.Fault != "":
 		return merged.AppendLine(line)
 	}
-	usual, err := variantID(first)
-	own, ownErr := variantID(record)
+	usual, err := variantID(record.ID, first)
+	own, ownErr := variantID(record.ID, record)
 	if err = errors.Join(err, ownErr); err != nil || own == usual {
 		return err
 	}
@@ -154,7 +160,7 @@ func (j *joining) copyLine(p *part, line []byte, merged *journal.Journal) error 
 	if answered, _ := merged.Has(own); answered {
 		return nil
 	}
-	return merged.AppendLine(journal.WithID(line, own))
+	return merged.AppendLine(journal.AsVariant(line, own))
 }
 
 // joinRows writes the outcomes, and notes in m what they add up to.

@@ -94,7 +94,9 @@ func TestMergeCountsOverlapsOnceAndNamesWhatIsMissing(t *testing.T) {
 
 	merged, err := Merge(t.Context(), []string{runShard(t, s, 2, 2)}, out)
 	require.NoError(t, err)
-	assert.Equal(t, sortedRows(t, mustRun(t, s, outFolder(t))), sortedRows(t, merged))
+	assert.ElementsMatch(t, verdictsOf(t, mustRun(t, s, outFolder(t))), verdictsOf(t, merged))
+	rows := sortedRows(t, merged)
+	assert.Equal(t, rows, sortedRows(t, mustRun(t, s, out)))
 	assert.NotContains(t, fmt.Sprint(merged.Summary.Warnings), "incomplete")
 }
 

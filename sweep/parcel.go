@@ -54,7 +54,7 @@ func restoreParams(e *ModelEntry) error {
 
 // parcel is the first line of a job. The trace follows it, in the native format.
 type parcel struct {
-	Labels []traces.Label
+	Labels *opportunity.Labels
 	// Samples lists the samples to run of each opportunity. It is nil for all.
 	Samples  map[string][]int
 	Variants taskVariants
@@ -69,7 +69,7 @@ var (
 
 func (j *job) pack(found []opportunity.Opportunity, entries []*entry, only blockSet) ([]byte, error) {
 	trace := found[0].Trace
-	p := parcel{Labels: j.labels.For(trace), Variants: j.variants[trace.Task]}
+	p := parcel{Labels: j.labels.Of(trace.ID), Variants: j.variants[trace.Task]}
 	if only != nil {
 		p.Samples = map[string][]int{}
 		for _, o := range found {

@@ -124,6 +124,12 @@ func (s *survey) fill(ctx context.Context, f *folder, c *connections, db *fleet.
 	if o.Planned != nil {
 		o.Planned(s.plan)
 	}
+	if show, room := o.Progress, o.MaxCalls-s.saved.Answered(); o.MaxCalls > 0 {
+		o.Progress = func(p Progress) {
+			p.Calls = max(min(p.Calls, room), p.Answered)
+			show(p)
+		}
+	}
 	if db != nil {
 		return s.buyFromFleet(ctx, f, db, o)
 	}

@@ -13,7 +13,7 @@ import (
 
 const variantsFile = "variants.json"
 
-// variants keep a merged folder true to its shards. Two shards may have had different replies to one
+// variants keep a merged folder true to its shards. Two shards may each have had a reply to one
 // request, and a journal holds one reply to an id. So the later reply is saved under an id of its
 // own, and the tasks whose outcomes rest on it are pointed there.
 type variants map[string]taskVariants
@@ -42,9 +42,9 @@ func (m *manifest) ownReplies() variants {
 	return m.variants
 }
 
-// variantID is equal for two records of a call only if either would give the same outcome rows.
-func variantID(r *journal.Record) (journal.ID, error) {
-	text, err := (&journal.Record{ID: r.ID, Reply: r.Reply, Batch: r.Batch}).Encode()
+// variantID is equal for two records of a call only if they are one purchase, to which raters' grades are tied.
+func variantID(call journal.ID, r *journal.Record) (journal.ID, error) {
+	text, err := (&journal.Record{ID: call, Time: r.Time, Reply: r.Reply, Batch: r.Batch}).Encode()
 	sum := sha256.Sum256(text)
 	return journal.ID(sum[:]), err
 }

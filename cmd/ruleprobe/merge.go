@@ -28,7 +28,7 @@ func newMergeCommand() *cobra.Command {
 		result, err := sweep.Merge(cmd.Context(), runs, *out)
 		if result != nil {
 			err = errors.Join(err, printRun(cmd, result, *format, nil))
-			fmt.Fprintf(cmd.ErrOrStderr(), "Merged %d trials. The report is %s\n", result.Summary.Trials, safetext.Line(result.Report))
+			fmt.Fprintf(cmd.ErrOrStderr(), "Merged %s. The report is %s\n", several(result.Summary.Trials, "trial"), safetext.Line(result.Report))
 		}
 		if errors.Is(err, sweep.ErrIncomplete) {
 			return exitError{exitIncomplete, err.Error()}

@@ -46,7 +46,7 @@ func newPlanCommand() *cobra.Command {
 			row(entryLabel(m.Model, m.Judge, m.Simulated), m.Trials, m.Spending)
 		}
 		row("total", plan.Trials, plan.Spending)
-		fmt.Fprintln(table, "\nTokens are estimates: four bytes a token in, and up to 300 a reply out. Cost takes no cache discount.")
+		fmt.Fprintln(table, "\nTokens are estimates: four bytes a token in, and up to 300 a reply out, or its limit. Cost takes no cache discount.")
 		if options.Batch {
 			fmt.Fprintln(table, "Prices are those of batch jobs, for the models that have them.")
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -59,7 +60,7 @@ func newRunCommand() *cobra.Command {
 		result, err := sweep.Run(ctx, suite, options)
 		if result != nil {
 			err = errors.Join(err, printRun(cmd, result, *format, warned))
-			fmt.Fprintf(cmd.ErrOrStderr(), "Made %d calls and reused %d. The report is %s\n", result.Bought, result.Reused, safetext.Line(result.Report))
+			fmt.Fprintf(cmd.ErrOrStderr(), "Made %s and reused %d. The report is %s\n", several(result.Bought, "call"), result.Reused, safetext.Line(result.Report))
 		}
 		switch {
 		case ctx.Err() != nil && (errors.Is(err, sweep.ErrIncomplete) || errors.Is(err, context.Canceled)):
@@ -110,10 +111,17 @@ func (p *progress) interject(notice string) {
 	fmt.Fprintln(p.w, safetext.Terminal(notice))
 }
 
+func several(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
 func announce(cmd *cobra.Command, plan *sweep.Plan) {
 	warn(cmd, plan.Warnings...)
 	w := cmd.ErrOrStderr()
-	fmt.Fprintf(w, "%d trials over %d tasks: up to %d calls to make", plan.Trials, plan.Tasks, plan.Calls)
+	fmt.Fprintf(w, "%s over %s: up to %s to make", several(plan.Trials, "trial"), several(plan.Tasks, "task"), several(plan.Calls, "call"))
 	if plan.Reused > 0 {
 		fmt.Fprintf(w, ", %d reused from the journal", plan.Reused)
 	}
@@ -134,7 +142,10 @@ func printRun(cmd *cobra.Command, result *sweep.Result, format string, warned []
 	err := write(cmd.OutOrStdout())
 	w := cmd.ErrOrStderr()
 	fmt.Fprintln(w)
-	warn(cmd, slices.DeleteFunc(slices.Clone(result.Summary.Warnings), func(warning string) bool { return slices.Contains(warned, warning) })...)
+	warn(cmd, slices.DeleteFunc(slices.Clone(result.Summary.Warnings), func(warning string) bool {
+		// The error that follows says that a run is incomplete.
+		return slices.Contains(warned, warning) || strings.HasPrefix(warning, sweep.ErrIncomplete.Error())
+	})...)
 	for _, m := range result.Models {
 		fmt.Fprintf(w, "%s: %d calls, %d tokens in", entryLabel(m.Name, m.Judge, m.Simulated), m.Calls, m.InputTokens)
 		if m.InputTokens > 0 {

@@ -4,6 +4,7 @@ package journal
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -202,6 +203,7 @@ func (j *Journal) Get(id ID) (*Record, error) {
 		if text, _, whole := bytes.Cut(buffer[:n], []byte("\n")); whole {
 			var record *Record
 			if record, err = Decode(bytes.TrimRight(text, "\r")); err == nil {
+				record.ID = *cmp.Or(record.variantOf, &record.ID)
 				return record, nil
 			}
 		}

@@ -48,6 +48,8 @@ type Record struct {
 	// Batch means that the reply came by a batch job, and so at that price.
 	Batch bool
 	Fault string
+	// variantOf is set on a further reply to that call, which is filed under an id of its own.
+	variantOf *ID
 }
 
 // A line begins {"sum":"8 hex","id":"32 hex","kind":"reply", so the index is built without parsing JSON.
@@ -61,21 +63,22 @@ const (
 )
 
 type line struct {
-	Sum     string    `json:"sum"`
-	ID      string    `json:"id"`
-	Kind    string    `json:"kind"`
-	Time    time.Time `json:"time"`
-	Entry   string    `json:"entry"`
-	Purpose string    `json:"purpose"`
-	Trial   trial     `json:"trial"`
-	Fault   string    `json:"fault,omitempty"`
-	Message *message  `json:"message,omitzero"`
-	Stop    string    `json:"stop,omitempty"`
-	Detail  string    `json:"detail,omitempty"`
-	Served  string    `json:"served,omitempty"`
-	Usage   *usage    `json:"usage,omitzero"`
-	Cost    float64   `json:"cost,omitzero"`
-	Batch   bool      `json:"batch,omitzero"`
+	Sum       string    `json:"sum"`
+	ID        string    `json:"id"`
+	Kind      string    `json:"kind"`
+	Time      time.Time `json:"time"`
+	Entry     string    `json:"entry"`
+	Purpose   string    `json:"purpose"`
+	Trial     trial     `json:"trial"`
+	Fault     string    `json:"fault,omitempty"`
+	Message   *message  `json:"message,omitzero"`
+	Stop      string    `json:"stop,omitempty"`
+	Detail    string    `json:"detail,omitempty"`
+	Served    string    `json:"served,omitempty"`
+	Usage     *usage    `json:"usage,omitzero"`
+	Cost      float64   `json:"cost,omitzero"`
+	Batch     bool      `json:"batch,omitzero"`
+	VariantOf *ID       `json:"variant_of,omitzero"`
 }
 
 type lineWithRaw struct {
@@ -162,12 +165,14 @@ func header(text []byte) (id ID, isReply bool, err error) {
 	return id, text[kindStart] == 'r', err
 }
 
-// WithID returns a copy of a line, given with its newline, as the record of another id.
-func WithID(text []byte, id ID) []byte {
-	text = slices.Clone(text)
+// AsVariant files a copy of a line under another id, so that a journal can hold a second reply to its
+// call. Get gives that reply the call's own id again.
+func AsVariant(text []byte, id ID) []byte {
+	text = bytes.TrimRight(text, "\r\n")
+	text = fmt.Appendf(slices.Clone(text[:len(text)-1]), `,"variant_of":"%s"}`, text[idStart:idEnd])
 	hex.Encode(text[idStart:idEnd], id[:])
-	copy(text[sumStart:], checksum(bytes.TrimRight(text, "\r\n")))
-	return text
+	copy(text[sumStart:], checksum(text))
+	return append(text, '\n')
 }
 
 // Decode reads a line, given without its newline. It leaves out the raw reply, which nothing scores.
@@ -181,7 +186,7 @@ func Decode(text []byte) (*Record, error) {
 		return nil, err
 	}
 	return &Record{
-		ID: id, Time: l.Time, Purpose: model.Purpose(l.Purpose), Entry: l.Entry, Trial: model.Trial(l.Trial), Cost: l.Cost, Batch: l.Batch, Fault: l.Fault,
+		ID: id, Time: l.Time, Purpose: model.Purpose(l.Purpose), Entry: l.Entry, Trial: model.Trial(l.Trial), Cost: l.Cost, Batch: l.Batch, variantOf: l.VariantOf, Fault: l.Fault,
 		Reply: model.Reply{Message: l.Message.toMessage(), Stop: model.Stop(l.Stop), Detail: l.Detail, Served: l.Served, Usage: (*model.Usage)(l.Usage)},
 	}, nil
 }
