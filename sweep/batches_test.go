@@ -264,7 +264,7 @@ func TestKilledBatchRunNeverSubmitsTwice(t *testing.T) {
 		s, out, kills := chainedSuite(t, 2, entry, entry), outFolder(t), 0
 		for ; ; kills++ {
 			lock.Lock()
-			victim, steps = errand{Suite: s, Out: out, Batch: true}.start(t), 1+kills/2
+			victim, steps = childJob{Suite: s, Out: out, Batch: true}.start(t), 1+kills/2
 			lock.Unlock()
 			if _ = victim.Wait(); victim.ProcessState.Exited() {
 				break

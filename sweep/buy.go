@@ -33,9 +33,7 @@ func (s *survey) buy(ctx context.Context, ledger *batch.Ledger, c *connections, 
 		return append(stops, b.stops()...), err
 	}
 	f := s.newFill(ctx, c, b.buyer.Budget, func(r request) bool { return ledger.Holds(r.id) })
-	stopReporting := report(o.Progress, func(done bool) Progress {
-		return progressOf(f.scheduler.Counts(), s.plan.Calls-b.buyer.Counts.Answered, done)
-	})
+	stopReporting := f.report(s.plan.Calls-b.buyer.Counts.Answered, o.Progress)
 	stops, err = s.inWaves(ctx, f)
 	stopped, failure := f.scheduler.Close()
 	stopReporting()

@@ -124,7 +124,10 @@ func progressOf(c scheduler.Counts, total int, done bool) Progress {
 }
 
 // report calls progress until the function that it returns is called.
-func report(progress func(Progress), now func(done bool) Progress) (stop func()) {
+func (f *fill) report(total int, progress func(Progress)) (stop func()) {
+	if progress == nil {
+		return func() {}
+	}
 	ticker, done, stopped := time.NewTicker(progressInterval), make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(stopped)
@@ -134,7 +137,7 @@ func report(progress func(Progress), now func(done bool) Progress) (stop func())
 			case <-done:
 				running = false
 			}
-			progress(now(!running))
+			progress(progressOf(f.scheduler.Counts(), total, !running))
 		}
 	}()
 	return func() {

@@ -30,7 +30,7 @@ func benchSuite(b *testing.B, calls int, latency time.Duration) (*Suite, *strict
 
 func (f *testFleet) startWorkers(n int, endpoint string) (workers []*exec.Cmd) {
 	for range n {
-		workers = append(workers, errand{Fleet: f.url, Allow: []string{endpoint}}.start(f))
+		workers = append(workers, childJob{Fleet: f.url, Allow: []string{endpoint}}.start(f))
 	}
 	require.NoError(f, Work(f.Context(), WorkerOptions{Fleet: f.url, Idle: time.Millisecond}))
 	for connected := 0; connected < n; time.Sleep(10 * glance) {
@@ -66,7 +66,7 @@ func BenchmarkFleetCost(b *testing.B) {
 	var logBefore string
 	f.query(`SELECT pg_current_wal_lsn()::text`, &logBefore)
 	databaseBefore, began := f.serverTime(), time.Now()
-	coordinator := errand{Suite: s, Out: out, Fleet: f.url}.start(b)
+	coordinator := childJob{Suite: s, Out: out, Fleet: f.url}.start(b)
 	var largest int
 	for ; !fileExists(filepath.Join(out, outcomesFile)); time.Sleep(time.Second) {
 		var size int

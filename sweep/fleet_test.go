@@ -70,13 +70,13 @@ func TestFleetLosesNothingToKills(t *testing.T) {
 	s.Conditions, s.Protocols, s.Concurrency = []string{"none", "conflict"}, []string{"separate", "rehearsal"}, concurrency
 	var workers []*exec.Cmd
 	for range 3 {
-		workers = append(workers, errand{Fleet: f.url, Allow: []string{server.URL}}.start(t))
+		workers = append(workers, childJob{Fleet: f.url, Allow: []string{server.URL}}.start(t))
 	}
 	goOn := func(calls int) {
 		reached := server.Totals().Requests + calls
 		require.Eventually(t, func() bool { return server.Totals().Requests >= reached }, patience, glance)
 	}
-	coordinator := errand{Suite: s, Out: out, Fleet: f.url}.start(t)
+	coordinator := childJob{Suite: s, Out: out, Fleet: f.url}.start(t)
 	goOn(80)
 	require.NoError(t, workers[0].Process.Kill())
 	goOn(40)

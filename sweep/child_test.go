@@ -12,8 +12,8 @@ import (
 	"github.com/ruleprobe/ruleprobe/sweep/internal/fleet"
 )
 
-// errand is what a child process does, so that a test can kill it: a run, or without a suite, a worker's job.
-type errand struct {
+// childJob is what a child process does, so that a test can kill it: a run, or without a suite, a worker's job.
+type childJob struct {
 	Suite *Suite
 	Out   string
 	Batch bool
@@ -22,14 +22,14 @@ type errand struct {
 	Lease time.Duration
 }
 
-func (e errand) start(t testing.TB) *exec.Cmd {
+func (e childJob) start(t testing.TB) *exec.Cmd {
 	e.Lease = fleet.Lease
 	text, err := json.Marshal(e)
 	require.NoError(t, err)
 	program, err := os.Executable()
 	require.NoError(t, err)
-	child := exec.Command(program, "-test.run=^TestErrand$")
-	child.Env, child.Stderr, child.Dir = append(os.Environ(), "SWEEP_ERRAND="+string(text)), os.Stderr, t.TempDir()
+	child := exec.Command(program, "-test.run=^TestAsChildProcess$")
+	child.Env, child.Stderr, child.Dir = append(os.Environ(), "SWEEP_CHILD_JOB="+string(text)), os.Stderr, t.TempDir()
 	require.NoError(t, child.Start())
 	t.Cleanup(func() {
 		_ = child.Process.Kill()
@@ -38,9 +38,9 @@ func (e errand) start(t testing.TB) *exec.Cmd {
 	return child
 }
 
-func TestErrand(t *testing.T) {
-	var e errand
-	err := json.Unmarshal([]byte(os.Getenv("SWEEP_ERRAND")), &e)
+func TestAsChildProcess(t *testing.T) {
+	var e childJob
+	err := json.Unmarshal([]byte(os.Getenv("SWEEP_CHILD_JOB")), &e)
 	if err != nil {
 		t.Skip("this is the body of other tests' child processes")
 	}
