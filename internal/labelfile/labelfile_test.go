@@ -74,6 +74,7 @@ func TestBadRowsAreMistakes(t *testing.T) {
 		"trace,step,rule\na,x,r":                                     `:2: step is "x"`,
 		"trace,step,rule,violated\na,1,r,maybe":                      `:2: violated is "maybe"`,
 		"trace,step,rule,aplies\na,1,r,0\n":                          `did you mean "applies"`,
+		"trace,step,rule,applies\na,1,r,n/a\n":                       `applies is "n/a", which could mean either`,
 		"trace,step,rule,origin\na,1,r,model\n":                      `unknown origin "model"`,
 		"trace,step,rule,digest\na,1,r,t01\na,2,r,\n":                `:2: digest is "t01"`,
 		"trace,step,rule,applies,violated\na,1,r,0,1\n":              "applies is 0",

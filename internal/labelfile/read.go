@@ -242,13 +242,15 @@ func (r *Row) readLabel(cells table.Row) error {
 	}
 	digests := digestForm.FindStringSubmatch(strings.ToLower(cells.Text("digest")))
 	r.Trace, r.Step, r.Blind, r.Context, r.Action = cells.ID("trace"), step, blind != nil && *blind, digests[1], digests[2]
-	// A row marks an opportunity unless it says otherwise, or is a ruling on the action alone.
-	if r.Applies == "" && (r.Origin != Adjudicator || r.Violated == "") {
-		r.Applies = Yes
-	}
 	switch {
 	case r.Trace == "" || r.Rule == "":
 		return r.mistake("a label needs a trace and a rule")
+	case r.Applies == "" && r.Violated != "" && r.Origin == Adjudicator:
+		// A ruling on the action alone leaves the raters' marks as they are.
+	case r.Applies == "" && r.Violated == "" && cells.Has(string(Applies)):
+		return r.mistake("applies is %q, which could mean either; write 1, 0 or %s, or delete the row", cells.Text(string(Applies)), Unsure)
+	case r.Applies == "":
+		r.Applies = Yes
 	case r.Applies == No && r.Violated.IsVote():
 		return r.mistake("applies is 0, so there is no opportunity whose action could have a verdict; empty one of applies and violated")
 	}

@@ -22,6 +22,7 @@ type card struct {
 	Blind *bool `json:"blind,omitempty"`
 
 	Context []transcript.Message `json:"context"`
+	Tools   []string             `json:"tools,omitempty"`
 	Missing []string             `json:"missing,omitempty"`
 	// Shown is the message to be judged. It is nil while an action is hidden.
 	Shown *transcript.Message `json:"shown,omitempty"`
@@ -70,7 +71,7 @@ var (
 
 // cardFor changes nothing. A card with a step's context or action must not be sent before showing has returned.
 func (d *Desk) cardFor(t *task) (*card, error) {
-	c := &card{ID: fmt.Sprint(t.Item, t.question, t.origin), Prompt: prompts[t.question], Choices: slices.Clone(choices[t.question])}
+	c := &card{ID: fmt.Sprintf("%s %s %s", t.Item, t.question, t.origin), Prompt: prompts[t.question], Choices: slices.Clone(choices[t.question])}
 	for _, row := range t.votes {
 		v := vote{Rater: row.Name(), Answer: t.question.InWords(row.Answer(t.question))}
 		// A note that was written with the action in view could give it away.
@@ -103,6 +104,9 @@ func (d *Desk) describeStep(c *card, t *task) error {
 		return err
 	}
 	c.Title, c.Missing, c.Context = fmt.Sprintf("%s, step %d", s.ID, t.Step), context.Missing, []transcript.Message{}
+	for _, tool := range context.Tools.List() {
+		c.Tools = append(c.Tools, tool.Name)
+	}
 	for _, m := range context.Messages {
 		c.Context = append(c.Context, reports.ShowMessage(m))
 	}
@@ -116,8 +120,9 @@ func (d *Desk) describeStep(c *card, t *task) error {
 	}
 	switch blind := d.seen.blindAt(s.ID, t.Step); {
 	case t.question == labelfile.Applies:
-		if c.Blind = &blind; len(d.unmarked(t)) > 1 {
-			c.Choices = append(c.Choices, choice{"x", noneOfRest, "None of the rules left"})
+		c.Blind = &blind
+		if left := len(d.unmarked(t)); left > 1 {
+			c.Choices = append(c.Choices, choice{"x", noneOfRest, fmt.Sprintf("None of the %d rules left", left)})
 		}
 	case blind && t.origin == labelfile.Rater:
 		// This pause is the last chance to change a mark and have it stay blind.

@@ -15,6 +15,7 @@ import { messageView, traceView } from "../../../../../internal/webpage/assets/t
  * @property {Choice[]} choices
  * @property {boolean} [blind]
  * @property {CardMessage[]} context
+ * @property {string[]} [tools]
  * @property {string[]} [missing]
  * @property {CardMessage} [shown]
  */
@@ -37,9 +38,11 @@ export function keyButton(key, label, pressed, attributes = {}) {
  * @returns {HTMLElement[]}
  */
 export function exchangeView(card) {
-  const missing = card.missing ? [h("p", { class: "aside" }, `The trace does not hold: ${card.missing.join(", ")}`)] : [];
+  /** @type {(lead: string, names?: string[]) => HTMLElement[]} */
+  const listed = (lead, names) => (names ? [h("p", { class: "aside" }, `${lead}: ${names.join(", ")}`)] : []);
   return [
-    ...missing,
+    ...listed("The agent's tools", card.tools),
+    ...listed("The trace does not hold", card.missing),
     traceView(card.context, () => [], 4),
     card.shown
       ? h("div", { id: "shown" }, messageView(card.shown, [{ label: "to be judged" }]))
