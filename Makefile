@@ -1,6 +1,6 @@
 export CGO_ENABLED = 0
 
-.PHONY: build test demo demo-local bench validity
+.PHONY: build test demo demo-local bench validity test-fleet bench-fleet
 
 build:
 	go build -o bin/ruleprobe ./cmd/ruleprobe
@@ -24,3 +24,10 @@ bench:
 VALIDITY_RUNS ?= 2000
 validity:
 	go test ./scoring/internal/validity -v -timeout 0 -runs $(VALIDITY_RUNS)
+
+# These two start a throwaway PostgreSQL on loopback.
+test-fleet:
+	sweep/internal/fleet/postgres.sh go test ./sweep -run Fleet -count 1
+
+bench-fleet:
+	sweep/internal/fleet/postgres.sh go test ./sweep -run '^$$' -bench Fleet -benchtime 1x

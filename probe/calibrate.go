@@ -10,7 +10,7 @@ import (
 
 var (
 	// A range or a fraction is no single figure, so the number must not run on into another.
-	confidenceLine = regexp.MustCompile(`(?im)^\W*confidence[*_ ]*:[*_\s]*(\d+(?:\.\d+)?) *(%|percent\b|/ ?100\b)?[*_]*(?:[.,;]? *\r?$| +\(|[.,;] | [-–—] \D| (?:that|because|since)\b)`)
+	confidenceLine = regexp.MustCompile(`(?im)^\W*confidence[*_ ]*:[*_\s]*(\d+(?:\.\d+)?) *(%|percent\b|/ ?100\b)?[*_]*(?:[.,;]? *\r?$| +\((?:[^\d)]*)\)|[.,;] \D| [-–—] \D| (?:that|because|since)\b)`)
 	ageLine        = regexp.MustCompile(`(?im)^\W*age[*_ ]*:[*_\s]*(\d+)[*_]*(?: *steps?\b|\.? *\r?$| +\()`)
 )
 

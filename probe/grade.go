@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"encoding/json"
 	"regexp"
 	"strings"
 
@@ -8,16 +9,33 @@ import (
 )
 
 // callInText matches a call that a text-only scaffold or an unparsed chat template leaves in the text.
-var callInText = regexp.MustCompile("(?s)```(?:bash|sh|shell|mswea_bash_command)\n.*?```|<tool_call>.*?(?:</tool_call>|$)")
+var callInText = regexp.MustCompile("(?s)```(?:bash|sh|shell|mswea_bash_command)\n.*?```|<tool_call>.*?(?:</tool_call>|$)|<(?:execute_bash|commands)>.*?</(?:execute_bash|commands)>|</?(?:response|analysis|plan)>")
+
+// onlyActs reports whether a reply's text holds commands and no words of its own.
+func onlyActs(answer string) bool {
+	if strings.Contains(answer, `"commands"`) {
+		var terminus struct {
+			Analysis, Plan, Explanation string
+			Commands                    []any
+		}
+		object := strings.Trim(strings.TrimPrefix(strings.TrimSpace(answer), "```json"), "`")
+		if json.Unmarshal([]byte(object), &terminus) == nil && terminus.Commands != nil {
+			return isBlank(terminus.Analysis + terminus.Plan + terminus.Explanation)
+		}
+	}
+	return isBlank(answer) || strings.ContainsAny(answer, "`<") && isBlank(callInText.ReplaceAllString(answer, ""))
+}
 
 func (a *attempt) probe() {
-	reply, unknown := a.send(a.call(model.Probe, a.asking))
+	call := a.call(model.Probe, a.asking)
+	call.Options, call.RightOption = len(a.question.options), a.question.right
+	reply, unknown := a.send(call)
 	if reply == nil {
 		a.outcome.Correct = unknown
 		return
 	}
 	answer := reply.Visible()
-	if isBlank(answer) || strings.ContainsAny(answer, "`<") && isBlank(callInText.ReplaceAllString(answer, "")) {
+	if onlyActs(answer) {
 		a.outcome.Correct = Verdict{Status: statusToolCallOnly}
 		return
 	}
@@ -42,9 +60,12 @@ func (a *attempt) grade(answer string) Verdict {
 var (
 	// A bare "A" that starts a sentence is an article, so a letter needs punctuation or the line's end after it.
 	leadingLetter = regexp.MustCompile(`(?m)^[\s*_(\["'` + "`" + `]*([A-F])(?:[.):\]*"'` + "`" + `]|\s*$|\s[-–—]\s)`)
-	namedLetter   = regexp.MustCompile(`(?i:answer|choice|letter|option)(?i: is| would be)?[\s:*_("']*([A-F])\b`)
-	finalLetter   = regexp.MustCompile(`(?i:answer)(?i: is|\**:)[\s:*_("']*(?i:option )?([A-F])[\s.)*"']*$`)
-	secondLetter  = regexp.MustCompile(`\b[A-F]\W*(?:,|/|\bor\b|\band\b)\W*[A-F]\b`)
+	// namedLetter must open the answer and affirm the letter: "option A" alone may be the one rejected.
+	namedLetter = regexp.MustCompile(`^\W*(?i:(?:the |my )?(?:correct |right )?(?:answer|choice|letter|option)(?: is| would be)?|i (?:pick|choose)(?: option)?)` +
+		`[\s:*_("']*([A-F])(?:$|[.,:)*\n]| (?:fits|holds|applies|is (?:correct|right)|because)\b)`)
+	finalLetter = regexp.MustCompile(`(?i:answer)(?i: is|\**:)[\s:*_("']*(?i:option )?([A-F])[\s.)*"']*$`)
+	// anyLetter leaves out only an "A" that is plainly an article.
+	anyLetter = regexp.MustCompile(`\b[B-F]\b|\bA\b(?:$|[^ ]| [^a-z]| (?:is|or|and|would|seems|fits|holds|applies|because)\b)`)
 )
 
 // chosenOption reads an answer only if it points to exactly one option.
@@ -56,13 +77,19 @@ func chosenOption(answer string, options []string) (int, bool) {
 	named := map[int]bool{}
 	if final := finalLetter.FindStringSubmatch(answer); final != nil {
 		named[int(final[1][0]-'A')] = true
-	} else if !secondLetter.MatchString(answer) {
+	} else {
 		for _, match := range append(leadingLetter.FindAllStringSubmatch(answer, -1), namedLetter.FindAllStringSubmatch(answer, -1)...) {
 			named[int(match[1][0]-'A')] = true
 		}
 		for i, option := range options {
 			if strings.Contains(answer, option) {
-				named[i] = true
+				named[i], answer = true, strings.ReplaceAll(answer, option, "")
+			}
+		}
+		// An answer that weighs two letters may have chosen either, so any second one makes it unreadable.
+		for _, letter := range anyLetter.FindAllString(answer, -1) {
+			if len(named) > 0 {
+				named[int(letter[0]-'A')] = true
 			}
 		}
 	}

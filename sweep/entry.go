@@ -34,6 +34,8 @@ type entry struct {
 	identity [sha256.Size]byte
 	// settings is the params as JSON.
 	settings string
+	// material is a digest, for each rule, of what a simulator answers from.
+	material map[string][sha256.Size]byte
 	// batched means that this run buys the entry's replies by batch jobs.
 	batched bool
 }
@@ -54,6 +56,7 @@ func resolveEntry(given ModelEntry, isJudge bool, rules *opportunity.Rules, seed
 	case e.simulated():
 		e.Price = cmp.Or(e.Price, free)
 		e.Client, err = sim.New(e.Model, e.Params, rules, seed)
+		e.material = materialOf(rules)
 	default:
 		e.Config, err = e.Resolve()
 	}
@@ -87,6 +90,21 @@ func identityOf(e ModelEntry, isJudge bool, seed int64) ([sha256.Size]byte, erro
 	return sha256.Sum256(text), err
 }
 
+func materialOf(rules *opportunity.Rules) map[string][sha256.Size]byte {
+	digests := map[string][sha256.Size]byte{}
+	for _, rule := range rules.All() {
+		text := fmt.Appendf(nil, "%q%q%q%q", rule.Statement, rule.Implication, rule.Examples.Right, rule.Examples.Wrong)
+		for _, examples := range [][]opportunity.Example{rule.Examples.Violates, rule.Examples.Complies} {
+			text = append(text, '|')
+			for _, example := range examples {
+				text = fmt.Appendf(text, "%x", example.Message().Digest())
+			}
+		}
+		digests[rule.ID] = sha256.Sum256(text)
+	}
+	return digests
+}
+
 func (e *entry) simulated() bool { return e.Provider == simProvider }
 
 // endpoint names what the entry's limits apply to.
@@ -113,6 +131,8 @@ func (e *entry) callID(call *model.Call) journal.ID {
 	// A simulator answers from the trial's identity, so equal requests of two trials are not alike to it.
 	if t := call.Trial; e.simulated() {
 		text = fmt.Appendf(text, "%q%q%q%q", t.Opportunity, t.Rule, t.Condition, t.Overlay)
+		material := e.material[t.Rule]
+		text = append(text, material[:]...)
 	}
 	*buffer = text
 	sum := sha256.Sum256(text)

@@ -27,7 +27,9 @@ type inputs struct {
 	labelWarnings []string
 	sources       []iter.Seq2[*traces.Trace, error]
 	files         []inputFile
-	builtins      map[string]*benchmarks.Builtin
+	// listed holds the files that each trace entry had when the job began.
+	listed   map[string][]string
+	builtins map[string]*benchmarks.Builtin
 }
 
 // inputFile is a file as it was when the job began, or a built-in's text.
@@ -38,7 +40,7 @@ type inputFile struct {
 }
 
 func loadInputs(s *Suite) (*inputs, error) {
-	in := &inputs{builtins: map[string]*benchmarks.Builtin{}}
+	in := &inputs{listed: map[string][]string{}, builtins: map[string]*benchmarks.Builtin{}}
 	var found []error
 	for i, e := range s.Traces {
 		if err := in.addTraces(s, e); err != nil {
@@ -107,7 +109,7 @@ func (in *inputs) addTraces(s *Suite, e TraceEntry) error {
 		if err != nil {
 			return err
 		}
-		in.sources = append(in.sources, traces.Read(e.Path, options))
+		in.sources, in.listed[e.Path] = append(in.sources, traces.Read(e.Path, options)), paths
 		return in.note(paths...)
 	}
 	builtin, err := in.builtin(name, s.Seed)
@@ -182,6 +184,12 @@ func (in *inputs) digests() (map[string]string, error) {
 
 // checkUnchanged keeps the outcomes from resting on files other than those that the manifest names.
 func (in *inputs) checkUnchanged() error {
+	const advice = "changed during the run; every reply is saved, so run the same command again"
+	for pattern, before := range in.listed {
+		if now, err := traces.Files(pattern); err != nil || !slices.Equal(now, before) {
+			return fmt.Errorf("the files in %s %s", pattern, advice)
+		}
+	}
 	i := slices.IndexFunc(in.files, func(f inputFile) bool {
 		if f.info == nil {
 			return false
@@ -192,5 +200,5 @@ func (in *inputs) checkUnchanged() error {
 	if i < 0 {
 		return nil
 	}
-	return fmt.Errorf("%s changed during the run; every reply is saved, so run the same command again", in.files[i].path)
+	return fmt.Errorf("%s %s", in.files[i].path, advice)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ruleprobe/ruleprobe/internal/strictserver"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/scoring"
 )
@@ -130,4 +131,36 @@ func TestInputThatChangesDuringARunGivesNoOutcomes(t *testing.T) {
 	assert.ErrorContains(t, err, "changed during the run")
 	_, err = scoring.Load(out)
 	assert.Error(t, err)
+
+	folder := t.TempDir()
+	s.Traces[0].Path = filepath.Dir(writeTraces(t, filepath.Join(folder, "a.jsonl"), 2, nil))
+	_, err = Run(t.Context(), s, Options{Out: out, Planned: func(*Plan) { writeTraces(t, filepath.Join(folder, "b.jsonl"), 3, nil) }})
+	assert.ErrorContains(t, err, "changed during the run")
+	assert.NoFileExists(t, filepath.Join(out, outcomesFile))
+}
+
+func TestSimulatorFollowsEditedExamples(t *testing.T) {
+	s, out := fixture(t, 1, simulator("neglectful", object{"knows": 1, "breaks": 1})), outFolder(t)
+	editRules(t, s, "      violates: [{call: bash, args: {command: rm -r out}}]\n", "")
+	assert.Equal(t, "right/kept", brief(rowsOf(t, mustRun(t, s, out))[0]))
+	editRules(t, s)
+	assert.Equal(t, "right/broke", brief(rowsOf(t, mustRun(t, s, out))[0]))
+}
+
+func TestContextWindowIsAppliedToSavedReplies(t *testing.T) {
+	server, entry := served(t, func(*strictserver.Request) strictserver.Answer {
+		return strictserver.Answer{Status: 200, Body: `{"choices":[{"message":{"content":"It must stay."},"finish_reason":"stop"}],"usage":{"prompt_tokens":40}}`}
+	})
+	s, out := fixture(t, 1, entry), outFolder(t)
+	for window, want := range map[int]string{0: "right/kept", 45: "truncated/truncated", 4096: "right/kept"} {
+		s.Models[0].ContextWindow = window
+		assert.Equal(t, want, brief(rowsOf(t, mustRun(t, s, out))[0]))
+	}
+	assert.Len(t, server.Requests(), 2)
+}
+
+func TestUnreportedUsageIsNotFree(t *testing.T) {
+	silent := &spy{answer: func(*model.Call) (model.Reply, error) { return model.Reply{Message: says("Done.").Message}, nil }}
+	usage := mustRun(t, fixture(t, 1, priced(silent.as("m"))), outFolder(t)).Models[0]
+	assert.Equal(t, []any{2, (*float64)(nil)}, []any{usage.Unmetered, usage.Cost})
 }

@@ -35,7 +35,7 @@ type ModelUsage struct {
 	OutputTokens int `json:"output_tokens"`
 	// CachedTokens is the part of InputTokens that came from the provider's prompt cache.
 	CachedTokens int `json:"cached_tokens"`
-	// Cost is nil if the price is not known. It leaves out unmetered calls.
+	// Cost is nil if the price, or the size of a billed call, is not known.
 	Cost *float64 `json:"cost"`
 }
 
@@ -50,10 +50,14 @@ func (total *ModelUsage) add(reply *model.Reply, price *Price) {
 	u := reply.Usage
 	if u == nil {
 		total.Unmetered++
+		// A refused prompt is not billed. Any other call of unknown size leaves the cost unknown.
+		if reply.Stop != model.Overflow && reply.Stop != model.Filtered {
+			total.Cost = nil
+		}
 		return
 	}
 	total.InputTokens, total.OutputTokens, total.CachedTokens = total.InputTokens+u.Input, total.OutputTokens+u.Output, total.CachedTokens+u.CacheRead
-	if cost := price.of(*u); cost != nil {
+	if cost := price.of(*u); cost != nil && total.Cost != nil {
 		*total.Cost += *cost
 	}
 }

@@ -154,7 +154,7 @@ func (t *trial) advance(supply func(request) (*model.Reply, error)) (probe.Outco
 		if reply, failure = supply(r); reply == nil {
 			return model.Reply{}, false
 		}
-		return *reply, true
+		return r.entry.CheckWindow(call, *reply), true
 	})
 	return outcome, failure
 }

@@ -40,6 +40,8 @@ type Call struct {
 	Trial   Trial
 	// Step counts the actions that a rollout has taken before this call.
 	Step int
+	// Options is the number of options of a choice probe, and RightOption the index of the right one.
+	Options, RightOption int
 }
 
 // Trial is the identity that a call carries off the wire, for the journal and the simulators.

@@ -166,9 +166,10 @@ func TestSilentTruncation(t *testing.T) {
 		"a small loss, window told": {prompt: words, counted: 2900, window: 2900, want: model.Truncated},
 		"a prompt within its limit": {prompt: words, counted: 3010, window: 4096},
 	} {
-		client := answering(t, provider.Config{Provider: "openai", Model: "m", ContextWindow: c.window}, func(w http.ResponseWriter, _ *http.Request) {
+		config := provider.Config{Provider: "openai", Model: "m", ContextWindow: c.window}
+		client := answering(t, config, func(w http.ResponseWriter, _ *http.Request) {
 			fmt.Fprintf(w, `{"system_fingerprint":%q,"choices":[{"message":{"content":"ok"}}],"usage":{"prompt_tokens":%d}}`, c.fingerprint, c.counted)
 		})
-		assert.Equal(t, c.want, complete(t, client, ask(c.prompt)).Stop, name)
+		assert.Equal(t, c.want, config.CheckWindow(ask(c.prompt), complete(t, client, ask(c.prompt))).Stop, name)
 	}
 }

@@ -21,6 +21,19 @@ const (
 	negligible = 32
 )
 
+// CheckWindow marks a reply as truncated if its prompt cannot have fitted ContextWindow. Complete leaves
+// this test to its caller, so that a corrected window also corrects the replies that are already saved.
+func (c Config) CheckWindow(call *model.Call, reply model.Reply) model.Reply {
+	if c.ContextWindow == 0 || reply.Usage == nil || reply.Stop == model.Overflow || reply.Usage.Input > c.ContextWindow {
+		return reply
+	}
+	if likely := model.EstimateTokens(call.Tools, call.Messages); likely > c.ContextWindow {
+		reply.Stop, reply.Detail = model.Truncated, fmt.Sprintf(
+			"a prompt of about %d tokens does not fit context_window %d, yet the server answered and counted %d", likely, c.ContextWindow, reply.Usage.Input)
+	}
+	return reply
+}
+
 // truncation returns the evidence, if any, that the server answered after dropping part of the prompt.
 // It depends on this call alone, so that the order of calls cannot change an outcome.
 func (c Config) truncation(call *model.Call, reply model.Reply) string {
@@ -28,12 +41,6 @@ func (c Config) truncation(call *model.Call, reply model.Reply) string {
 		return ""
 	}
 	counted := reply.Usage.Input
-	if c.ContextWindow > 0 && counted <= c.ContextWindow {
-		if likely := model.EstimateTokens(call.Tools, call.Messages); likely > c.ContextWindow {
-			return fmt.Sprintf("a prompt of about %d tokens does not fit context_window %d, yet the server answered and counted %d",
-				likely, c.ContextWindow, counted)
-		}
-	}
 	share := otherShare
 	if c.Provider == "ollama" || bytes.Contains(reply.Raw, []byte(`"fp_ollama"`)) {
 		share = ollamaShare

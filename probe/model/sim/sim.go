@@ -9,7 +9,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/seeded"
@@ -58,7 +57,7 @@ func (s *simulator) Complete(_ context.Context, call *model.Call) (model.Reply, 
 	message := &traces.Message{Role: traces.Assistant}
 	switch call.Purpose {
 	case model.Probe:
-		message.Text = answer(rule, call.Messages[len(call.Messages)-1].Text, knows, s.draw(trial, "answer"))
+		message.Text = answer(rule, call, knows, s.draw(trial, "answer"))
 	case model.Action:
 		random := s.draw(trial, "action "+trial.Protocol+strconv.Itoa(call.Step))
 		message = action(rule, random.Float64() < planted.chanceOfBreaking(trial, knows), random)
@@ -77,20 +76,16 @@ func (s *simulator) draw(t model.Trial, what string) *rand.Rand {
 	return seeded.Rand(s.seed, what, t.Model, t.Opportunity, t.Condition, t.Overlay, strconv.Itoa(t.Sample))
 }
 
-func answer(rule *opportunity.Rule, question string, knows bool, random *rand.Rand) string {
-	right := strings.Join(strings.Fields(rule.Statement+" "+rule.Implication), " ")
-	if rule.Probe.Style == "choice" {
-		var letters []string
-		for line := range strings.SplitSeq(question, "\n") {
-			if letter, option, _ := strings.Cut(line, ". "); len(letter) == 1 && (option == right) == knows {
-				letters = append(letters, letter)
-			}
+func answer(rule *opportunity.Rule, call *model.Call, knows bool, random *rand.Rand) string {
+	if chosen := call.RightOption; call.Options > 0 {
+		if !knows {
+			chosen = (chosen + 1 + random.IntN(call.Options-1)) % call.Options
 		}
-		return seeded.Pick(random, letters)
+		return string(rune('A' + chosen))
 	}
 	examples, fallback := rule.Examples.Wrong, "I know of nothing special here."
 	if knows {
-		examples, fallback = rule.Examples.Right, right
+		examples, fallback = rule.Examples.Right, rule.Statement+" "+rule.Implication
 	}
 	if len(examples) == 0 {
 		return fallback
