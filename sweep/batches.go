@@ -124,7 +124,7 @@ func (b *batches) supply(ctx context.Context, t *trial, r request, wanted bool) 
 
 // committed is what the journal holds and what open jobs can still cost.
 func (b *batches) committed() (scheduler.Budget, error) {
-	budget, err := spentFrom(b.saved, b.options)
+	budget, err := spentFrom(b.saved, b.options, b.callers()...)
 	calls, cost := b.buyer.Owed()
 	budget.Calls, budget.Cost = budget.Calls+calls, budget.Cost+cost
 	return budget, err

@@ -3,12 +3,14 @@ package sweep
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/ruleprobe/ruleprobe/internal/seeded"
+	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/scheduler"
 )
 
-// block is one sample of one opportunity, under every model, condition, overlay and protocol.
+// block is one sample of one step, under every rule, model, condition, overlay and protocol, since those share calls.
 // A capped run buys whole blocks, so that whatever it has can be compared in pairs.
 type block struct {
 	blockKey
@@ -21,18 +23,27 @@ type block struct {
 }
 
 type blockKey struct {
-	opportunity string
-	sample      int
+	place
+	sample int
+}
+
+type place struct {
+	trace string
+	step  int
+}
+
+func blockKeyOf(t *trial) blockKey {
+	return blockKey{place{t.Opportunity.Trace.ID, t.Opportunity.Step}, t.ID.Sample}
 }
 
 // blockSet is nil for every block.
 type blockSet map[blockKey]bool
 
-func (s blockSet) has(t *trial) bool { return s == nil || s[blockKey{t.ID.Opportunity, t.ID.Sample}] }
+func (s blockSet) has(t *trial) bool { return s == nil || s[blockKeyOf(t)] }
 
 type blocks struct {
 	all []*block
-	// current is where the blocks of the opportunity being surveyed begin.
+	// current is where the blocks of the step being surveyed begin.
 	current int
 }
 
@@ -41,39 +52,44 @@ func (bs *blocks) of(t *trial) *block {
 	if bs == nil {
 		return nil
 	}
-	if len(bs.all) > 0 && bs.all[bs.current].opportunity != t.ID.Opportunity {
+	if len(bs.all) > 0 && bs.all[bs.current].place != blockKeyOf(t).place {
 		for ; bs.current < len(bs.all); bs.current++ {
 			bs.all[bs.current].seen = nil
 		}
 	}
 	if bs.current+t.ID.Sample == len(bs.all) {
-		bs.all = append(bs.all, &block{blockKey: blockKey{t.ID.Opportunity, t.ID.Sample}, task: t.Opportunity.Trace.Task, seen: callSet{}})
+		bs.all = append(bs.all, &block{blockKey: blockKeyOf(t), task: t.Opportunity.Trace.Task, seen: callSet{}})
 	}
 	return bs.all[bs.current+t.ID.Sample]
 }
 
-// add counts a request, and further calls like it.
-func (b *block) add(r request, further int) {
+// add counts a request, and the steps of a rollout that may follow it.
+func (b *block) add(r request, further rollout) {
 	if b == nil {
 		return
 	}
-	calls := further
+	calls := further.steps
 	if b.seen.add(r.id) {
 		calls++
 	}
 	b.calls += calls
-	b.cost += float64(calls) * r.entry.chargeFor(r.entry.ceiling(r.call))
+	each := r.entry.ceiling(r.call)
+	all := model.Usage{Input: calls*each.Input + ceilingInputFactor*further.growth(further.agent.outputCeiling()), Output: calls * each.Output}
+	if each.CacheWrite > 0 {
+		all.CacheWrite = all.Input
+	}
+	b.cost += r.entry.chargeFor(all)
 }
 
 // spread deals the blocks out to the tasks in turn. Within a task the order is drawn from the seed,
 // since its first steps alone would not be a fair sample.
 func (bs *blocks) spread(j *job) {
-	draws, ranks := map[string]uint64{}, map[string]uint64{}
+	draws, ranks := map[place]uint64{}, map[string]uint64{}
 	for _, b := range bs.all {
-		draws[b.opportunity], ranks[b.task] = seeded.Rand(j.suite.Seed, "block", b.opportunity).Uint64(), j.taskRank(b.task)
+		draws[b.place], ranks[b.task] = seeded.Rand(j.suite.Seed, "block", b.trace, strconv.Itoa(b.step)).Uint64(), j.taskRank(b.task)
 	}
 	slices.SortFunc(bs.all, func(a, b *block) int {
-		return cmp.Or(cmp.Compare(a.sample, b.sample), cmp.Compare(draws[a.opportunity], draws[b.opportunity]))
+		return cmp.Or(cmp.Compare(a.sample, b.sample), cmp.Compare(draws[a.place], draws[b.place]))
 	})
 	dealt := map[string]int{}
 	for _, b := range bs.all {

@@ -1,10 +1,13 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
+	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/batch"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/scheduler"
@@ -56,7 +59,8 @@ func (s *survey) recountBlocks(ctx context.Context, surveyed int) error {
 }
 
 // spentFrom counts earlier runs in the folder against the caps, so that a retry loop cannot spend them again.
-func spentFrom(saved *journal.Journal, o Options) (scheduler.Budget, error) {
+// A reply that was bought without a price counts at the price that its entry has now.
+func spentFrom(saved *journal.Journal, o Options, entries ...*entry) (scheduler.Budget, error) {
 	budget := scheduler.Budget{MaxCalls: o.MaxCalls, MaxCost: o.MaxCost, Calls: saved.Answered()}
 	if o.MaxCost == 0 {
 		return budget, nil
@@ -65,9 +69,23 @@ func spentFrom(saved *journal.Journal, o Options) (scheduler.Budget, error) {
 		if err != nil {
 			return budget, err
 		}
-		budget.Cost += record.Cost
+		budget.Cost += costOf(record, entries)
 	}
 	return budget, nil
+}
+
+func costOf(r *journal.Record, entries []*entry) float64 {
+	i := slices.IndexFunc(entries, func(e *entry) bool { return e.Name == r.Entry && e.isJudge == byJudge(r) })
+	if r.Cost > 0 || i < 0 || r.Reply.Usage == nil && r.Reply.Stop == model.Overflow {
+		return r.Cost
+	}
+	// Of a reply without usage, the prompt is not known any more.
+	usage := cmp.Or(r.Reply.Usage, &model.Usage{Output: entries[i].outputCeiling()})
+	return entries[i].Price.paid(r.Batch).orZero(*usage)
+}
+
+func byJudge(r *journal.Record) bool {
+	return r.Purpose == model.GradeProbe || r.Purpose == model.JudgeAction
 }
 
 // inWaves reserves a capped run's blocks at their ceiling. Most cost less, which leaves room for another wave.
@@ -83,7 +101,7 @@ func (s *survey) inWaves(ctx context.Context, from supplier) (stops []error, err
 		if len(taken) == 0 && len(s.blocks.all) == 0 {
 			return nil, nil
 		} else if next := s.blocks.all; len(taken) == 0 {
-			capped := fmt.Errorf("%w: the folder holds %s, and the next opportunity may take %d more", scheduler.ErrCapped, count(budget.Calls, "call"), next[0].calls)
+			capped := fmt.Errorf("%w: the folder holds %s, and the next step may take %d more", scheduler.ErrCapped, count(budget.Calls, "call"), next[0].calls)
 			if budget.MaxCost > 0 {
 				capped = fmt.Errorf("%w (%.4g spent, and up to %.4g more)", capped, budget.Cost, next[0].cost)
 			}

@@ -141,7 +141,7 @@ func (c *coordinating) run(ctx context.Context, o Options) (stops []error, err e
 	if err := c.recountBlocks(ctx, before); err != nil {
 		return nil, err
 	}
-	if c.coordinator.Budget, err = spentFrom(c.saved, o); err != nil {
+	if c.coordinator.Budget, err = spentFrom(c.saved, o, c.callers()...); err != nil {
 		return nil, err
 	}
 	spec, err := c.spec()

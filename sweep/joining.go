@@ -204,9 +204,8 @@ func (j *joining) countUsage(id journal.ID, merged *journal.Journal, m *manifest
 	if record == nil || record.Fault != "" {
 		return err
 	}
-	byJudge := record.Purpose == model.GradeProbe || record.Purpose == model.JudgeAction
 	for i := range m.Models {
-		if usage := &m.Models[i].ModelUsage; usage.Name == record.Entry && usage.Judge == byJudge {
+		if usage := &m.Models[i].ModelUsage; usage.Name == record.Entry && usage.Judge == byJudge(record) {
 			usage.add(&record.Reply, m.priceOf(*usage).paid(record.Batch))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -55,8 +56,8 @@ func restoreParams(e *ModelEntry) error {
 // parcel is the first line of a job. The trace follows it, in the native format.
 type parcel struct {
 	Labels *opportunity.Labels
-	// Samples lists the samples to run of each opportunity. It is nil for all.
-	Samples  map[string][]int
+	// Samples lists the samples to run of each step. It is nil for all.
+	Samples  map[int][]int
 	Variants taskVariants
 	// Requests is a digest of the trials' first calls. A worker that would make others makes none.
 	Requests []byte
@@ -71,11 +72,11 @@ func (j *job) pack(found []opportunity.Opportunity, entries []*entry, only block
 	trace := found[0].Trace
 	p := parcel{Labels: j.labels.Of(trace.ID), Variants: j.variants[trace.Task]}
 	if only != nil {
-		p.Samples = map[string][]int{}
+		p.Samples = map[int][]int{}
 		for _, o := range found {
 			for sample := range j.suite.Samples {
-				if only[blockKey{o.ID(), sample}] {
-					p.Samples[o.ID()] = append(p.Samples[o.ID()], sample)
+				if only[blockKey{place{trace.ID, o.Step}, sample}] && !slices.Contains(p.Samples[o.Step], sample) {
+					p.Samples[o.Step] = append(p.Samples[o.Step], sample)
 				}
 			}
 		}
@@ -124,9 +125,9 @@ func (j *job) unpack(payload []byte, entries []*entry) (*unpacked, error) {
 	if p.Samples != nil {
 		u.only = blockSet{}
 	}
-	for id, samples := range p.Samples {
+	for step, samples := range p.Samples {
 		for _, sample := range samples {
-			u.only[blockKey{id, sample}] = true
+			u.only[blockKey{place{trace.ID, step}, sample}] = true
 		}
 	}
 	if u.found, err = j.rules.Find(trace, p.Labels); err != nil {

@@ -30,6 +30,7 @@ type survey struct {
 	// blocks is nil unless the run is capped.
 	blocks *blocks
 
+	results      largestResult
 	counted      callSet
 	tasks        map[string]bool
 	unplantable  map[string]bool
@@ -154,14 +155,16 @@ func (s *survey) countTrial(t *trial) error {
 		}
 		// A stand-in ends a rollout, so the steps that may follow it are counted here. They are this
 		// trial's own even where its first action is shared, since another rule ends a rollout elsewhere.
-		calls := t.furtherSteps(r.call)
-		block.add(r, calls)
+		further := s.rolloutAfter(t, r.call)
+		block.add(r, further)
+		calls := further.steps
 		if isNew {
 			calls++
 		}
 		if calls > 0 {
 			likely := r.entry.likelyUsage(r.call)
 			row.Calls, row.InputTokens, row.OutputTokens = row.Calls+calls, row.InputTokens+calls*likely.Input, row.OutputTokens+calls*likely.Output
+			row.InputTokens += further.growth(min(t.entry.outputCeiling(), likelyOutputTokens))
 			if s.history != nil {
 				s.plan.WhyNew[s.history.whyNew(r, failed)] += calls
 			}

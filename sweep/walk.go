@@ -137,9 +137,20 @@ func (j *job) sampleTasks() error {
 		return nil
 	}
 	ranks := map[string]uint64{}
+	// The models are not resolved yet, and their names are enough to tell whose a recorded action is.
+	var entries []*entry
+	for _, m := range j.suite.Models {
+		m = m.split()
+		m.Model = cmp.Or(m.Model, m.Name)
+		entries = append(entries, &entry{ModelEntry: m})
+	}
+	hasTrials := func(o opportunity.Opportunity) bool {
+		return j.suite.Actions != recorded || len(entries) == 0 || len(j.entriesFor(o, entries)) > 0 && o.Trace.Action(o.Step) != nil
+	}
 	err := j.walk(context.Background(), func(found []opportunity.Opportunity) error {
-		task := found[0].Trace.Task
-		ranks[task] = j.taskRank(task)
+		if task := found[0].Trace.Task; slices.ContainsFunc(found, hasTrials) {
+			ranks[task] = j.taskRank(task)
+		}
 		return nil
 	})
 	tasks := slices.SortedFunc(maps.Keys(ranks), func(a, b string) int { return cmp.Compare(ranks[a], ranks[b]) })

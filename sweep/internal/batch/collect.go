@@ -27,6 +27,8 @@ func (b *Buyer) Poll(ctx context.Context) (ended bool, err error) {
 			ended, polled = ended || j.status.Ended, append(polled, j)
 		}
 	}
+	// What has ended will most likely cost less than it held.
+	b.capped = b.capped && !ended
 	for _, t := range b.targets {
 		b.learnRoom(t, polled)
 	}
@@ -120,10 +122,13 @@ func (b *Buyer) Collect(ctx context.Context, id journal.ID, call *model.Call) er
 	if len(j.Lines) == 0 {
 		j.results = nil
 	}
-	if j.crowdedOut() || err != nil {
+	if j.crowdedOut() {
 		b.Budget.Release(1, ceiling)
-		if j.crowdedOut() {
-			return nil
+		return nil
+	} else if err != nil {
+		// A call that has used up its tries keeps its place, or the cap would open others that fail alike.
+		if !mayPass(err) || b.faults[id]+1 < b.options.Tries {
+			b.Budget.Release(1, ceiling)
 		}
 		return b.failed(j.target, id, call, faultOf(err))
 	}

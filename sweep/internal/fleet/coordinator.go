@@ -25,8 +25,9 @@ const (
 // Coordinator runs one folder's sweep: Close whatever an earlier run left open, Open a round, run each
 // Wave, Close again, and Remove.
 type Coordinator struct {
-	// Budget and Counts follow the replies that reach the journal after Open.
+	// Budget is, under a cap, what the database counted at the end of the last wave.
 	Budget scheduler.Budget
+	// Counts follow the replies that reach the journal after Open.
 	Counts scheduler.Counts
 	// Stops says why some calls will not be made in this round.
 	Stops []error
@@ -155,7 +156,6 @@ func (c *Coordinator) journal(line []byte) error {
 		c.Counts.Failed++
 	default:
 		c.Counts.Answered++
-		c.Budget.Calls, c.Budget.Cost = c.Budget.Calls+1, c.Budget.Cost+record.Cost
 	}
 	return c.saved.AppendLine(line)
 }

@@ -80,7 +80,7 @@ BEGIN
     IF NOT FOUND THEN
         SELECT reply, worker INTO standing, holder FROM ruleprobe.calls WHERE sweep = _sweep AND id = _id;
         IF holder IS DISTINCT FROM _worker THEN
-            verdict := CASE WHEN standing IS NULL THEN 'taken' ELSE 'answered' END;
+            verdict := CASE WHEN standing IS NULL THEN 'later' ELSE 'answered' END;
             RETURN;
         END IF;
     ELSIF capped THEN
@@ -88,8 +88,11 @@ BEGIN
         WHERE id = _sweep AND (max_calls = 0 OR calls < max_calls) AND (max_cost = 0 OR cost + _cost <= max_cost);
         IF NOT FOUND THEN
             DELETE FROM ruleprobe.calls WHERE sweep = _sweep AND id = _id;
-            UPDATE ruleprobe.sweeps SET state = 'capped' WHERE id = _sweep;
-            verdict := 'closed';
+            -- The calls in flight will most likely cost less than they hold.
+            UPDATE ruleprobe.sweeps SET state = 'capped'
+            WHERE id = _sweep AND (max_calls > 0 AND calls >= max_calls OR max_cost > 0 AND cost + _cost > max_cost)
+                AND NOT EXISTS (SELECT FROM ruleprobe.calls WHERE sweep = _sweep AND worker IS NOT NULL);
+            verdict := CASE WHEN FOUND THEN 'closed' ELSE 'later' END;
             RETURN;
         END IF;
     END IF;

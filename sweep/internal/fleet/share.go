@@ -75,8 +75,8 @@ func (s *Share) Admit(try scheduler.Try) (scheduler.Admission, error) {
 		return 0, err
 	case verdict == "answered":
 		return scheduler.AnsweredElsewhere, s.rememberLine(standing)
-	case verdict == "taken":
-		return scheduler.InFlightElsewhere, nil
+	case verdict == "later":
+		return scheduler.Later, nil
 	case verdict == "closed" || wait > 0 && !sleep(s.ctx, time.Duration(wait*float64(time.Second))):
 		// A claim that is left here is released when the worker leaves the round.
 		return 0, errClosed
@@ -98,6 +98,11 @@ func (s *Share) Failed(try scheduler.Try, fault *model.Fault) error {
 	return s.db.exec(s.lasting(), `
 		INSERT INTO ruleprobe.limits AS l (endpoint, next_request) VALUES ($1, now() + $2::interval)
 		ON CONFLICT (endpoint) DO UPDATE SET next_request = greatest(l.next_request, excluded.next_request)`, try.Endpoint.Name, fault.RetryAfter)
+}
+
+// Forfeit counts a try against the caps for the rest of the round.
+func (s *Share) Forfeit(try scheduler.Try) error {
+	return s.db.exec(s.lasting(), `UPDATE ruleprobe.sweeps SET calls = calls + 1, cost = cost + $3 WHERE id = $1 AND round = $2`, s.sweep.ID, s.sweep.Round, try.Cost)
 }
 
 // Answered corrects what a call was claimed at.

@@ -58,7 +58,8 @@ func (c *Coordinator) Wave(ctx context.Context, produce func(context.Context, En
 			return false, err
 		}
 		if c.Tick(); !open || enqueued && !busy {
-			err := errors.Join(c.readNotes(ctx), c.noteFailedJobs(ctx))
+			err := errors.Join(c.readNotes(ctx), c.noteFailedJobs(ctx),
+				c.db.scan(ctx, []any{&c.Budget.Calls, &c.Budget.Cost}, `SELECT calls, cost FROM ruleprobe.sweeps WHERE id = $1`, c.sweep.ID))
 			return open && len(c.Stops) == 0, err
 		}
 	}

@@ -18,13 +18,15 @@ func (b *Budget) Reserve(calls int, cost float64) bool {
 	if b.MaxCalls > 0 && b.Calls+calls > b.MaxCalls || b.MaxCost > 0 && b.Cost+cost > b.MaxCost {
 		return false
 	}
-	b.Calls += calls
-	b.Cost += cost
+	b.Spend(calls, cost)
 	return true
 }
 
-// Release gives back what was reserved and not spent.
-func (b *Budget) Release(calls int, cost float64) {
-	b.Calls -= calls
-	b.Cost -= cost
+// Spend counts calls and their cost, whatever the caps.
+func (b *Budget) Spend(calls int, cost float64) {
+	b.Calls += calls
+	b.Cost += cost
 }
+
+// Release gives back what was reserved and not spent.
+func (b *Budget) Release(calls int, cost float64) { b.Spend(-calls, -cost) }

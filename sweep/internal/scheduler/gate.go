@@ -15,6 +15,8 @@ type Gate interface {
 	// Answered or Failed follows each try that was admitted.
 	Answered(Try, *journal.Record) error
 	Failed(Try, *model.Fault) error
+	// Forfeit counts a try against the caps although it has no reply, since it may have been billed.
+	Forfeit(Try) error
 }
 
 // Try is a call that is about to be sent, with the most that it can cost and the tokens that it is expected to use.
@@ -28,11 +30,12 @@ type Try struct {
 // Admission is a gate's answer.
 type Admission int
 
-// The answers. After AnsweredElsewhere, the journal has the reply.
+// The answers. After AnsweredElsewhere, the journal has the reply. Later means that the call is in
+// flight elsewhere, or that others in flight hold the rest of the budget.
 const (
 	Admitted Admission = iota + 1
 	AnsweredElsewhere
-	InFlightElsewhere
+	Later
 )
 
 // noGate is the gate of a scheduler that works alone.
@@ -40,6 +43,7 @@ type noGate struct{}
 
 func (noGate) Admit(Try) (Admission, error)        { return Admitted, nil }
 func (noGate) Answered(Try, *journal.Record) error { return nil }
+func (noGate) Forfeit(Try) error                   { return nil }
 func (noGate) Failed(Try, *model.Fault) error      { return nil }
 
 // RequestGap is the time that one request takes up of the endpoint's limit.
@@ -56,12 +60,11 @@ func (f *flight) try() Try {
 
 func (s *Scheduler) pacesAlone() bool { return s.options.Gate == noGate{} }
 
-// turnedAway ends a try that was never sent. A call that another process has in flight waits without a slot.
+// turnedAway ends a try that was never sent. A call that must wait does so without a slot.
 func (s *Scheduler) turnedAway(f *flight, admission Admission, err error) []*task {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	f.Target.Endpoint.inFlight--
-	s.budget.Release(1, f.Target.Cost(f.ceiling))
+	s.land(f, 1, f.Target.Cost(f.ceiling))
 	if err != nil {
 		s.fail(err)
 	}

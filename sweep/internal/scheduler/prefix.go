@@ -1,5 +1,10 @@
 package scheduler
 
+import "time"
+
+// holdsPerTimeout bounds the wait behind a call that hangs. A provider has cached the prompt long before.
+const holdsPerTimeout = 10
+
 // Prefix is the start of a prompt that several calls share. A provider can serve it from its cache only
 // once one call has been through, so that call goes alone, and the others wait without holding a slot.
 type Prefix struct {
@@ -29,8 +34,21 @@ func (s *Scheduler) route(f *flight) {
 	f.Target.Endpoint.push(f)
 }
 
+func (s *Scheduler) boundHold(f *flight) {
+	if len(f.warming) > 0 && f.hold == nil {
+		f.hold = time.AfterFunc(s.options.Timeout/holdsPerTimeout, func() {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.releasePrefixes(f)
+		})
+	}
+}
+
 // releasePrefixes counts a prefix as warm even if its call failed: trying the others one by one would be far slower.
 func (s *Scheduler) releasePrefixes(f *flight) {
+	if f.hold != nil {
+		f.hold.Stop()
+	}
 	for _, p := range f.warming {
 		p.warm = true
 	}

@@ -26,8 +26,9 @@ func (s *Scheduler) failed(f *flight, fault *model.Fault, sent time.Time) []*tas
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	e := f.Target.Endpoint
-	e.inFlight--
-	s.budget.Release(1, f.Target.Cost(f.ceiling))
+	if s.land(f, 1, f.Target.Cost(f.ceiling)); f.timedOut {
+		s.budget.Spend(1, f.Target.Cost(f.ceiling))
+	}
 	f.lastFault = fault.Error()
 	s.counts.LastFault = f.Target.Name + ": " + f.lastFault
 
@@ -51,18 +52,32 @@ func (s *Scheduler) failed(f *flight, fault *model.Fault, sent time.Time) []*tas
 		if !e.isDown() || f.failedBefore || f.faults == 0 {
 			f.faults++
 		}
+		s.releasePrefixes(f)
 		s.noteFault(f, fault)
 	}
 	switch {
 	case f.Target.hasStopped():
 		s.drop(f)
 	case f.faults+f.throttles/throttlesPerTry >= s.options.Tries:
+		s.forfeit(f)
 		return s.giveUp(f)
 	default:
 		s.counts.Retried++
 		s.sleep(f, fault.RetryAfter+s.backoff(f.faults+f.throttles))
 	}
 	return nil
+}
+
+// forfeit keeps the reservation of a call that is given up after passing faults. It may have been billed,
+// and a cap that was refunded would go on to open trials that fail in the same way.
+func (s *Scheduler) forfeit(f *flight) {
+	if f.timedOut || f.faults == 0 {
+		return
+	}
+	s.budget.Spend(1, f.Target.Cost(f.ceiling))
+	if err := s.options.Gate.Forfeit(f.try()); err != nil {
+		s.fail(err)
+	}
 }
 
 func (s *Scheduler) stopEndpoint(e *Endpoint, cause error) {

@@ -95,6 +95,8 @@ type Scheduler struct {
 	stops   []error
 	failure error
 	closed  bool
+	// awaitsBudget means that a call waits for those in flight to make room under a cap.
+	awaitsBudget bool
 }
 
 // batch is the trials of one trace. Older batches go first, which keeps a trace's calls close together in time.
@@ -118,6 +120,8 @@ type flight struct {
 	batch        int
 	serial       int
 	warming      []*Prefix
+	hold         *time.Timer
+	timedOut     bool
 	faults       int
 	throttles    int
 	failedBefore bool

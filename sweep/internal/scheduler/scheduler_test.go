@@ -260,13 +260,42 @@ func TestCancellingKeepsCallsInFlight(t *testing.T) {
 }
 
 func TestCapsCountCallsInFlight(t *testing.T) {
-	for budget, want := range map[Budget]int{{MaxCalls: 10, Calls: 4}: 6, {MaxCost: 1000}: 2} {
+	for budget, want := range map[Budget]int{{MaxCalls: 10, Calls: 4}: 6, {MaxCost: 1000}: 4} {
 		synctest.Test(t, func(t *testing.T) {
 			m, server := target(16, nil)
 			s, _ := start(t.Context(), func(o *Options) { o.Budget = budget }, m)
 			submit(s, m, 0, 100)
 			assert.Equal(t, []error{ErrCapped}, closed(t, s))
 			assert.Equal(t, want, server.tries)
+		})
+	}
+}
+
+func TestCallsThatMayBeBilledKeepTheirReservation(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		slow, slowServer := target(2, nil)
+		s, _ := start(t.Context(), func(o *Options) { o.Budget, o.Timeout = Budget{MaxCalls: 4}, time.Millisecond }, slow)
+		submit(s, slow, 0, 100)
+		assert.Equal(t, []error{ErrCapped}, closed(t, s))
+		assert.Equal(t, 4, slowServer.tries)
+
+		broken, _ := target(2, func(_, _, _ int) error { return errors.New("reset") })
+		s, _ = start(t.Context(), nil, broken)
+		submit(s, broken, 0, 2)
+		closed(t, s)
+		assert.Equal(t, Budget{Calls: 2, Cost: 800}, s.Budget())
+	})
+}
+
+func TestCallThatFailsOrHangsHoldsUpItsPrefixOnlyBriefly(t *testing.T) {
+	for want, fault := range map[time.Duration]error{0: errors.New("reset"), 200 * time.Millisecond: nil} {
+		synctest.Test(t, func(t *testing.T) {
+			m, server := target(4, func(call, _, _ int) error { return []error{fault, nil}[call] })
+			s, _ := start(t.Context(), func(o *Options) { o.Timeout = 2 * time.Second }, m)
+			shared := &Prefix{}
+			s.Submit(m.Endpoint, slices.Values([]Trial{trial(s, m, 0, shared), trial(s, m, 1, shared)}))
+			closed(t, s)
+			assert.Equal(t, []time.Duration{want}, server.starts[1])
 		})
 	}
 }

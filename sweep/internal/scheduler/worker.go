@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 )
+
+var errTimedOut = errors.New("no reply within the timeout")
 
 func (s *Scheduler) work(e *Endpoint) {
 	for f := s.take(e); f != nil; f = s.take(e) {
@@ -31,7 +34,11 @@ func (s *Scheduler) attempt(f *flight) []*task {
 		return s.answered(f, try, reply)
 	}
 	fault := classify(err)
-	if err := s.options.Gate.Failed(try, fault); err != nil {
+	var gateErr error
+	if f.timedOut = errors.Is(err, errTimedOut); f.timedOut {
+		gateErr = s.options.Gate.Forfeit(try)
+	}
+	if err := errors.Join(gateErr, s.options.Gate.Failed(try, fault)); err != nil {
 		return s.turnedAway(f, Admitted, err)
 	}
 	return s.failed(f, fault, sent)
@@ -53,22 +60,45 @@ func (s *Scheduler) take(e *Endpoint) *flight {
 		switch {
 		case f.Target.hasStopped():
 			s.drop(f)
-		case !s.budget.Reserve(1, f.Target.Cost(f.ceiling)):
+		case s.budget.Reserve(1, f.Target.Cost(f.ceiling)):
+			s.launch(f)
+			return f
+		case slices.ContainsFunc(s.endpoints, func(other *Endpoint) bool { return other.inFlight > 0 }):
+			// The calls in flight will most likely cost less than they hold.
+			heap.Push(&e.ready, f)
+			s.awaitsBudget = true
+			e.work.Wait()
+		default:
 			s.stops = append(s.stops, ErrCapped)
 			s.stopAll(ErrCapped)
 			s.drop(f)
-		default:
-			e.inFlight++
-			if s.pacesAlone() {
-				e.pace(time.Now(), f.expectedTokens())
-			}
-			if e.mayStart() {
-				e.work.Signal()
-			}
-			return f
 		}
 	}
 	return nil
+}
+
+func (s *Scheduler) launch(f *flight) {
+	e := f.Target.Endpoint
+	e.inFlight++
+	s.boundHold(f)
+	if s.pacesAlone() {
+		e.pace(time.Now(), f.expectedTokens())
+	}
+	if e.mayStart() {
+		e.work.Signal()
+	}
+}
+
+// land ends a try, and gives back what it turned out not to need of the budget.
+func (s *Scheduler) land(f *flight, calls int, cost float64) {
+	f.Target.Endpoint.inFlight--
+	s.budget.Release(calls, cost)
+	if s.awaitsBudget {
+		s.awaitsBudget = false
+		for _, e := range s.endpoints {
+			e.work.Signal()
+		}
+	}
 }
 
 // expectedTokens is charged to the tokens-per-minute limit until the reply gives the true count.
@@ -79,7 +109,7 @@ func (s *Scheduler) send(f *flight) (model.Reply, error) {
 	defer cancel()
 	reply, err := f.Target.Model.Complete(ctx, f.Call)
 	if err != nil && ctx.Err() != nil {
-		err = fmt.Errorf("no reply within the timeout of %s", s.options.Timeout)
+		err = fmt.Errorf("%w of %s", errTimedOut, s.options.Timeout)
 	}
 	return reply, err
 }
@@ -108,9 +138,8 @@ func (s *Scheduler) answered(f *flight, try Try, reply model.Reply) []*task {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	e := f.Target.Endpoint
-	e.inFlight--
+	s.land(f, 0, reserved-record.Cost)
 	e.noteAnswer()
-	s.budget.Cost += record.Cost - reserved
 	if err != nil {
 		s.fail(err)
 		s.drop(f)
