@@ -41,7 +41,7 @@ func readAnswers(q labelfile.Question, paths []string) (ratings []Rating, notes 
 		if sawFirst[row.Item] = cmp.Or(sawFirst[row.Item], row.Context); row.Context != "" && row.Context != sawFirst[row.Item] {
 			return nil, nil, mistake.At(row.File, row.Line, "%s: the raters saw different versions of this trace; label it again, or delete the older row", row.Item)
 		}
-		r := Rating{Item: row.Item.String(), Rater: cmp.Or(row.Rater, raterOf(row.File, paths)), Label: q.InWords(row.Answer(q)), File: row.File, Line: row.Line}
+		r := Rating{Item: row.String(), Rater: cmp.Or(row.Rater, raterOf(row.File, paths)), Label: q.InWords(row.Answer(q)), File: row.File, Line: row.Line}
 		if row.Origin == labelfile.Model {
 			r.Rater += " (" + string(labelfile.Model) + ")"
 		}
