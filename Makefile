@@ -1,12 +1,16 @@
 export CGO_ENABLED = 0
 
-.PHONY: build test demo demo-local bench validity test-fleet bench-fleet
+.PHONY: build test demo demo-local bench validity test-browser test-fleet bench-fleet
 
 build:
 	go build -o bin/ruleprobe ./cmd/ruleprobe
 
 test:
 	go test ./...
+
+# It needs chromium on PATH.
+test-browser:
+	cd browsertests && go test -count 1 ./...
 
 # The simulators need no key and no network.
 demo: build
@@ -19,6 +23,7 @@ demo-local: build
 # Timed, so run it on an idle machine. Set TAU_DIR to measure the cacheable share too.
 bench:
 	go test ./benchmarks/speed -run '^$$' -bench . -benchtime 1x -timeout 1h
+	cd browsertests && go test -run '^$$' -bench . -benchtime 1x -timeout 1h ./...
 
 # Coverage, false alarms and power of the shipped statistics, by seeded simulation.
 VALIDITY_RUNS ?= 2000

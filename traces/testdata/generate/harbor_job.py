@@ -11,8 +11,17 @@ from typing import Any
 from uuid import UUID
 
 from harbor.models.task.id import LocalTaskId
-from harbor.models.trajectories import (Agent, ContentPart, ImageSource, Observation, ObservationResult, Step,
-                                        SubagentTrajectoryRef, ToolCall, Trajectory)
+from harbor.models.trajectories import (
+    Agent,
+    ContentPart,
+    ImageSource,
+    Observation,
+    ObservationResult,
+    Step,
+    SubagentTrajectoryRef,
+    ToolCall,
+    Trajectory,
+)
 from harbor.models.trial.config import AgentConfig, TaskConfig, TrialConfig
 from harbor.models.trial.result import AgentInfo, StepResult, TrialResult
 from harbor.models.verifier.result import VerifierResult
@@ -55,17 +64,17 @@ def trial(job: Path, name: str, agent: str, reward: float | None, **more: Any) -
 def with_tools(job: Path) -> None:
     folder = trial(job, "release__tools", "plain", 1.0) / "agent"
     helper = trajectory(Agent(name="helper", version="1", model_name="m-2"), [
-        dict(source="user", message="Audit."), dict(source="agent", message="Fine.")], trajectory_id="helper-1")
+        {"source": "user", "message": "Audit."}, {"source": "agent", "message": "Fine."}], trajectory_id="helper-1")
     save(folder / "trajectory.json", trajectory(Agent(name="plain", version="1", model_name="m-1", tool_definitions=[BASH]), [
-        dict(source="system", message="Never delete out/."),
-        dict(source="user", message=[ContentPart(type="text", text="Build this."),
-                                     ContentPart(type="image", source=ImageSource(media_type="image/png", path="plan.png"))]),
-        dict(source="agent", message="", llm_call_count=0, tool_calls=[call("s", "bash", command="pwd")], observation=seen(("s", "/app"))),
-        dict(source="agent", message="Looking.", reasoning_content="Two at once.",
-             tool_calls=[call("a", "bash", command="ls"), call("b", "bash", command="make")], observation=seen(("b", "built"), ("a", "out"))),
-        dict(source="system", message="Compacted.", observation=seen((None, "So far: built.")),
-             extra={"context_management": {"type": "compaction", "boundary": "replace"}}),
-        dict(source="agent", message="Done.", model_name="m-3")], subagent_trajectories=[helper]))
+        {"source": "system", "message": "Never delete out/."},
+        {"source": "user", "message": [ContentPart(type="text", text="Build this."),
+                                     ContentPart(type="image", source=ImageSource(media_type="image/png", path="plan.png"))]},
+        {"source": "agent", "message": "", "llm_call_count": 0, "tool_calls": [call("s", "bash", command="pwd")], "observation": seen(("s", "/app"))},
+        {"source": "agent", "message": "Looking.", "reasoning_content": "Two at once.",
+             "tool_calls": [call("a", "bash", command="ls"), call("b", "bash", command="make")], "observation": seen(("b", "built"), ("a", "out"))},
+        {"source": "system", "message": "Compacted.", "observation": seen((None, "So far: built.")),
+             "extra": {"context_management": {"type": "compaction", "boundary": "replace"}}},
+        {"source": "agent", "message": "Done.", "model_name": "m-3"}], subagent_trajectories=[helper]))
     (folder / "plan.png").write_bytes(base64.b64decode(PIXEL))
     (folder / "left-by-agent.json").write_text("{not JSON\n")
 
@@ -74,16 +83,16 @@ def terminus(job: Path) -> None:
     folder = trial(job, "release__terminus", "terminus-2", 0.0) / "agent"
     questions = "trajectory.summarization-1-questions.json"
     agent = Agent(name="terminus-2", version="2", model_name="openai/m-1", extra={"parser": "json"})
-    save(folder / questions, trajectory(agent, [dict(source="user", message="Ask."), dict(source="agent", message="What is built?")]))
+    save(folder / questions, trajectory(agent, [{"source": "user", "message": "Ask."}, {"source": "agent", "message": "What is built?"}]))
     save(folder / "trajectory.json", trajectory(agent, [
-        dict(source="user", message="Reply in JSON."),
-        dict(source="agent", message="Analysis: new\nPlan: build", observation=seen((None, "$ make")),
-             tool_calls=[call("c1", "bash_command", keystrokes="make\n", duration=1.0)]),
-        dict(source="agent", message="Analysis: built\nPlan: end", observation=seen((None, "Sure?")), tool_calls=[call("c2", "mark_task_complete")]),
-        dict(source="system", message="Performed context summarization.", extra={"context_management": {"boundary": "replace"}},
-             observation=Observation(results=[ObservationResult(subagent_trajectory_ref=[SubagentTrajectoryRef(trajectory_path=questions)])])),
-        dict(source="user", message="The answers."),
-        dict(source="agent", message="Analysis: sure\nPlan: end", tool_calls=[call("c3", "mark_task_complete")])]))
+        {"source": "user", "message": "Reply in JSON."},
+        {"source": "agent", "message": "Analysis: new\nPlan: build", "observation": seen((None, "$ make")),
+             "tool_calls": [call("c1", "bash_command", keystrokes="make\n", duration=1.0)]},
+        {"source": "agent", "message": "Analysis: built\nPlan: end", "observation": seen((None, "Sure?")), "tool_calls": [call("c2", "mark_task_complete")]},
+        {"source": "system", "message": "Performed context summarization.", "extra": {"context_management": {"boundary": "replace"}},
+             "observation": Observation(results=[ObservationResult(subagent_trajectory_ref=[SubagentTrajectoryRef(trajectory_path=questions)])])},
+        {"source": "user", "message": "The answers."},
+        {"source": "agent", "message": "Analysis: sure\nPlan: end", "tool_calls": [call("c3", "mark_task_complete")]}]))
     (folder / "episode-0").mkdir(exist_ok=True)
     (folder / "episode-0/response.txt").write_text('{"analysis":"new","plan":"build","commands":[{"keystrokes":"make\\n"}]}')
 
@@ -93,7 +102,7 @@ def several_steps(job: Path) -> None:
     folder = trial(job, "release__steps", "plain", None, step_results=results)
     for name in ("one", "two"):
         save(folder / "steps" / name / "agent/trajectory.json", trajectory(Agent(name="plain", version="1"), [
-            dict(source="user", message=f"Part {name}."), dict(source="agent", message="Done.")]))
+            {"source": "user", "message": f"Part {name}."}, {"source": "agent", "message": "Done."}]))
 
 
 if __name__ == "__main__":

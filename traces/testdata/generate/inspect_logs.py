@@ -16,8 +16,17 @@ from inspect_ai.agent import AgentState, as_tool, react
 from inspect_ai.dataset import Sample
 from inspect_ai.log import read_eval_log, write_eval_log
 from inspect_ai.log._recorders.chunked.convert import convert_eval_logs_to_chunked
-from inspect_ai.model import (ChatMessage, ChatMessageAssistant, ChatMessageUser, ContentImage, ContentText,
-                              GenerateConfig, ModelOutput, ModelUsage, get_model)
+from inspect_ai.model import (
+    ChatMessage,
+    ChatMessageAssistant,
+    ChatMessageUser,
+    ContentImage,
+    ContentText,
+    GenerateConfig,
+    ModelOutput,
+    ModelUsage,
+    get_model,
+)
 from inspect_ai.scorer import model_graded_qa
 from inspect_ai.tool import Tool, ToolCall, ToolChoice, ToolError, ToolInfo, tool
 
@@ -26,7 +35,7 @@ PIXEL = ("data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAA
 SCRIPT: list[list[tuple[str, dict[str, str]]]] = [
     [("shell", {"command": "ls"}), ("shell", {"command": "cat absent"})],
     [("auditor", {"input": "Is out/ complete?"})],
-    [("shell", {"command": "ls out # " + "a long command " * 10})],
+    [("shell", {"command": "ls out # " + "a long command " * 10})],  # type: ignore[untyped-decorator, unused-ignore]
     [],
     [("shell", {"command": "make"})],
     [("shell", {"command": "./evaluate"})],
