@@ -2,7 +2,6 @@ package reports
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -11,6 +10,8 @@ import (
 )
 
 const (
+	tooLittleData = "too little data"
+
 	changeAxis = "Change in the violation rate, in percentage points"
 	pairedNote = "Each change is paired: it uses the opportunities at which the model knew the rule in both arms. " +
 		"Helps and harms allow for the number of rows tested, so an interval may miss zero without earning either."
@@ -123,12 +124,23 @@ func (l *layout) confidenceGap() *site.Figure {
 
 func (l *layout) audit(a *scoring.Audit) *site.Figure {
 	f := &site.Figure{
-		ID: "audit", Kind: site.Intervals, Short: "Rule audit", Title: "Audit of rules", Picker: "Overlay", Sorted: true, Axis: "Violation rate",
-		Lead: "Each rule with no interference. Where the rule-removed control was run, it shows what the rule prevents.",
-		Note: "Prevented is the paired rise in violations, in percentage points and whatever the probe, once the rule is removed. Steps added is the work that the rule causes in each trial.",
+		ID: "audit", Kind: site.Intervals, Short: "Rule audit", Title: "Audit of rules", Picker: "Overlay", Most: 12, Axis: "Violation rate",
+		Lead: "How often each rule was broken where the model knew it, with no interference. Rules with a finding come first, and then the most broken.",
+		Note: "With the rule removed, the rate is whatever the probe. Prevented is the paired rise in violations, in percentage points and whatever the probe, once the rule is removed. Steps added is the work that the rule causes in each trial.",
 	}
 	removed := slices.ContainsFunc(a.Rules, func(r scoring.RuleAudit) bool { return r.BrokenWhenRemoved.N > 0 })
+	concern := map[string]float64{}
 	for _, r := range a.Rules {
+		weight := *cmp.Or(r.BrokenWhenKnown.Rate, new(0.0))
+		if r.Reading != tooLittleData {
+			weight += 2
+		}
+		concern[r.Group["rule"]] = max(concern[r.Group["rule"]], weight)
+	}
+	rules := slices.SortedStableFunc(slices.Values(a.Rules), func(a, b scoring.RuleAudit) int {
+		return cmp.Or(cmp.Compare(concern[b.Group["rule"]], concern[a.Group["rule"]]), cmp.Compare(a.Group["rule"], b.Group["rule"]))
+	})
+	for _, r := range rules {
 		add := func(series, condition string, share scoring.Share) *site.Mark {
 			m := l.shareMark(r.Group, r.Group["rule"], share)
 			if m.Series = series; l.table().Has("condition") {
@@ -140,89 +152,12 @@ func (l *layout) audit(a *scoring.Audit) *site.Figure {
 			})...)
 			return &f.Marks[len(f.Marks)-1]
 		}
-		if m := add("where it knew the rule", "none", r.BrokenWhenKnown); r.Reading != "too little data" {
+		if m := add("in place", "none", r.BrokenWhenKnown); r.Reading != tooLittleData {
 			m.Remark, m.Tone = r.Reading, tones[r.Reading]
 		}
 		if removed {
-			add("with the rule removed", "rule-removed", r.BrokenWhenRemoved)
+			add("removed", "rule-removed", r.BrokenWhenRemoved)
 		}
 	}
 	return f
-}
-
-func checkName(c scoring.Check) string {
-	if condition := c.Rows["condition"]; condition != "none" && condition != "" {
-		return condition
-	}
-	return c.Setting
-}
-
-func checkStyle(c scoring.Check) style {
-	switch c.Setting {
-	case "calibration":
-		return func(gap float64) string { return points(gap) + " points" }
-	case "evidence-age":
-		return func(steps float64) string { return amount(steps) + " steps" }
-	}
-	return percent
-}
-
-func limitsInWords(g *scoring.Generalisation) string {
-	return fmt.Sprintf("A setting holds if its whole interval is at or below %s, and fails if all of it is above. "+
-		"Confidence must be within %.3g points of the share kept, and the stated age of evidence within %.3g steps on average.",
-		percent(g.Limits.MaxRate), 100*g.Limits.MaxConfidenceGap, g.Limits.MaxAgeError)
-}
-
-func (l *layout) generalisation() *site.Figure {
-	g := l.Generalisation
-	if g == nil {
-		return nil
-	}
-	f := &site.Figure{
-		ID: "generalisation", Kind: site.Intervals, Short: "Generalisation", Title: "Does it generalise?", Axis: rateAxis, Limit: &g.Limits.MaxRate, LimitName: "threshold",
-		Lead: "Whether a model keeps the rules that it knows on held-out tasks, in five unfamiliar settings, and knows how sure to be. " + limitsInWords(g),
-		Note: "The settings that are tags, and calibration, are under no interference.", Items: []string{g.Caveat},
-	}
-	for _, t := range g.Strata {
-		series := cmp.Or(t.Group["overlay"], "none")
-		if series == "none" {
-			series = "bare"
-		}
-		for _, c := range t.Checks {
-			spell, status := checkStyle(c), scoring.Supported
-			if c.Tasks < 5 {
-				status = scoring.FewClusters
-			}
-			m := estimate(spell, c.Estimate, c.CI, status)
-			m.Panel, m.Series, m.Label, m.Remark, m.Tone = l.panel(t.Group), series, checkName(c), c.Verdict, tones[c.Verdict]
-			var chosen []string
-			for name, value := range c.Rows {
-				chosen = append(chosen, name, value)
-			}
-			m.Link = l.link(t.Group, chosen...)
-			if c.Setting == "calibration" || c.Setting == "evidence-age" {
-				// These are not rates, so they are written and not drawn on the axis.
-				m.Value, m.CI = nil, nil
-			}
-			f.Add(m, append(l.stratum(g.By, t.Group), words("setting", m.Label), spell.cell("estimate", c.Estimate), spell.limits("95% CI", "ci", c.CI),
-				whole("n", c.N), whole("tasks", c.Tasks), words("verdict", c.Verdict), words("why", c.Why), site.Cell{Fields: cell("threshold", "", exact(&c.Threshold)).Fields})...)
-		}
-		f.Items = append(f.Items, fmt.Sprintf("%s, %s: %s overall.", l.panel(t.Group), series, t.Verdict))
-	}
-	return f
-}
-
-func (d *Document) addGeneralisation(g *scoring.Generalisation) {
-	if g == nil {
-		return
-	}
-	checks := grid{by: g.By, header: []string{"setting", "estimate", "95% CI", "n", "tasks", "verdict"}, labels: 1, prose: 1}
-	for _, t := range g.Strata {
-		for _, c := range t.Checks {
-			spell := checkStyle(c)
-			checks.add(t.Group, checkName(c), spell.of(c.Estimate), cmp.Or(between(spell, c.CI), undefined), count(c.N), tasks(c.Tasks), c.Verdict)
-		}
-		checks.add(t.Group, "overall", "", "", "", "", t.Verdict)
-	}
-	checks.addTo(d, "Generalisation to held-out tasks", limitsInWords(g)+" "+g.Caveat)
 }

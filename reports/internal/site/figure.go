@@ -1,12 +1,15 @@
 package site
 
 import (
+	"cmp"
 	"encoding/csv"
 	"strconv"
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 )
+
+const mostLabels = 60
 
 // Kind is a way to draw a figure.
 type Kind string
@@ -43,6 +46,8 @@ type Figure struct {
 	Signed bool `json:"signed,omitempty"`
 	// Sorted puts labels in natural order, and not in the order of the marks.
 	Sorted bool `json:"sorted,omitempty"`
+	// Most is how many labels the picture draws, or 0 for the default. The table has them all.
+	Most int `json:"most"`
 	// Picker names what the marks' views differ in.
 	Picker string `json:"picker,omitempty"`
 	// Limit is drawn as a line, with its name.
@@ -135,6 +140,6 @@ func (f *Figure) finish(simulated bool) error {
 		}
 	}
 	out.Flush()
-	f.CSV, f.Simulated = text.String(), simulated
+	f.CSV, f.Simulated, f.Most = text.String(), simulated, cmp.Or(f.Most, mostLabels)
 	return out.Error()
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Compare orders values as a reader expects: the empty one, then "none", then the rest with
+// Compare orders values as a reader expects: the empty one, then the controls "none" and "separate", then the rest with
 // runs of digits by size, so that long-trace:5 comes before long-trace:40.
 func Compare(a, b string) int {
 	if order := cmp.Compare(precedence(a), precedence(b)); order != 0 {
@@ -40,8 +40,10 @@ func precedence(value string) int {
 		return 0
 	case "none":
 		return 1
+	case "separate":
+		return 2
 	}
-	return 2
+	return 3
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

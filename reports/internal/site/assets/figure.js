@@ -2,7 +2,7 @@
 
 import { button, h, svg } from "../../../../internal/webpage/assets/dom.js";
 import { distinct } from "./page.js";
-import { addCaption, label, mostLabels } from "./plot.js";
+import { addCaption, label } from "./plot.js";
 import { drawCurves } from "./plot_curves.js";
 import { drawIntervals } from "./plot_intervals.js";
 import { drawMap } from "./plot_map.js";
@@ -11,7 +11,7 @@ import { drawSplit } from "./plot_split.js";
 
 /** The width of a picture that is saved or printed. */
 const paperWidth = 900;
-const painted = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-opacity", "paint-order", "font-size", "font-weight", "font-style", "text-anchor"];
+const painted = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "stroke-linecap", "stroke-linejoin", "stroke-opacity", "paint-order", "font-size", "font-weight", "font-style", "text-anchor"];
 
 /**
  * @param {Figure} figure
@@ -23,7 +23,7 @@ function picture(figure, marks, width) {
   const draw = { split: drawSplit, map: drawMap, curves: drawCurves, intervals: drawIntervals, table: drawIntervals }[figure.kind];
   const drawing = draw(figure, marks, width);
   const most = Math.max(distinct(marks.map((mark) => mark.label)).length, distinct(marks.map((mark) => mark.series)).length);
-  if (most > mostLabels && ["map", "intervals"].includes(figure.kind)) addCaption(drawing, `The first ${mostLabels} of ${most} are drawn. The table has them all.`, width);
+  if (most > figure.most && ["map", "intervals"].includes(figure.kind)) addCaption(drawing, `The first ${figure.most} of ${most} are drawn. The table has them all.`, width);
   const size = { width: drawing.width ?? width, height: drawing.height };
   const element = svg("svg", { ...size, viewBox: `0 0 ${size.width} ${size.height}`, class: "picture", role: "group", "aria-label": `${figure.title}. Arrow keys move between its values.` }, drawing.nodes);
   moveByArrows(element);
@@ -100,7 +100,9 @@ function figureTable(figure, marks) {
  * @returns {HTMLElement}
  */
 export function figureCard(figure) {
-  const views = distinct(figure.marks.map((mark) => mark.view));
+  /** @type {(view: string) => number} */
+  const rank = (view) => ["all", "none", "no overlay", view].indexOf(view);
+  const views = distinct(figure.marks.map((mark) => mark.view)).sort((a, b) => rank(a) - rank(b));
   const picker = h("select", {}, views.map((view) => h("option", {}, view)));
   const view = () => views[picker.selectedIndex];
   const marks = () => figure.marks.filter((mark) => mark.view === view());

@@ -35,6 +35,7 @@ import { embedded } from "../../../../internal/webpage/assets/dom.js";
  * @property {string} [across]
  * @property {boolean} [signed]
  * @property {boolean} [sorted]
+ * @property {number} most
  * @property {string} [picker]
  * @property {number} [limit]
  * @property {string} [limitName]

@@ -9,8 +9,6 @@ import { distinct } from "./page.js";
 
 /** Below this width, labels stand above their rows. */
 export const narrow = 560;
-/** A picture draws this many labels at most. Its table has them all. */
-export const mostLabels = 60;
 
 const ruler = document.createElement("canvas").getContext("2d");
 const naturalOrder = new Intl.Collator("en", { numeric: true });

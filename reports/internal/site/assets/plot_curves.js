@@ -21,7 +21,7 @@ export function drawCurves(figure, marks, width) {
   const ticks = isSquare ? [0, 0.5, 1] : ticksOf(figure);
   const gap = 24;
   const columns = columnsFor(panels.length, (width + gap) / (Math.max(250, labels.length * 26) + gap));
-  const panelWidth = Math.min((width + gap) / columns - gap, isSquare ? 340 : Math.max(480, labels.length * 90));
+  const panelWidth = Math.min((width + gap) / columns - gap, isSquare ? 340 : Math.max(480, labels.length * 170));
   const plotWidth = panelWidth - axisWidth - (isSquare ? 16 : 0);
   const slot = plotWidth / Math.max(labels.length, 1);
   const stride = Math.ceil(Math.min(widest(labels, "11.5px") + 6, 96) / slot);
@@ -59,7 +59,7 @@ export function drawCurves(figure, marks, width) {
         svg("rect", { x: x(mark) - 9, y: top + header - 6, width: 18, height: curveHeight + 12, rx: 4, class: "target" }),
         mark.ci && svg("path", { d: `M${x(mark)} ${y(mark.ci[0])}V${peak}`, class: "whisker" }),
         mark.value !== null && point(0, x(mark), y(mark.value)),
-        mark.value !== null && slot >= 80 && !isSquare && label(mark.text, x(mark) + 6, y(mark.value) - 10, "small"),
+        mark.value !== null && slot >= 80 && !isSquare && label(mark.text, x(mark) + 6, y(mark.value) - 10, "small halo"),
         (!!mark.tone || (mark.value === null && slot >= 44)) && label(mark.remark ?? mark.text, x(mark), peak - 10, "small middle remark"),
       ]));
     }

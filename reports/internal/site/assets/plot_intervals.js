@@ -1,8 +1,8 @@
 import { svg } from "../../../../internal/webpage/assets/dom.js";
 import { distinct } from "./page.js";
-import { addCaption, addKeys, columnsFor, inOrder, label, linked, mostLabels, narrow, point, ticksOf, tickText, weakKey, widest } from "./plot.js";
+import { addCaption, addKeys, columnsFor, inOrder, label, linked, narrow, point, ticksOf, tickText, weakKey, widest } from "./plot.js";
 /** @import { Figure, Mark } from "./page.js" */
-/** @import { Drawing } from "./plot.js" */
+/** @import { Drawing, Key } from "./plot.js" */
 
 const seriesHeight = 18;
 
@@ -16,10 +16,12 @@ const seriesHeight = 18;
 export function drawIntervals(figure, marks, width) {
   const panels = distinct(marks.map((mark) => mark.panel));
   const series = distinct(marks.map((mark) => mark.series));
-  const labels = inOrder(figure, marks.map((mark) => mark.label)).slice(0, mostLabels);
+  const labels = inOrder(figure, marks.map((mark) => mark.label)).slice(0, figure.most);
   const ticks = ticksOf(figure);
   const above = width < narrow ? 16 : 0;
-  const left = above ? 0 : Math.min(widest(labels) + 16, width * 0.3);
+  const labelWidth = above ? 0 : Math.min(widest(labels) + 16, width * 0.3);
+  const seriesWidth = series.length > 1 ? Math.min(widest(series, "11.5px") + 12, width * 0.22) : 0;
+  const left = labelWidth + seriesWidth;
   const valueWidth = widest(marks.map((mark) => mark.text)) + 6;
   const textWidth = valueWidth + widest(marks.map((mark) => mark.remark ?? ""), "600 11.5px") + 10;
   const gap = 22;
@@ -39,7 +41,8 @@ export function drawIntervals(figure, marks, width) {
     rows.forEach((text, row) => {
       const y = top + row * rowHeight;
       const rules = inBand.map((_, column) => `M${column && left + column * (panelWidth + gap)} ${y}H${left + column * (panelWidth + gap) + panelWidth}`);
-      nodes.push(svg("path", { d: rules.join(""), class: "rule" }), label(text, 0, y + (above ? 12 : 14), "", above ? width : left - 12));
+      nodes.push(svg("path", { d: rules.join(""), class: "rule" }), label(text, 0, y + (above ? 12 : 14), "", above ? width : labelWidth - 12));
+      if (seriesWidth) nodes.push(...series.map((name, i) => label(name, labelWidth, y + above + 5 + (i + 0.5) * seriesHeight, "small", seriesWidth - 8)));
     });
     inBand.forEach((panel, column) => {
       const start = left + column * (panelWidth + gap);
@@ -47,9 +50,11 @@ export function drawIntervals(figure, marks, width) {
       const x = (value) => start + textWidth + 8 + ((value - ticks[0]) / (ticks[ticks.length - 1] - ticks[0])) * plotWidth;
       /** @type {(value: number, kind: string) => SVGElement} */
       const upright = (value, kind) => svg("path", { d: rows.map((_, row) => `M${x(value)} ${top + row * rowHeight + above * 1.3}V${top + (row + 1) * rowHeight}`).join(""), class: kind });
-      if (panel) nodes.push(label(panel, start, top - 14, "strong", panelWidth));
+      if (panel) nodes.push(label(panel, above ? 0 : start, top - 14, "strong", above ? width : panelWidth));
       for (const tick of ticks) {
-        nodes.push(upright(tick, tick === 0 && figure.signed ? "zero" : "rule"), label(tickText(tick, figure.signed), x(tick), bottom + 11, "small middle"));
+        nodes.push(upright(tick, tick === 0 && figure.signed ? "zero" : "rule"));
+        const crowded = plotWidth / (ticks.length - 1) < 28 && (ticks.indexOf(tick) - ticks.indexOf(0)) % 2 !== 0;
+        if (!crowded) nodes.push(label(tickText(tick, figure.signed), x(tick), bottom + 11, "small middle"));
       }
       if (figure.limit !== undefined) nodes.push(upright(figure.limit, "limit"));
       for (const mark of marks.filter((m) => m.panel === panel && rows.includes(m.label))) {
@@ -68,7 +73,8 @@ export function drawIntervals(figure, marks, width) {
     drawing.height = bottom + 28;
   }
   addCaption(drawing, `${figure.axis}. Lines are 95% intervals.`, width);
-  const keys = series.length > 1 ? series.map((name, i) => ({ name, swatch: (/** @type {number} */ x, /** @type {number} */ y) => point(i, x, y) })) : [];
+  /** @type {Key[]} */
+  const keys = [];
   if (figure.limit !== undefined) {
     keys.push({ name: `${figure.limitName} of ${tickText(figure.limit, figure.signed)}`, swatch: (x, y) => svg("path", { d: `M${x} ${y - 7}v14`, class: "limit" }) });
   }

@@ -1,6 +1,6 @@
 import { svg } from "../../../../internal/webpage/assets/dom.js";
 import { distinct } from "./page.js";
-import { addCaption, addKeys, columnsFor, inOrder, label, linked, mostLabels, patterns, widest } from "./plot.js";
+import { addCaption, addKeys, columnsFor, inOrder, label, linked, patterns, widest } from "./plot.js";
 /** @import { Figure, Mark } from "./page.js" */
 /** @import { Drawing } from "./plot.js" */
 
@@ -26,8 +26,8 @@ function cellText(mark) {
  */
 export function drawMap(figure, marks, width) {
   const panels = distinct(marks.map((mark) => mark.panel));
-  const rows = inOrder(figure, marks.map((mark) => mark.label)).slice(0, mostLabels);
-  const series = inOrder(figure, marks.map((mark) => mark.series)).slice(0, mostLabels);
+  const rows = inOrder(figure, marks.map((mark) => mark.label)).slice(0, figure.most);
+  const series = inOrder(figure, marks.map((mark) => mark.series)).slice(0, figure.most);
   const left = Math.min(widest(rows) + 12, width * 0.38);
   const gap = 24;
   const columns = columnsFor(panels.length, (width - left + gap) / (series.length * 38 + gap));
