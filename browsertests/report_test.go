@@ -188,7 +188,7 @@ func TestComparisonAndHistoryReachEachRunsTrials(t *testing.T) {
 	ruleprobe(t, append([]string{"report", "--allow", "settings", "--out", "history.html"}, runs...)...)
 	p := open(t, fileURL("history.html"))
 	p.reads(".gate", "Gate: fail")
-	p.click(`#history svg a[href*="run=tuesday"]`)
+	p.click(`#history svg a[href*="run=tuesday"] .target`)
 	p.reads("#explorer h1", "80 trials")
 	p.click(".trials a")
 	p.click(".others a")

@@ -81,6 +81,7 @@ func (l *layout) byModel() *site.Figure {
 		return nil
 	}
 	f := l.rateFigure("by-model", "Models", "Violations by model", "Each model is measured on the rules that it could state, and those differ from model to model.")
+	f.Sorted = false
 	for _, r := range l.ByCondition.Strata {
 		l.addRate(f, l.ByCondition.By, r, l.panel(r.Group)).Panel = ""
 	}

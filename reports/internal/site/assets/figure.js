@@ -95,6 +95,18 @@ function figureTable(figure, marks) {
       mark.cells.map((text, i) => h("td", { class: text.length > 40 ? "words long" : kind(i) }, text)), h("td", {}, h("a", { href: mark.link }, "trials")))))));
 }
 
+/** @type {{frame: HTMLElement, fit: (room: number) => void}[]} */
+const cards = [];
+
+/**
+ * Draws each picture that is on show at the width of its frame, or of paper.
+ * @param {boolean} [onPaper]
+ */
+export function fitPictures(onPaper) {
+  const widths = cards.map(({ frame }) => (onPaper ? paperWidth : frame.clientWidth));
+  cards.forEach(({ fit }, i) => fit(widths[i]));
+}
+
 /**
  * @param {Figure} figure
  * @returns {HTMLElement}
@@ -124,9 +136,7 @@ export function figureCard(figure) {
     draw();
   };
   picker.addEventListener("change", () => [draw(), tabulate()]);
-  new ResizeObserver(() => fit(frame.clientWidth)).observe(frame);
-  addEventListener("beforeprint", () => fit(paperWidth));
-  addEventListener("afterprint", () => fit(frame.clientWidth));
+  cards.push({ frame, fit });
   const toggle = button("Table", () => {
     table.hidden = !table.hidden;
     toggle.setAttribute("aria-expanded", String(!table.hidden));

@@ -1,7 +1,7 @@
 // Builds the figures, and shows what the address asks for: a section, a list of trials, or one trial.
 
 import { byId, h, themeButton } from "../../../../internal/webpage/assets/dom.js";
-import { figureCard } from "./figure.js";
+import { figureCard, fitPictures } from "./figure.js";
 import { listView } from "./list.js";
 import { page } from "./page.js";
 import { trialView } from "./trial.js";
@@ -35,9 +35,7 @@ async function route() {
     const earlier = report.hidden && history.state === "seen" ? leftAt.get(location.hash) : undefined;
     [report.hidden, explorer.hidden, lastPlace] = [false, true, place];
     history.replaceState("seen", "");
-    // Pictures are drawn once their width is known, and move all that is below them.
-    await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
-    if (visit !== visits) return;
+    fitPictures();
     const section = document.getElementById(place);
     const focused = earlier?.focused ?? section;
     if (focused instanceof HTMLElement || focused instanceof SVGElement) focused.focus({ preventScroll: true });
@@ -61,6 +59,10 @@ document.querySelector(".masthead")?.append(themeButton());
 if (page.split) byId("top").append(figureCard(page.split));
 byId("about").before(...page.figures.map(figureCard));
 byId("contents").append(...page.figures.map((figure) => h("a", { href: `#${figure.id}` }, figure.short)), h("a", { href: "#about" }, "About"));
+
+new ResizeObserver(() => requestAnimationFrame(() => matchMedia("print").matches || fitPictures())).observe(report);
+addEventListener("beforeprint", () => fitPictures(true));
+addEventListener("afterprint", () => fitPictures());
 
 history.scrollRestoration = "manual";
 addEventListener("hashchange", (event) => {
