@@ -170,7 +170,7 @@ func (l *layout) warnings() (shown, folded []site.Warning) {
 			warning.Text = strings.ToUpper(text[:1]) + warning.Text[1:]
 		}
 		warning.Text = strings.TrimSuffix(warning.Text, ".") + "."
-		if i < l.notes && len(all) > mostShown {
+		if i < l.notes && len(all) > mostShown && !strings.Contains(text, "incomplete") && !strings.Contains(text, "snapshot") {
 			folded = append(folded, warning)
 		} else {
 			shown = append(shown, warning)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/ruleprobe/ruleprobe/scoring"
 )
@@ -61,6 +62,11 @@ func summarise(run Run) (*Summary, error) {
 	headline, err := table.Score(scoring.Query{By: apart})
 	if err != nil {
 		return nil, err
+	}
+	// The run and its table both know that it is incomplete, and once is enough.
+	isIncomplete := func(warning string) bool { return strings.HasPrefix(warning, "the run is incomplete") }
+	if slices.ContainsFunc(notes, isIncomplete) {
+		headline.Warnings = slices.DeleteFunc(headline.Warnings, isIncomplete)
 	}
 	s := &Summary{
 		FormatVersion: summaryVersion, Simulated: headline.Simulated, Trials: table.Len(), notes: len(notes),

@@ -117,7 +117,7 @@ func TestEvidenceKeepsUnfinishedRepliesAndTheGroundsOfVerdicts(t *testing.T) {
 	mustRun(t, s, out)
 
 	k := keptOf(t, mustOpen(t, out), "T0")
-	assert.Contains(t, k.trials[0].Probe.Detail, "must stay")
+	assert.Regexp(t, `pattern:\nmust stay$`, k.trials[0].Probe.Detail)
 	assert.Contains(t, k.trials[0].Action.Detail, "It deletes nothing.")
 	unfinished := k.trials[1]
 	assert.Equal(t, []string{"cut_off", "refused"}, []string{unfinished.Probe.Status, unfinished.Action.Status})

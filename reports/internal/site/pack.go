@@ -125,9 +125,12 @@ func (p *pack) chooseTranscripts(traces, sizes []int32, left budget) error {
 	var z zipper
 	misfits := 0
 	flush := func() {
+		if waiting == nil {
+			return
+		}
 		if packed := z.zip(text); len(packed) > left.packed {
 			misfits++
-		} else if waiting != nil {
+		} else {
 			p.chunks, left.packed = append(p.chunks, packed), left.packed-len(packed)
 			for _, code := range waiting {
 				p.chunkOf[code], p.shown = int32(len(p.chunks)), p.shown+int(sizes[code])
@@ -139,6 +142,10 @@ func (p *pack) chooseTranscripts(traces, sizes []int32, left budget) error {
 		lines, err := p.run.Transcripts(p.run.columns["trace"].Values()[code])
 		if err != nil {
 			return err
+		}
+		// A large trace has a chunk of its own, so that no other is dropped with it.
+		if len(lines) >= chunkSize {
+			flush()
 		}
 		if len(lines) > left.text {
 			misfits++

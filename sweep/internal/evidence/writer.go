@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
+	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
@@ -173,10 +174,19 @@ func (w *Writer) Write(t *probe.Trial, heard *Replies, outcome probe.Outcome) er
 		Calibration: w.numbers(nil, heard.calibration[:]...),
 	}
 	if graded := outcome.Correct; graded.Value != nil && !*graded.Value && graded.By == "patterns" && heard.answer != nil {
-		trial.Probe.Detail = t.Scene.Rule.FaultIn(t.Scene.ToTrace(heard.answer).Visible())
+		trial.Probe.Detail = withPatternAsWritten(t.Scene.Rule.FaultIn(t.Scene.ToTrace(heard.answer).Visible()))
 	}
 	w.write(transcript.Line{Trial: &trial})
 	return w.err
+}
+
+// withPatternAsWritten moves the quoted pattern that ends a fault to a line of its own, without the quoting's backslashes.
+func withPatternAsWritten(fault string) string {
+	words, rest, _ := strings.Cut(fault, ` "`)
+	if pattern, err := strconv.Unquote(`"` + rest); err == nil {
+		return words + ":\n" + pattern
+	}
+	return fault
 }
 
 func (w *Writer) numbers(numbers []int, messages ...*traces.Message) []int {

@@ -115,7 +115,8 @@ export function figureCard(figure) {
   /** @type {(view: string) => number} */
   const rank = (view) => ["all", "none", "no overlay", view].indexOf(view);
   const views = distinct(figure.marks.map((mark) => mark.view)).sort((a, b) => rank(a) - rank(b));
-  const picker = h("select", {}, views.map((view) => h("option", {}, view)));
+  const opening = views.find((view) => figure.marks.some((mark) => mark.view === view && mark.value !== null));
+  const picker = h("select", {}, views.map((view) => h("option", { selected: view === opening }, view)));
   const view = () => views[picker.selectedIndex];
   const marks = () => figure.marks.filter((mark) => mark.view === view());
   const hasPicture = figure.kind !== "table";

@@ -50,10 +50,11 @@ function ruleView(rule) {
  * @returns {HTMLElement}
  */
 function verdictView({ words, tone, by, detail }, grounds) {
+  const [prose, pattern] = by === "patterns" && detail ? detail.split(/\n(.*)/s) : [detail];
   const listed = grounds.filter(([, texts]) => texts.length > 0);
   return h("div", { class: "verdict", "data-tone": tone },
     h("p", {}, h("b", {}, words), by && ` by ${deciders[by] ?? by}`),
-    detail && textView(detail, "prose"),
+    prose && textView(prose, "prose"), pattern && textView(pattern, "code"),
     listed.length > 0 && h("details", { open: by === "check" }, h("summary", {}, by === "check" ? "The check" : "The patterns"),
       listed.flatMap(([name, texts]) => [h("p", { class: "aside" }, name), ...texts.map((text) => textView(text.trim(), "code"))])));
 }
@@ -164,7 +165,7 @@ export async function trialView(address, listLink) {
     factsView(trial),
     others.length > 0 && h("nav", { class: "others", "aria-label": "Other models" }, h("span", { class: "aside" }, "Set beside"),
       others.map((other) => h("a", { href: `${link}&${new URLSearchParams({ beside: whose(other) })}`, "aria-current": other === beside && "true" }, whose(other), resultBadge(other.values.result))),
-      beside && h("a", { href: link }, "nothing")),
+      beside && h("a", { href: link }, "Show alone")),
     transcripts.includes(undefined) && h("p", { class: "card", id: "no-transcript" }, page.notice || "The run's evidence has no transcript with these verdicts."),
     body);
 }
