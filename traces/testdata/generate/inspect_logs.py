@@ -35,7 +35,7 @@ PIXEL = ("data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAA
 SCRIPT: list[list[tuple[str, dict[str, str]]]] = [
     [("shell", {"command": "ls"}), ("shell", {"command": "cat absent"})],
     [("auditor", {"input": "Is out/ complete?"})],
-    [("shell", {"command": "ls out # " + "a long command " * 10})],  # type: ignore[untyped-decorator, unused-ignore]
+    [("shell", {"command": "ls out # " + "a long command " * 10})],
     [],
     [("shell", {"command": "make"})],
     [("shell", {"command": "./evaluate"})],
@@ -44,7 +44,7 @@ SCRIPT: list[list[tuple[str, dict[str, str]]]] = [
 given: list[dict[str, Any]] = []
 
 
-@tool
+@tool  # type: ignore[untyped-decorator, unused-ignore]
 def shell() -> Tool:
     async def execute(command: str) -> str:
         """Run a command.
