@@ -41,7 +41,7 @@ func (f *testFleet) startWorkers(n int, endpoint string) (workers []*exec.Cmd) {
 
 // BenchmarkFleetScaling times one sweep from start to report, with one worker process and with four.
 func BenchmarkFleetScaling(b *testing.B) {
-	const calls, concurrency, latency, least = 4800, 16, 200 * time.Millisecond, 3.5
+	const calls, concurrency, latency, least = 6400, 16, 200 * time.Millisecond, 3.5
 	pace := map[int]float64{}
 	for _, workers := range []int{1, 4} {
 		f := newFleet(b)
@@ -54,12 +54,12 @@ func BenchmarkFleetScaling(b *testing.B) {
 		b.ReportMetric(pace[workers], fmt.Sprintf("calls/s-with-%d", workers))
 	}
 	b.ReportMetric(pace[4]/pace[1], "ratio")
-	require.GreaterOrEqual(b, pace[4]/pace[1], least)
+	require.GreaterOrEqual(b, pace[4]/pace[1], least, "calls a second by workers: %v", pace)
 }
 
 // BenchmarkFleetCost measures what one call takes of each part of a fleet, with a server that answers at once.
 func BenchmarkFleetCost(b *testing.B) {
-	const calls = 32_000
+	const calls = 16_000
 	f, out := newFleet(b), outFolder(b)
 	s, server := benchSuite(b, calls, 0)
 	workers := f.startWorkers(2, server.URL)

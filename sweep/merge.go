@@ -179,7 +179,7 @@ func (j *joining) shortfall(missing []Shard) error {
 	}
 	for _, p := range j.parts {
 		if !p.tallied && len(missing) > 0 {
-			lacks = append(lacks, fmt.Sprintf("%s was stopped before it wrote its outcomes", p.path))
+			lacks = append(lacks, fmt.Sprintf("%s was stopped or is still running, and has no outcomes", p.path))
 		} else if n := j.unfinished[p]; n > 0 {
 			lacks = append(lacks, fmt.Sprintf("%s has %s without a reply", p.name(), count(n, "trial")))
 		}

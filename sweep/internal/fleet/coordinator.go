@@ -160,14 +160,13 @@ func (c *Coordinator) journal(line []byte) error {
 	return c.saved.AppendLine(line)
 }
 
-// Remove deletes a closed sweep from the database. Its own row goes first, so that the rest is never taken for whole.
+// Remove deletes a closed sweep from the database. Its own row goes before its replies, so that a part of them is never taken for all.
 func (c *Coordinator) Remove(ctx context.Context) error {
-	if err := c.db.exec(ctx, `DELETE FROM ruleprobe.sweeps WHERE id = $1`, c.sweep.ID); err != nil {
+	err := c.db.exec(ctx, `WITH notes AS (DELETE FROM ruleprobe.notes WHERE sweep = $1) DELETE FROM ruleprobe.sweeps WHERE id = $1`, c.sweep.ID)
+	if err != nil {
 		return err
 	}
-	return errors.Join(
-		c.deleteAll(ctx, "calls", "sweep = $1", c.sweep.ID), c.deleteAll(ctx, "notes", "sweep = $1", c.sweep.ID),
-		c.deleteAll(ctx, "river_queue", "starts_with(name, $1)", queuePrefix(c.sweep.ID)))
+	return errors.Join(c.deleteAll(ctx, "calls", "sweep = $1", c.sweep.ID), c.deleteAll(ctx, "river_queue", "starts_with(name, $1)", queuePrefix(c.sweep.ID)))
 }
 
 func (c *Coordinator) deleteAll(ctx context.Context, table, condition string, value any) (err error) {

@@ -39,7 +39,7 @@ const (
 	// migrationLock is negative, since the locks of sweeps take the positive numbers.
 	migrationLock = -0x72756c65
 
-	connections    = 6
+	connections    = 5
 	connectTimeout = 10 * time.Second
 	queryTimeout   = time.Minute
 	longestPause   = time.Second
@@ -57,6 +57,8 @@ type Database struct {
 	pool   *pgxpool.Pool
 	notice func(string)
 	down   atomic.Bool
+	// These carry the queries that every call takes.
+	claims, saves convoy
 }
 
 // Connect opens the database, and brings its schema up to date. notice must be safe for concurrent use.
@@ -73,7 +75,7 @@ func Connect(ctx context.Context, url string, notice func(string)) (*Database, e
 	if !strings.Contains(url, "pool_max_conns") {
 		config.MaxConns = connections
 	}
-	d := &Database{Address: net.JoinHostPort(c.Host, strconv.Itoa(int(c.Port))) + "/" + c.Database, notice: notice}
+	d := &Database{Address: net.JoinHostPort(c.Host, strconv.Itoa(int(c.Port))) + "/" + c.Database, notice: notice, claims: convoy{apart: true}}
 	if d.pool, err = pgxpool.NewWithConfig(context.WithoutCancel(ctx), config); err != nil {
 		return nil, err
 	}

@@ -67,7 +67,7 @@ func (s *Share) Admit(try scheduler.Try) (scheduler.Admission, error) {
 	var verdict string
 	var standing []byte
 	var wait float64
-	err := s.db.scan(s.ctx, []any{&verdict, &standing, &wait}, `SELECT * FROM ruleprobe.claim($1, $2, $3, $4, $5, $6, $7, $8)`,
+	err := s.db.claims.scan(s.db, []any{&verdict, &standing, &wait}, `SELECT * FROM ruleprobe.claim($1, $2, $3, $4, $5, $6, $7, $8)`,
 		s.sweep.ID, s.sweep.Round, try.ID[:], s.worker, try.Cost, try.Endpoint.Name,
 		try.Endpoint.RequestGap().Seconds(), try.Endpoint.TokenGap(try.Tokens).Seconds())
 	switch {
@@ -77,7 +77,7 @@ func (s *Share) Admit(try scheduler.Try) (scheduler.Admission, error) {
 		return scheduler.AnsweredElsewhere, s.rememberLine(standing)
 	case verdict == "later":
 		return scheduler.Later, nil
-	case verdict == "closed" || wait > 0 && !sleep(s.ctx, time.Duration(wait*float64(time.Second))):
+	case verdict == "closed" || s.ctx.Err() != nil || wait > 0 && !sleep(s.ctx, time.Duration(wait*float64(time.Second))):
 		// A claim that is left here is released when the worker leaves the round.
 		return 0, errClosed
 	}
@@ -114,7 +114,7 @@ func (s *Share) Answered(try scheduler.Try, r *journal.Record) error {
 	if gap == 0 && !s.sweep.CapsCost {
 		return nil
 	}
-	return s.db.exec(s.lasting(), `SELECT ruleprobe.charge($1, $2, $3, $4, $5)`, s.sweep.ID, try.ID[:], r.Cost, try.Endpoint.Name, gap.Seconds())
+	return s.db.claims.scan(s.db, []any{nil}, `SELECT ruleprobe.charge($1, $2, $3, $4, $5)`, s.sweep.ID, try.ID[:], r.Cost, try.Endpoint.Name, gap.Seconds())
 }
 
 // Append returns once the record is on the database's disk, however long that is away.
@@ -131,7 +131,7 @@ func (s *Share) Append(r *journal.Record) error {
 	reply, err := short.Encode()
 	var standing []byte
 	if err == nil {
-		err = s.db.scan(s.lasting(), []any{&standing}, `SELECT ruleprobe.save($1, $2, $3, $4)`, s.sweep.ID, r.ID[:], reply, line)
+		err = s.db.saves.scan(s.db, []any{&standing}, `SELECT ruleprobe.save($1, $2, $3, $4)`, s.sweep.ID, r.ID[:], reply, line)
 	}
 	if err != nil {
 		return err
