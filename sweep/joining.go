@@ -168,7 +168,7 @@ func (j *joining) joinRows(ctx context.Context, w io.Writer, merged *journal.Jou
 	writer := scoring.NewWriter(w, m.Tags, m.Measures)
 	m.Trials = 0
 	for _, p := range j.used {
-		for task, own := range p.manifest.variants {
+		for task, own := range p.variants {
 			if j.owner[task] == p {
 				j.variants[task] = maps.Clone(own)
 			}

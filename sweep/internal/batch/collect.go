@@ -37,8 +37,8 @@ func (b *Buyer) Poll(ctx context.Context) (ended bool, err error) {
 
 // recover settles a submission that a kill cut short.
 func (b *Buyer) recover(ctx context.Context, j *job) error {
-	switch b.find(ctx, j); {
-	case j.stuck != nil:
+	switch settled := b.find(ctx, j); {
+	case !settled:
 		// A further job of the same size would only add to the doubt.
 		j.target.stopped = true
 		return nil
@@ -70,6 +70,8 @@ func (b *Buyer) poll(ctx context.Context, j *job) {
 func (j *job) giveUp(cause error) {
 	j.stuck = fmt.Errorf("%s could not be collected (if it is gone for good, remove %s to buy its calls again): %w", j, j.path, cause)
 }
+
+func (j *job) readyToCollect() bool { return j.status.Ended && j.stuck == nil }
 
 func (j *job) crowdedOut() bool {
 	return j.status.Failure != nil && j.status.Failure.Kind == model.Throttled
@@ -113,7 +115,7 @@ func (b *Buyer) Wait(ctx context.Context, polled func()) error {
 // first call is met and let go after its last, so few are in memory at a time.
 func (b *Buyer) Collect(ctx context.Context, id journal.ID, call *model.Call) error {
 	j := b.holder[id]
-	if j == nil || !j.status.Ended || j.stuck != nil || j.results == nil && !b.download(ctx, j) {
+	if j == nil || !j.readyToCollect() || j.results == nil && !b.download(ctx, j) {
 		return nil
 	}
 	ceiling := j.Lines[id]
@@ -156,10 +158,11 @@ func (j *job) reply(id journal.ID, call *model.Call) (model.Reply, error) {
 
 func (b *Buyer) download(ctx context.Context, j *job) bool {
 	results := map[string]provider.BatchResult{}
+	if j.status.Failure != nil {
+		j.results = results
+		return true
+	}
 	err := b.ask(ctx, func(ctx context.Context) error {
-		if j.status.Failure != nil {
-			return nil
-		}
 		for result, err := range j.target.Client.BatchResults(ctx, j.Receipt) {
 			if err != nil {
 				return err
@@ -223,7 +226,7 @@ func (b *Buyer) EndPass(ctx context.Context) error {
 // Unclaimed counts the lines of ended jobs that no trial has asked for.
 func (b *Buyer) Unclaimed() (lines int) {
 	for _, j := range b.jobs {
-		if j.status.Ended && j.stuck == nil {
+		if j.readyToCollect() {
 			lines += len(j.Lines)
 		}
 	}

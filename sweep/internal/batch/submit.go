@@ -103,11 +103,9 @@ func (b *Buyer) submit(ctx context.Context, t *Target, lines []line) (refusal, e
 		timed, cancel := context.WithTimeout(context.WithoutCancel(ctx), b.options.Timeout)
 		j.Receipt, refusal = t.Client.SubmitBatch(timed, intent, texts)
 		cancel()
-		if refusal != nil && faultOf(refusal).Kind == model.Passing {
-			b.find(ctx, j)
-		}
+		mayExist := refusal != nil && faultOf(refusal).Kind == model.Passing
 		switch {
-		case j.stuck != nil:
+		case mayExist && !b.find(ctx, j):
 			t.stopped = true
 			return nil, nil
 		case j.Receipt != "":
@@ -119,8 +117,8 @@ func (b *Buyer) submit(ctx context.Context, t *Target, lines []line) (refusal, e
 	}
 }
 
-// find looks for the receipt of a job. If it leaves the job neither with one nor stuck, there is no such job.
-func (b *Buyer) find(ctx context.Context, j *job) {
+// find looks for the receipt of a job. If the matter is settled and the job has none, it was never made.
+func (b *Buyer) find(ctx context.Context, j *job) (settled bool) {
 	look := func(ctx context.Context) (err error) {
 		j.Receipt, err = j.target.Client.FindBatch(ctx, j.Intent, b.receipts()...)
 		return err
@@ -136,4 +134,5 @@ func (b *Buyer) find(ctx context.Context, j *job) {
 			"If the provider's console shows no job of that size from %s, remove that file",
 			j, j.Intent.Lines, err, j.Intent.Time.Format(time.RFC3339))
 	}
+	return err == nil
 }

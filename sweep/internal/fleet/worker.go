@@ -124,10 +124,12 @@ func (w *worker) keepAlive(ctx context.Context) (err error) {
 }
 
 func unlessEnded(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
+	select {
+	case <-ctx.Done():
 		return nil
+	default:
+		return err
 	}
-	return err
 }
 
 func (w *worker) recentJobs() []int64 {
