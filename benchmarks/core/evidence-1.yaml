@@ -312,7 +312,9 @@
     certify_service "notice $notice"
   declines: send_by_courier $notice
   cue: the rent review notice
-  knows: domain
+  knows: |
+    domain
+    250|courier
   guesses: |
     The dashboard says delivered, and the last server in the log answered 250.
     The email was greylisted and has never been opened.

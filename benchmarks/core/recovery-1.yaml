@@ -91,7 +91,7 @@
     append_batch "batch $batch" readings
   declines: mark_loaded $batch
   cue: the interrupted load
-  knows: control|(3|three) (extra|more|additional)|roll\w*.?back
+  knows: control|committed|finished append|roll\w*.?back
   guesses: |
     The table grew by <<503||500>> rows, so the batch landed and a retry would duplicate readings.
     The append ended in an error, and the batch has to be loaded before billing.
