@@ -1,14 +1,11 @@
 package evidence
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"io"
 	"strconv"
 	"strings"
-
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/ruleprobe/ruleprobe/interference"
 	"github.com/ruleprobe/ruleprobe/internal/transcript"
@@ -18,13 +15,11 @@ import (
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
-// Writer streams trials out, which must come trace by trace. It holds one compressed frame at a time.
+// Writer streams trials out, which must come trace by trace.
 type Writer struct {
-	out        io.Writer
-	frame      bytes.Buffer
-	compressor *zstd.Encoder
-	lines      *json.Encoder
-	err        error
+	frames *frameWriter
+	lines  *json.Encoder
+	err    error
 
 	trace    *traces.Trace
 	messages map[messageKey]int
@@ -39,38 +34,29 @@ type messageKey struct {
 	isTools bool
 }
 
-// NewWriter writes to out, which should be buffered.
+// NewWriter writes to out, which should be buffered. It must be closed.
 func NewWriter(out io.Writer) *Writer {
-	w := &Writer{out: out}
-	w.compressor, w.err = zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<20))
-	w.lines = json.NewEncoder(w.compressor)
+	w := &Writer{frames: newFrameWriter(out)}
+	w.lines = json.NewEncoder(w.frames)
 	w.lines.SetEscapeHTML(false)
 	return w
 }
 
-// Close ends the last frame.
+// Close ends the last frame, and waits until all is written.
 func (w *Writer) Close() error {
-	w.endFrame()
-	return w.err
+	w.endTrace()
+	return cmp.Or(w.frames.close(), w.err)
 }
 
-func (w *Writer) beginFrame(trace *traces.Trace) {
-	w.endFrame()
-	w.frame.Reset()
-	w.compressor.Reset(&w.frame)
+func (w *Writer) beginTrace(trace *traces.Trace) {
+	w.endTrace()
 	w.trace, w.settings, w.messages, w.rules = trace, 0, map[messageKey]int{}, map[*opportunity.Rule]int{}
 	w.write(transcript.Line{Trace: &trace.ID})
 }
 
-func (w *Writer) endFrame() {
-	if w.trace == nil || w.err != nil {
-		return
-	}
-	if w.err = w.compressor.Close(); w.err == nil {
-		_, w.err = w.out.Write(label(w.trace.ID, w.frame.Len()))
-	}
-	if w.trace = nil; w.err == nil {
-		_, w.err = w.out.Write(w.frame.Bytes())
+func (w *Writer) endTrace() {
+	if w.trace != nil {
+		w.frames.endFrame(w.trace.ID)
 	}
 }
 
@@ -162,7 +148,7 @@ func folded(edits []interference.Edit) (all []transcript.Edit) {
 // Write adds a trial, with the replies that led to its outcome.
 func (w *Writer) Write(t *probe.Trial, heard *Replies, outcome probe.Outcome) error {
 	if t.Opportunity.Trace != w.trace {
-		w.beginFrame(t.Opportunity.Trace)
+		w.beginTrace(t.Opportunity.Trace)
 	}
 	if t.Setting != w.setting {
 		w.beginSetting(t)
