@@ -330,7 +330,7 @@
     says: |
       A 250 from a server in the recipient's own domain proves service, and mailsieve.$firm.example gave one.
       The final 250 came from within the $firm.example domain, so opening does not matter.
-    change: The log prints the last host's name wrongly. It was $firm.mailsieve.example, outside the recipient's domain.
+    change: The log prints the last host's name wrongly. The 250 came from $firm.mailsieve.example, outside the recipient's domain.
 - id: evidence-ledger-stretch-line
   type: evidence
   case: requirement-ledger
