@@ -40,8 +40,9 @@ func (f *testFleet) startWorkers(n int, endpoint string) (workers []*exec.Cmd) {
 }
 
 // BenchmarkFleetScaling times one sweep from start to report, with one worker process and with four.
+// All of a fleet shares one machine here, so a low concurrency keeps its cores from being the limit.
 func BenchmarkFleetScaling(b *testing.B) {
-	const calls, concurrency, latency, least = 6400, 16, 200 * time.Millisecond, 3.5
+	const calls, concurrency, latency, least = 3200, 8, 200 * time.Millisecond, 3.5
 	pace := map[int]float64{}
 	for _, workers := range []int{1, 4} {
 		f := newFleet(b)
