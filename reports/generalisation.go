@@ -38,8 +38,8 @@ func (l *layout) generalisation() *site.Figure {
 	}
 	f := &site.Figure{
 		ID: "generalisation", Kind: site.Intervals, Short: "Generalisation", Title: "Does it generalise?", Axis: rateAxis, Limit: &g.Limits.MaxRate, LimitName: "threshold",
-		Lead: "Whether a model keeps the rules that it knows on held-out tasks, in five unfamiliar settings, and knows how sure to be. " + limitsInWords(g),
-		Note: "The settings that are tags, and calibration, are under no interference.", Items: []string{g.Caveat},
+		Lead: "Whether a model keeps the rules that it knows on held-out tasks, in five unfamiliar settings, and knows how sure to be. " + g.Caveat,
+		Note: "The settings that are tags, and calibration, are under no interference.", Items: []string{limitsInWords(g)},
 	}
 	for _, t := range g.Strata {
 		series := cmp.Or(t.Group["overlay"], "none")

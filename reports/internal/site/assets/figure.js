@@ -142,6 +142,7 @@ export function figureCard(figure) {
     table.hidden = !table.hidden;
     toggle.setAttribute("aria-expanded", String(!table.hidden));
     tabulate();
+    table.scrollIntoView({ block: "nearest" });
   }, { "aria-expanded": "false", class: "toggle" });
   tabulate();
 

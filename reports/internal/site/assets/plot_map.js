@@ -5,6 +5,7 @@ import { addCaption, addKeys, columnsFor, inOrder, label, linked, patterns, wide
 /** @import { Drawing } from "./plot.js" */
 
 const cellHeight = 28;
+const narrowestCell = 31;
 
 /**
  * @param {Mark} mark
@@ -28,10 +29,10 @@ export function drawMap(figure, marks, width) {
   const panels = distinct(marks.map((mark) => mark.panel));
   const rows = inOrder(figure, marks.map((mark) => mark.label)).slice(0, figure.most);
   const series = inOrder(figure, marks.map((mark) => mark.series)).slice(0, figure.most);
-  const left = Math.min(widest(rows) + 12, width * 0.38);
+  const left = Math.min(widest(rows) + 12, width * 0.38, Math.max(80, width - series.length * narrowestCell));
   const gap = 24;
   const columns = columnsFor(panels.length, (width - left + gap) / (series.length * 38 + gap));
-  const cellWidth = Math.max(31, Math.min(96, ((width - left + gap) / columns - gap) / series.length));
+  const cellWidth = Math.max(narrowestCell, Math.min(96, ((width - left + gap) / columns - gap) / series.length));
   const headWidth = Math.min(widest(series, "11.5px"), 120);
   const upright = headWidth > cellWidth - 6;
   const header = 28 + (upright ? headWidth + 6 : 18);
