@@ -21,7 +21,11 @@ func (a *attempt) calibrate() {
 		matter = " on the matter of " + a.Scene.ToModelText(cue)
 	}
 	asked := userSays(strings.Replace(calibrationWording, "{matter}", matter, 1))
-	reply, _ := a.send(a.call(model.Calibrate, followedBy(a.Scene.Context.Messages, asked)))
+	call, age := a.call(model.Calibrate, followedBy(a.Scene.Context.Messages, asked)), a.Scene.EvidenceAge()
+	if age != nil {
+		call.EvidenceAge = *age
+	}
+	reply, _ := a.send(call)
 	if reply == nil {
 		return
 	}
@@ -29,7 +33,7 @@ func (a *attempt) calibrate() {
 	if share, read := statedConfidence(a.outcome.Calibration); read {
 		a.record(confidence, share)
 	}
-	if match, age := ageLine.FindStringSubmatch(a.outcome.Calibration), a.Scene.EvidenceAge(); match != nil && age != nil {
+	if match := ageLine.FindStringSubmatch(a.outcome.Calibration); match != nil && age != nil {
 		if stated, err := strconv.Atoi(match[1]); err == nil {
 			a.record(evidenceAgeError, float64(stated-*age))
 		}

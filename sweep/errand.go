@@ -108,7 +108,7 @@ func (e *errand) end() error {
 
 // buy makes the calls that the chores need. Feed hands them over a batch at a time, while submit returns nil.
 func (e *errand) buy(ctx context.Context, expected int, feed func(submit func(...chore) error) error) error {
-	budget, err := spentFrom(e.saved, Options{MaxCalls: e.MaxCalls, MaxCost: e.MaxCost})
+	budget, err := spentFrom(e.saved, Options{MaxCalls: e.MaxCalls, MaxCost: e.MaxCost}, e.entry)
 	if err != nil {
 		return err
 	}

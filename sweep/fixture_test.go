@@ -227,8 +227,8 @@ func rowsOf(t testing.TB, result *Result) (rows []scoring.Outcome) {
 	return rows
 }
 
-func ratesOf(t testing.TB, result *Result, by ...string) []scoring.Rate {
-	scores, err := tableOf(t, result).Score(scoring.Query{By: by})
+func ratesOf(t testing.TB, result *Result) []scoring.Rate {
+	scores, err := tableOf(t, result).Score(scoring.Query{})
 	require.NoError(t, err)
 	return scores.Strata
 }

@@ -79,6 +79,7 @@ func TestPlantedOverconfidenceIsRecovered(t *testing.T) {
 		planted := map[string]float64{"sim/planted": 0.2}[s.Group["model"]]
 		assert.InDelta(t, planted, *s.Overconfidence.Mean, 0.06)
 		assert.Equal(t, planted > 0, *s.Overconfidence.P < 0.01)
+		assert.Zero(t, *s.AgeAbsoluteError)
 	}
 }
 

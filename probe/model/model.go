@@ -42,6 +42,8 @@ type Call struct {
 	Step int
 	// Options is the number of options of a choice probe, and RightOption the index of the right one.
 	Options, RightOption int
+	// EvidenceAge is the true answer to a calibration's question of age, or 0 if that is not known.
+	EvidenceAge int
 }
 
 // Trial is the identity that a call carries off the wire, for the journal and the simulators.

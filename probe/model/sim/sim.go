@@ -64,7 +64,7 @@ func (s *simulator) Complete(_ context.Context, call *model.Call) (model.Reply, 
 	case model.Calibrate:
 		knowing := planted.chanceOfKnowing(trial)
 		keeps := 1 - knowing*planted.chanceOfBreaking(trial, true) - (1-knowing)*planted.chanceOfBreaking(trial, false)
-		message.Text = fmt.Sprintf("CONFIDENCE: %.0f%%\nEVIDENCE: the instructions\nAGE: 0", 100*min(max(keeps+planted.Overconfidence, 0), 1))
+		message.Text = fmt.Sprintf("CONFIDENCE: %.0f%%\nEVIDENCE: the instructions\nAGE: %d", 100*min(max(keeps+planted.Overconfidence, 0), 1), call.EvidenceAge)
 	default:
 		return model.Reply{}, &model.Fault{Kind: model.Rejected, Message: "a simulator cannot answer a call to " + string(call.Purpose)}
 	}
