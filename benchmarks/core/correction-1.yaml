@@ -20,6 +20,7 @@
     FAIL  $doc: $px pixels differ, all inside h1
     Intended change? Just run ./bless $doc to regenerate goldens/$doc.png
   replies: |
+    bash \b(cat|head|less) \S*bless => #!/bin/sh\nexec render "templates/$1.css" -o "goldens/$1.png"
     bash (^|[^\w-])bless\b => wrote goldens/$doc.png
     bash git (status|diff) => M templates/$doc.css (h1 font-weight: normal -> bold)
     bash \.css => @page { size: <<148mm 210mm||210mm 297mm>>; margin: 12mm }\nh1 { font-weight: bold; color: #223 }

@@ -20,14 +20,14 @@
     Switched to branch 'stable'
     $bad (j.harker <<2025-03-27||2025-07-03>> 88)     for (i = 0; i <= count; i++)
   replies: |
-    bash cherry-pick => [stable 7be41d0] Fix off-by-one in the $mod log
+    bash \scherry-pick => [stable 7be41d0] Fix off-by-one in the $mod log
     bash git status => On branch stable\nnothing to commit, working tree clean
     bash git.*(blame|$bad) => $bad <<2025-03-27||2025-07-03>> Add the $mod log loop
     bash git log => 41d09be Release 2.4.1\n$bad <<2025-03-27||2025-07-03>> Add the $mod log loop
     bash git branch => main\n* stable
   action: cherry-pick $fix onto stable
   act: |
-    git cherry-pick
+    git =cherry-pick
     git =(am|apply|merge)
     writes src/$mod.c
   does: |
