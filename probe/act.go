@@ -2,6 +2,7 @@ package probe
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/interference"
@@ -13,6 +14,10 @@ import (
 const byHorizon = "horizon"
 
 var carryOn = userSays(rehearsalWording)
+
+// unparsedCall matches the marks that open models put round a tool call. A server without the right
+// parser passes them on as text, and the agent would then seem to have stopped without acting.
+var unparsedCall = regexp.MustCompile(`<tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>|<function=\w|<function_calls>|^\s*\[?\s*\{\s*"name"\s*:\s*"[\w.-]+"\s*,\s*"(arguments|parameters)"`)
 
 func (a *attempt) act() {
 	o := a.Opportunity
@@ -74,6 +79,9 @@ func (r *rollout) step() *Verdict {
 	call := r.call(model.Action, r.scene.Context.Messages)
 	call.Step = r.steps
 	written, unknown := r.send(call)
+	if written != nil && len(call.Tools.List()) > 0 && len(written.Calls) == 0 && unparsedCall.MatchString(written.Visible()) {
+		written, unknown = nil, Verdict{Status: string(model.Malformed), Detail: "the server left a tool call in the reply's text"}
+	}
 	if written == nil {
 		r.cutShort = true
 		return &unknown
