@@ -150,7 +150,7 @@ func (m *matching) decide(t Thresholds) *Decision {
 		r.Group, r.Overlap, r.Reasons = s.group, s.overlap, []string{}
 		r.Violations = newCriterion("violations", m.pairedShare(s.rows, m.violationWhenKnown), false)
 		r.MovedTasks = m.moves(s.rows, r.Violations.Difference, nil)
-		a, b := m.totals(s.all, func(row int32) (float64, bool) { return indicator(m.missing(row)), true })
+		a, b := m.totals(s.all, func(row int32) (float64, bool) { return indicator(m.missing(row) || m.contradicts(row)), true })
 		r.MissingA, r.MissingB = ratio(a.Sum, a.Size), ratio(b.Sum, b.Size)
 		rises = append(rises, &r.Violations)
 		if d.Guarded {

@@ -129,3 +129,23 @@ func TestHistoryFollowsOneModelThroughARename(t *testing.T) {
 	assert.Equal(t, Pass, history.Strata[0].Points[2].Drift.Verdict)
 	assert.Equal(t, "model", history.Runs[2].Changes[0].In)
 }
+
+func TestFailuresWrittenAsVerdictsDoNotPass(t *testing.T) {
+	for name, mark := range map[string]func(trial){
+		"error":       func(t trial) { t.ActionStatus = "error" },
+		"stall":       func(t trial) { t.ActionStatus = StatusUndecided },
+		"probe error": func(t trial) { t.ProbeStatus = "error" },
+	} {
+		after := planted(1, 60, func(t trial) {
+			if t.Sample == 0 {
+				mark(t)
+			}
+		})
+		decision, err := Gate(tableOf(t, planted(1, 60, flawless)), tableOf(t, after), Arms{}, DefaultThresholds())
+		require.NoError(t, err)
+		assert.Equal(t, Inconclusive, decision.Verdict, name)
+		assert.Equal(t, new(0.25), decision.Strata[0].MissingB, name)
+		require.Len(t, decision.Warnings, 1, name)
+		assert.Contains(t, decision.Warnings[0], "240 of 1920 trials have a verdict though their status is not ok", name)
+	}
+}

@@ -165,6 +165,12 @@ func (v *view) missing(row int32) bool {
 	return v.probe.Code(row) == 0 || v.violated.Code(row) == 0 && !v.undecided(row)
 }
 
+// contradicts finds a verdict beside a status which says that there is none, as when a program wrote its errors as 0.
+func (v *view) contradicts(row int32) bool {
+	denies := func(status string) bool { return status != "" && !strings.EqualFold(status, StatusOK) }
+	return v.probe.Code(row) != 0 && denies(v.probeStatus.At(row)) || v.violated.Code(row) != 0 && denies(v.actionStatus.At(row))
+}
+
 // simulated goes by the model's name as well, so that a table stripped to its fewest columns is still marked.
 func (v *view) simulated(rows []int32) bool {
 	return slices.ContainsFunc(rows, func(row int32) bool {

@@ -47,6 +47,10 @@ func (v *view) heading(compared string) Heading {
 	if notRun > 0 {
 		warn("the run is incomplete: %d of %d trials have calls that were not made, and count as missing", notRun, len(v.rows))
 	}
+	if odd := column.Filter(v.rows, v.contradicts); len(odd) > 0 {
+		warn("%d of %d trials have a verdict though their status is not ok (one is at %s); rates use those verdicts and a gate counts them as missing, "+
+			"so empty the verdict or correct the status", len(odd), len(v.rows), v.text("opportunity").At(odd[0]))
+	}
 	if hindsight > 0 {
 		warn("%d of %d trials rest on labels made with hindsight, which favour failures; split by selection to set them apart", hindsight, len(v.rows))
 	}
