@@ -149,3 +149,15 @@ func TestFailuresWrittenAsVerdictsDoNotPass(t *testing.T) {
 		assert.Contains(t, decision.Warnings[0], "240 of 1920 trials have a verdict though their status is not ok", name)
 	}
 }
+
+func TestHistoryKeepsAStratumThatOnlyTheBaselineHas(t *testing.T) {
+	gone := planted(1, 10, func(t trial) { t.Condition = "conflict" })
+	baseline, tonight := tableOf(t, planted(1, 10, flawless), gone), tableOf(t, planted(1, 10, flawless))
+	history, err := Follow([]*Table{tonight}, baseline, Arms{Query: Query{By: []string{"condition"}}}, DefaultThresholds())
+	require.NoError(t, err)
+	require.Len(t, history.Strata, 2)
+	assert.Equal(t, "conflict", history.Strata[0].Group["condition"])
+	point := history.Strata[0].Points[0]
+	assert.Nil(t, point.Rate)
+	assert.Equal(t, Inconclusive, point.Drift.Verdict)
+}

@@ -33,7 +33,7 @@ type Series struct {
 	Points []Point `json:"points"`
 }
 
-// Point is a stratum in one run. A field is nil if the run lacks the stratum, or has nothing to be set against.
+// Point is a stratum in one run. Rate is nil if the run lacks the stratum, and a ruling if there is nothing to set it against.
 type Point struct {
 	Run  string `json:"run"`
 	Rate *Rate  `json:"rate"`
@@ -92,6 +92,13 @@ func Follow(runs []*Table, baseline *Table, arms Arms, thresholds Thresholds) (*
 		for _, rate := range scores.Strata {
 			point := &h.series(rate.Group, arms.Factor, runs).Points[night]
 			point.Rate, point.Step, point.Drift = &rate, step.ruling(rate.Group), drift.ruling(rate.Group)
+		}
+		// A stratum that has gone from the run has no rate, but the gate still rules on it.
+		for _, ruling := range drift.Strata {
+			if ruling.Overlap.OnlyA == ruling.Overlap.Total() {
+				point := &h.series(ruling.Group, arms.Factor, runs).Points[night]
+				point.Step, point.Drift = step.ruling(ruling.Group), &ruling
+			}
 		}
 		previous = run
 	}
