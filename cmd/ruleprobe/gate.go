@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -33,6 +34,9 @@ Anything else is inconclusive, and so is having nothing to compare.`,
 	junitPath := cmd.Flags().String("junit", "", "also write JUnit XML to this `file`")
 	markdownPath := cmd.Flags().String("markdown", "", "also write Markdown to this `file`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := cmp.Or(checkGuardFlags(cmd), checkReportPath(*junitPath, args), checkReportPath(*markdownPath, args)); err != nil {
+			return err
+		}
 		return withTables(args, func(tables []*scoring.Table) error {
 			decision, err := scoring.Gate(tables[0], secondOf(tables), arms, *thresholds)
 			if err != nil {
@@ -72,6 +76,11 @@ func thresholdFlags(cmd *cobra.Command) *scoring.Thresholds {
 	flags.Float64Var(&t.MaxUnpaired, "max-unpaired", t.MaxUnpaired, "no pass with more than this share of opportunities in one arm only, or not comparable")
 	flags.BoolVar(&t.Strict, "strict", false, "pass only if the blind spot also fits within the margin")
 	return &t
+}
+
+// checkGuardFlags refuses a zero, which Thresholds would take for the default, and so for a looser gate than was asked for.
+func checkGuardFlags(cmd *cobra.Command) error {
+	return requirePositive(cmd, "guard-margin", "guard-alpha")
 }
 
 func saveIfNamed(path string, write func(io.Writer) error) error {

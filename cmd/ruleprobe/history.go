@@ -27,6 +27,9 @@ Each run is also gated against one pinned baseline, which shows a slow drift tha
 	pinned := cmd.Flags().String("baseline", "", "the `run` to measure drift from (default: the first)")
 	format := formatFlag(cmd, "text", "json", "markdown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := checkGuardFlags(cmd); err != nil {
+			return err
+		}
 		paths := args
 		if *pinned != "" {
 			paths = append(slices.Clone(args), *pinned)

@@ -122,7 +122,7 @@ func (f *reportFlags) open(ctx context.Context, paths []string) (*openReport, er
 	if len(paths) == 1 && arms.Factor+arms.A+arms.B == "" && len(arms.By)+len(arms.Where) > 0 {
 		return nil, mistake.New("--by and --where apply to a comparison: give a second run, or --a and --b; `ruleprobe score` splits and filters one run")
 	}
-	if err := cmp.Or(requirePositive(f.cmd, "max-rate", "max-confidence-gap", "max-age-error"), f.limits.Check()); err != nil {
+	if err := cmp.Or(checkGuardFlags(f.cmd), requirePositive(f.cmd, "max-rate", "max-confidence-gap", "max-age-error"), f.limits.Check()); err != nil {
 		return nil, err
 	}
 	r := &openReport{}
