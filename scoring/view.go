@@ -93,6 +93,9 @@ func (v *view) holding(rows []int32, file, name string, values ...string) ([]int
 		code := slices.Index(text.Values(), value)
 		if code < 0 || code > 0 && !slices.ContainsFunc(rows, func(row int32) bool { return text.Code(row) == code }) {
 			known := text.Distinct(rows)
+			if code > 0 && len(rows) < v.table.Len() {
+				return nil, cmp.Or(v.err, mistake.At(file, 0, "no row has %s %q among those chosen; their values are %s", name, value, listed(known, 40)))
+			}
 			return nil, cmp.Or(v.err, mistake.At(file, 0, "no row has %s %q%s; its values are %s",
 				name, value, mistake.Suggest(value, known), listed(known, 40)))
 		}
