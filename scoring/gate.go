@@ -162,7 +162,7 @@ func (m *matching) decide(t Thresholds) *Decision {
 	judge(rises, policy{t.Margin, t.AlphaFail, t.AlphaPass, t.Strict, len(rises)})
 	judge(guards, policy{t.GuardMargin, t.GuardAlpha, t.AlphaPass, false, len(guards)})
 	for i := range d.Strata {
-		d.Strata[i].conclude(t, d.Guarded)
+		d.Strata[i].conclude(t, d.Guarded, m.table.absent)
 		d.Verdict = worst(d.Verdict, d.Strata[i].Verdict)
 	}
 	if len(d.Strata) == 0 {
@@ -176,7 +176,7 @@ func (m *matching) decide(t Thresholds) *Decision {
 	return d
 }
 
-func (r *Ruling) conclude(t Thresholds, guarded bool) {
+func (r *Ruling) conclude(t Thresholds, guarded bool, absent float64) {
 	r.Verdict, r.PHolm = Pass, r.Violations.PHolm
 	more, curable := 0, true
 	for _, c := range []*Criterion{&r.Violations, r.ProbePass, r.Decided} {
@@ -198,6 +198,9 @@ func (r *Ruling) conclude(t Thresholds, guarded bool) {
 		if guarded && missing != nil && *missing > t.MaxMissing {
 			withhold("%.1f%% of %c's outcomes are missing, over the %.3g%% allowed", 100**missing, 'A'+arm, 100*t.MaxMissing)
 		}
+	}
+	if absent > t.MaxMissing {
+		withhold("about %.3g%% of a run's tasks are in missing shards, over the %.3g%% allowed", 100*absent, 100*t.MaxMissing)
 	}
 	if o := r.Overlap; *ratio(o.Unpaired(), o.Total()) > t.MaxUnpaired {
 		withhold("%d of %d pairs could not be compared (%d only in A, %d only in B, %d changed), over the %.3g%% allowed",

@@ -41,7 +41,9 @@ func join(first, second *Table) (*Table, error) {
 			}
 		}
 	}
-	return newTable(first.name+" and "+second.name, s), nil
+	joined := newTable(first.name+" and "+second.name, s)
+	joined.absent = max(first.absent, second.absent)
+	return joined, nil
 }
 
 func isIntervention(name string) bool { return name == "condition" || name == "overlay" }

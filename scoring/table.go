@@ -20,6 +20,8 @@ type Table struct {
 	// source is the same as columns, but nil in the table that joins two runs, which is never handed out.
 	source store.Source
 	fields []store.Field
+	// absent is the share of the suite that is in missing shards. For two runs it is the larger.
+	absent float64
 
 	mutex  sync.Mutex
 	loaded map[int]*column.Text
@@ -28,18 +30,25 @@ type Table struct {
 // Load opens a run folder, or a table as Parquet, CSV or JSON. It refuses a table with a missing column,
 // a verdict that is not 1, 0, true, false or empty, or a trial that appears twice.
 func Load(path string) (*Table, error) {
-	file := path
+	file, absent := path, 0.0
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		file = filepath.Join(path, "outcomes.parquet")
 		if _, err := os.Stat(file); err != nil {
 			return nil, mistake.At(path, 0, "the folder has no outcomes.parquet: it is not a run folder, or its run must be resumed first")
+		}
+		if absent, err = absentShare(path); err != nil {
+			return nil, err
 		}
 	}
 	source, err := store.Open(file, knownFields, requiredColumns)
 	if err != nil {
 		return nil, err
 	}
-	return checkedTable(path, source)
+	t, err := checkedTable(path, source)
+	if err == nil {
+		t.absent = absent
+	}
+	return t, err
 }
 
 func newTable(name string, columns store.Columns) *Table {

@@ -44,6 +44,9 @@ func (v *view) heading(compared string) Heading {
 	} else if h.Simulated {
 		warn(simulatedAll)
 	}
+	if v.table.absent > 0 {
+		warn("%s", absentWarning(v.table.absent))
+	}
 	if notRun > 0 {
 		warn("the run is incomplete: %d of %d trials have calls that were not made, and count as missing", notRun, len(v.rows))
 	}

@@ -54,6 +54,10 @@ func Merge(ctx context.Context, runs []string, out string) (result *Result, err 
 	if err == nil {
 		err = j.write(ctx, f, m)
 	}
+	if err == nil {
+		// The reports read the missing shards from the folder, so those of an earlier merge must go first.
+		err = m.write(f.path)
+	}
 	if err != nil {
 		return nil, err
 	}
