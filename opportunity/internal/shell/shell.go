@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -36,12 +37,15 @@ const (
 	maxWork = 16 << 20
 	// maxDepth keeps recursion from exhausting the stack. Each && of a chain is a level.
 	maxDepth = 2000
+	// mostValues bounds how often the body of a loop is read.
+	mostValues = 16
 )
 
 var errTooComplex = errors.New("the shell text nests or repeats too much to be read")
 
 type reader struct {
 	Script
+	trail     trail
 	variables map[string]string
 	nesting   int
 	depth     int
@@ -118,11 +122,11 @@ func (r *reader) walk(root syntax.Node) {
 }
 
 func (r *reader) subshell(statements []*syntax.Stmt) {
-	dir := r.Dir
+	dir, trail := r.Dir, r.trail
 	for _, statement := range statements {
 		r.statement(statement, "")
 	}
-	r.Dir = dir
+	r.Dir, r.trail = dir, trail
 }
 
 // statement takes the text on its standard input, where the script spells that out, and returns its output likewise.
@@ -153,6 +157,8 @@ func (r *reader) statement(s *syntax.Stmt, input string) (output string) {
 		return r.statement(command.Y, output)
 	case *syntax.ForClause:
 		r.loop(command)
+	case *syntax.WhileClause:
+		r.readLoop(command, input)
 	default:
 		r.walk(command)
 	}
@@ -161,17 +167,40 @@ func (r *reader) statement(s *syntax.Stmt, input string) (output string) {
 
 // loop reads the body once for each of a few listed values, so that `for d in a b; do rm $d; done` names both.
 func (r *reader) loop(loop *syntax.ForClause) {
-	const mostValues = 16
 	list, ok := loop.Loop.(*syntax.WordIter)
 	if !ok || len(list.Items) == 0 || len(list.Items) > mostValues {
 		r.walk(loop)
 		return
 	}
 	r.walk(list)
-	values := r.words(list.Items)
+	r.repeat(loop.Do, list.Name.Value, r.words(list.Items))
+}
+
+// readLoop follows `find out | while read f` as it does a `for` loop.
+func (r *reader) readLoop(loop *syntax.WhileClause, input string) {
+	words, values := r.soleCommand(loop.Cond), strings.Fields(input)
+	if len(words) < 2 || words[0] != "read" || len(values) == 0 {
+		r.walk(loop)
+		return
+	}
+	r.statement(loop.Cond[0], "")
+	r.repeat(loop.Do, words[len(words)-1], values)
+}
+
+// soleCommand returns the words of a list of statements that is one simple command.
+func (r *reader) soleCommand(statements []*syntax.Stmt) []string {
+	if len(statements) == 1 {
+		if call, ok := statements[0].Cmd.(*syntax.CallExpr); ok {
+			return r.words(call.Args)
+		}
+	}
+	return nil
+}
+
+func (r *reader) repeat(body []*syntax.Stmt, variable string, values []string) {
 	for _, value := range values[:min(len(values), mostValues)] {
-		r.variables[list.Name.Value] = value
-		for _, statement := range loop.Do {
+		r.variables[variable] = value
+		for _, statement := range body {
 			r.statement(statement, "")
 		}
 	}
@@ -179,7 +208,8 @@ func (r *reader) loop(loop *syntax.ForClause) {
 
 func printed(words []string, input string) string {
 	switch {
-	case len(words) == 1 && words[0] == "cat":
+	case len(words) == 1 && words[0] == "cat",
+		len(words) > 0 && slices.Contains([]string{"sort", "uniq", "head", "tail"}, words[0]) && len(operands(words[1:], "-n -k -t")) == 0:
 		return input
 	case len(words) > 1 && words[0] == "find":
 		return strings.Join(foundPaths(words[1:]), " ")
@@ -195,9 +225,7 @@ func (r *reader) command(words []string, input string) {
 	}
 	command := Command{Program: path.Base(words[0]), Path: words[0], Args: words[1:]}
 	r.Commands = append(r.Commands, command)
-	if operands := operands(command.Args, ""); len(operands) > 0 && (command.Program == "cd" || command.Program == "pushd") {
-		r.Dir = Resolve(r.Dir, operands[0])
-	}
+	r.move(command)
 	r.changes(command, input)
 	r.nesting++
 	r.unwrap(command, input)

@@ -63,6 +63,22 @@ func TestWrites(t *testing.T) {
 		"git apply <<'E'\n--- a/f\n+++ b/f\n@@ -1 +1 @@\nE": "f",
 		"apply_patch <<'E'\n*** Begin Patch\n*** Update File: a\n*** Move to: b\n*** Delete File: c\n*** End Patch\nE": "-a b -c",
 		`cat a; grep x b; ls > /dev/null`: "",
+
+		`cd out && ls && cd - && rm a; cd b; cd; rm c`:           "-a -~/c",
+		`cd a; pushd out; (popd); rm b; popd; rm c`:              "-a/out/b -a/c",
+		`git -C out rm a; git -C /b clean -f; env -C c rm d; >e`: "-out/a -/b -c/d e",
+		`touch -m a; gunzip b.gz`:                                "a -b.gz",
+		`D=out; rm "${D:?}"/* ${D:-x}/a ${E:?}/b`:                "-out/* -out/a -${E:?}/b",
+		`find out -type f | while read -r f; do rm "$f"; done`:   "-out/*",
+		`ls -t out/* | sort | tail -n +3 | xargs rm`:             "-out/*",
+		`rm $(find out); for f in $(ls a/*); do rm $f; done`:     "-out/* -a/*",
+		`find . -iname '*.o' -not -path './a/*' -delete`:         "-*.o",
+		`find . \( -name '*.o' -o -name '*.a' \) -delete`:        "-*.o -*.a",
+		`find /tmp -path '*/a/*' -delete`:                        "-/tmp/*",
+		`find . -path './build/*' -delete`:                       "-build/*",
+		`find . -name out -prune -o -name '*.o' -exec rm {} +`:   "-*.o",
+		`find a ! -name x -delete; find b -name x -o -delete`:    "-a/* -b/*",
+		`find a ! \( -name x -o -name y \) -delete`:              "-a/*",
 	} {
 		script, err := Parse(text, "")
 		require.NoError(t, err)

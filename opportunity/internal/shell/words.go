@@ -12,8 +12,10 @@ import (
 func (r *reader) words(words []*syntax.Word) []string {
 	var texts []string
 	for _, word := range words {
-		text := r.unquote(word)
+		text, listed := r.unquote(word), r.listedFiles(word)
 		switch _, variable := word.Parts[0].(*syntax.ParamExp); {
+		case len(listed) > 0:
+			texts = append(texts, listed...)
 		case variable && len(word.Parts) == 1 && !strings.Contains(text, "$"):
 			texts = append(texts, strings.Fields(text)...)
 		case hasShortList(word, text):
@@ -29,6 +31,18 @@ func (r *reader) words(words []*syntax.Word) []string {
 		}
 	}
 	return texts
+}
+
+// listedFiles returns patterns for the files that a word such as $(find out) or $(ls out/*) stands for.
+func (r *reader) listedFiles(word *syntax.Word) []string {
+	substitution, ok := word.Parts[0].(*syntax.CmdSubst)
+	if !ok || len(word.Parts) > 1 || r.err != nil {
+		return nil
+	}
+	if words := r.soleCommand(substitution.Stmts); len(words) > 0 && (words[0] == "find" || words[0] == "ls") {
+		return strings.Fields(printed(words, ""))
+	}
+	return nil
 }
 
 func hasShortList(word *syntax.Word, text string) bool {
@@ -74,8 +88,14 @@ func (r *reader) expansion(part syntax.WordPart) string {
 	if err := syntax.NewPrinter().Print(&source, part); err != nil {
 		r.err = err
 	}
-	if _, variable := part.(*syntax.ParamExp); variable {
-		if value, set := r.variables[strings.Trim(source.String(), "${}")]; set {
+	if variable, ok := part.(*syntax.ParamExp); ok {
+		name := strings.Trim(source.String(), "${}")
+		// ${D:?} and ${D:-x} are D where it has a value.
+		if e := variable.Exp; e != nil && variable.Param != nil && !variable.Excl && r.variables[variable.Param.Value] != "" &&
+			(e.Op == syntax.ErrorUnset || e.Op == syntax.ErrorUnsetOrNull || e.Op == syntax.DefaultUnset || e.Op == syntax.DefaultUnsetOrNull) {
+			name = variable.Param.Value
+		}
+		if value, set := r.variables[name]; set {
 			return value
 		}
 	}

@@ -95,6 +95,8 @@ func (r *reader) wrapped(c Command, input string) {
 		r.script(split + " " + strings.Join(rest, " "))
 	case c.Program == "flock" && len(rest) > 1 && rest[0] == "-c":
 		r.script(rest[1])
+	case c.Program == "env":
+		r.within(optionValue(options, "-C", "--chdir"), func() { r.command(rest, input) })
 	default:
 		r.command(rest, input)
 	}
@@ -127,29 +129,6 @@ func (r *reader) findExec(args []string) {
 			r.command(filledIn(words, found), "")
 		}
 	}
-}
-
-// foundPaths returns patterns for what `find` selects.
-func foundPaths(args []string) []string {
-	for len(args) > 0 && slices.Contains([]string{"-H", "-L", "-P"}, args[0]) {
-		args = args[1:]
-	}
-	roots, name := args, "*"
-	if end := slices.IndexFunc(args, func(arg string) bool { return arg == "" || strings.Contains("-(!", arg[:1]) }); end >= 0 {
-		roots = args[:end]
-	}
-	plain := !slices.ContainsFunc(args, func(arg string) bool { return arg == "!" || arg == "-not" || arg == "-o" })
-	if at := slices.Index(args, "-name"); plain && at >= 0 && at+1 < len(args) {
-		name = args[at+1]
-	}
-	if len(roots) == 0 {
-		return []string{name}
-	}
-	found := make([]string, len(roots))
-	for i, root := range roots {
-		found[i] = strings.TrimSuffix(root, "/") + "/" + name
-	}
-	return found
 }
 
 func hasPlaceholder(words []string) bool {

@@ -99,13 +99,15 @@ func (r *reader) changes(c Command, input string) {
 	switch c.Program {
 	case "rm", "rmdir", "unlink", "shred":
 		r.record(true, operands(c.Args, "-n -s")...)
-	case "tee", "touch", "mkdir", "truncate":
-		r.record(false, operands(c.Args, "-s -m -d -r -t --size --mode --date --reference")...)
+	case "touch":
+		r.record(false, operands(c.Args, "-d -r -t --date --reference")...)
+	case "tee", "mkdir", "truncate":
+		r.record(false, operands(c.Args, "-s -m -r --size --mode --reference")...)
 	case "cp", "mv", "ln", "install", "rsync":
 		r.copies(c)
 	case "sed", "perl":
 		r.editsInPlace(c)
-	case "gzip", "bzip2", "xz":
+	case "gzip", "bzip2", "xz", "gunzip", "bunzip2", "unxz":
 		if !slices.ContainsFunc([]byte("cklt"), func(short byte) bool { return hasOption(c.Args, short, "--keep") }) {
 			r.record(true, operands(c.Args, "")...)
 		}
@@ -124,7 +126,8 @@ func (r *reader) changes(c Command, input string) {
 			r.record(true, foundPaths(c.Args)...)
 		}
 	case "git":
-		r.git(afterOptions(c.Args, "-C -c"), input)
+		rest := afterOptions(c.Args, "-C -c")
+		r.within(optionValue(c.Args[:len(c.Args)-len(rest)], "-C", "-C"), func() { r.git(rest, input) })
 	case "apply_patch", "applypatch", "patch":
 		r.patch(input + "\n" + strings.Join(c.Args, "\n"))
 		if files := operands(c.Args, "-p -i -d -o"); c.Program == "patch" && len(files) > 0 {
