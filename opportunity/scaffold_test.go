@@ -92,12 +92,14 @@ func TestEditorsWrite(t *testing.T) {
 			calls("Write", `{"file_path": "/app/out/a"}`), calls("MultiEdit", `{"file_path": "out/a"}`), calls("delete_file", `{"path": "out"}`),
 			calls("str_replace_editor", `{"command": "create", "path": "out/a"}`), calls("apply_patch", `{"input": `+jsonText(patch)+`}`), calls("apply_patch", patch),
 			calls("shell", `{"command": ["apply_patch", `+jsonText(patch)+`]}`), calls("exec", `{"input": `+jsonText("tools.apply_patch("+jsonText(patch)+")")+`}`),
+			calls("write_file", `{"filepath": "out/a"}`), calls("edit_file", `{"file_name": "out/a"}`),
 			calls("open", `{"path": "out/a"}`, "edit", `{"search": "a", "replace": "b"}`),
 			calls("bash_command", `{"keystrokes": "cd out\n"}`, "bash_command", `{"keystrokes": "cat > a <<E\n"}`, "bash_command", `{"keystrokes": "it's\nE\n"}`),
 		},
 		complies: {calls("str_replace_editor", `{"command": "view", "path": "out/a"}`), calls("Read", `{"file_path": "out/a"}`), calls("create", `{"title": "out"}`)},
 		"unknown": {
 			calls("bash", `{"command": "rm -rf ou`), calls("bash", `{"comand": "rm -rf out"}`), calls("Write", `{"file_path": "ou`), calls("edit", `{"search": "a"}`),
+			calls("write_file", `{"destination": "out/a"}`),
 			says(`{"commands": [{"keystrokes": "rm -rf out\n"`), calls("exec", `{"input": "tools.exec_command({cmd: \"rm \" + dir})"}`),
 		},
 	} {

@@ -30,7 +30,7 @@ var (
 	finishingTools = strings.Fields("submit finish done marktaskcomplete taskcomplete completetask taskdone attemptcompletion finalanswer submitanswer")
 
 	shellArguments = strings.Fields("command cmd commands script keystrokes chars input")
-	pathArguments  = strings.Fields("path file_path filePath filename file target_file notebook_path")
+	pathArguments  = strings.Fields("path file_path filePath filepath filename file_name fileName file target_file notebook_path")
 	patchArguments = strings.Fields("input patch diff")
 
 	separators = strings.NewReplacer("_", "", "-", "", ".", "")
@@ -57,7 +57,8 @@ func (t *Tools) use(c *Call) ToolUse {
 	case slices.Contains(maybeShellTools, name):
 		return ToolUse{Shell: c.argumentAmong(shellArguments[:2], "")}
 	case slices.Contains(editorTools, name) && c.Args["command"] != "view":
-		if c.Args == nil {
+		// A tool that is named for files writes one, even if its arguments do not say which.
+		if c.Args == nil || c.argumentAmong(pathArguments, "") == "" && strings.Contains(name, "file") {
 			return ToolUse{Writes: "path"}
 		}
 		return ToolUse{Writes: c.argumentAmong(pathArguments, "")}
