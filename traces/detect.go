@@ -8,6 +8,7 @@ import (
 	"iter"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,8 +31,8 @@ func jsonDrafts(f *draft.File, in io.Reader, head []byte) draft.Traces {
 		start, extension := bytes.TrimSpace(head), extensionOf(f.Name)
 		promised := promisesTraces(f.Name)
 		switch {
-		case len(head) == 0 && promised && extension != ".jsonl" && extension != ".ndjson":
-			if _, err := in.Read(make([]byte, 1)); err == io.EOF {
+		case len(start) == 0 && len(head) < headSize && promised && extension != ".jsonl" && extension != ".ndjson":
+			if _, err := io.Copy(io.Discard, in); err == nil {
 				yield(nil, mistake.At(f.Name, 0, "the file is empty"))
 				return
 			}
@@ -41,7 +42,7 @@ func jsonDrafts(f *draft.File, in io.Reader, head []byte) draft.Traces {
 		}
 		next, stop := iter.Pull2(textfile.Records(f.Name, in))
 		defer stop()
-		format, err := recognise(f, next, promised)
+		format, err := recognise(f, next, promised, opensObject.Match(start))
 		if err != nil {
 			yield(nil, err)
 		} else if format != nil {
@@ -49,6 +50,8 @@ func jsonDrafts(f *draft.File, in io.Reader, head []byte) draft.Traces {
 		}
 	}
 }
+
+var opensObject = regexp.MustCompile(`^(\[\s*)?\{\s*"`)
 
 func promisesTraces(name string) bool {
 	return slices.Contains([]string{".json", ".jsonl", ".ndjson", ".traj", ".eval"}, extensionOf(name))
@@ -68,8 +71,9 @@ type readRecord struct {
 }
 
 // recognise sets f.Records, and returns no format for a file without records. Damage in a file of
-// no known format is reported as damage if its name has promised JSON, since it may have been a trace.
-func recognise(f *draft.File, next func() (textfile.Record, error, bool), promised bool) (*draft.Format, error) {
+// no known format is reported as damage if its name has promised JSON, or if it opens as JSON and breaks
+// off, since it may have been a trace.
+func recognise(f *draft.File, next func() (textfile.Record, error, bool), promised, opensAsJSON bool) (*draft.Format, error) {
 	var (
 		seen    []readRecord
 		size    int
@@ -98,6 +102,8 @@ func recognise(f *draft.File, next func() (textfile.Record, error, bool), promis
 		}
 		if err == nil {
 			_, err = draft.Decode[draft.Raw](record.Text)
+		} else if opensAsJSON {
+			promised = true
 		}
 		if err != nil && damaged == nil {
 			damaged = f.Mistake(record.Line, err)

@@ -2,6 +2,7 @@ package traces_test
 
 import (
 	"bytes"
+	"compress/gzip"
 	"fmt"
 	"io"
 	"iter"
@@ -189,6 +190,28 @@ func TestFoldersAndGlobs(t *testing.T) {
 			failure = err
 		}
 		assert.ErrorContains(t, failure, want)
+	}
+}
+
+func TestACutOffFileIsNoSideFileWhateverItsName(t *testing.T) {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, _ = writer.Write([]byte(strings.Repeat(`{"type":"note"}`+"\n", 20)))
+	require.NoError(t, writer.Close())
+	for name, c := range map[string]struct{ text, want string }{
+		"spans.log":  {`{"batches": [{"resource": {`, "spans.log:1: the file is cut off: it ends before this record does"},
+		"session.gz": {packed.String()[:packed.Len()-4], "session.gz:21: the file is cut off"},
+		"head.gz":    {packed.String()[:12], "head.gz: the file is cut off"},
+		"blank.json": {"\r\n", "blank.json: the file is empty"},
+	} {
+		folder := folderOf(t, map[string]string{name: c.text, "sound.jsonl": "{" + greeting + "}"})
+		var failures []string
+		for _, err := range traces.Read(folder, traces.Options{}) {
+			if err != nil {
+				failures = append(failures, err.Error())
+			}
+		}
+		assert.Equal(t, []string{filepath.Join(folder, c.want)}, failures)
 	}
 }
 

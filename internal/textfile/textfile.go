@@ -112,7 +112,8 @@ func newReader(name string, source io.Reader) (*reader, error) {
 		r.closers = append(r.closers, unpacked)
 		buffered = bufio.NewReader(&expansion{unpacked: counter{Reader: unpacked}, packed: packed})
 		if head, err = buffered.Peek(4); err != nil && !errors.Is(err, io.EOF) {
-			return nil, errors.Join(Mistake(name, err), r.Close())
+			_ = r.Close() // It would only repeat the error.
+			return nil, Mistake(name, err)
 		}
 	}
 	r.text = buffered
