@@ -1,11 +1,15 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
 	"github.com/spf13/cobra"
 
 	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
@@ -31,9 +35,11 @@ func newConvertCommand() *cobra.Command {
 			}
 			written := 0
 			err := atomicfile.Write(out, func(w io.Writer) error {
-				return source.each(cmd, paths, func(t *traces.Trace) error {
-					written++
-					return traces.Write(w, t)
+				return packedAsNamed(out, w, func(w io.Writer) error {
+					return source.each(cmd, paths, func(t *traces.Trace) error {
+						written++
+						return traces.Write(w, t)
+					})
 				})
 			})
 			if err == nil {
@@ -43,9 +49,25 @@ func newConvertCommand() *cobra.Command {
 		},
 	}
 	source.addFlags(cmd)
-	cmd.Flags().StringVar(&out, "out", "", "the JSON Lines file to write")
+	cmd.Flags().StringVar(&out, "out", "", "the JSON Lines file to write; compressed if it ends in .gz or .zst")
 	_ = cmd.MarkFlagRequired("out")
 	return cmd
+}
+
+// packedAsNamed compresses what is written, if the file's name promises that.
+func packedAsNamed(name string, w io.Writer, write func(io.Writer) error) (err error) {
+	var packer io.WriteCloser
+	switch strings.ToLower(filepath.Ext(name)) {
+	case ".gz":
+		packer = gzip.NewWriter(w)
+	case ".zst", ".zstd":
+		if packer, err = zstd.NewWriter(w); err != nil {
+			return err
+		}
+	default:
+		return write(w)
+	}
+	return cmp.Or(write(packer), packer.Close())
 }
 
 // checkConvertTarget protects the originals, which hold more than the native format keeps.
