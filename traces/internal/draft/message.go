@@ -44,7 +44,7 @@ type Message struct {
 	prompt *Message
 }
 
-// Call converts to a traces.Call.
+// Call is exported as traces.Call.
 type Call struct {
 	ID        string
 	Name      string
@@ -52,13 +52,13 @@ type Call struct {
 	Extra     json.RawMessage
 }
 
-// Image converts to a traces.Image.
+// Image is exported as traces.Image.
 type Image struct {
 	At  int
 	URL string
 }
 
-// Signed converts to a traces.Signed.
+// Signed is exported as traces.Signed.
 type Signed struct {
 	Wire string
 	Data json.RawMessage
