@@ -1,6 +1,7 @@
 package scheduler
 
 import (
+	"cmp"
 	"container/heap"
 	"sync"
 	"time"
@@ -117,7 +118,8 @@ func (s *Scheduler) stop(e *Endpoint, cause error) {
 	e.room.Broadcast()
 }
 
-// queue orders flights by trace, and within a trace from short prefixes to long.
+// queue orders flights by trace, and within a trace by trial, which runs from short prefixes to long.
+// A rollout's next step thus follows at once, while a server with one slot still holds its prompt.
 type queue []*flight
 
 func (q queue) Len() int      { return len(q) }
@@ -125,10 +127,7 @@ func (q queue) Swap(i, j int) { q[i], q[j] = q[j], q[i] }
 func (q *queue) Push(f any)   { *q = append(*q, f.(*flight)) }
 
 func (q queue) Less(i, j int) bool {
-	if q[i].batch != q[j].batch {
-		return q[i].batch < q[j].batch
-	}
-	return q[i].serial < q[j].serial
+	return cmp.Or(cmp.Compare(q[i].batch, q[j].batch), cmp.Compare(q[i].task, q[j].task), cmp.Compare(q[i].serial, q[j].serial)) < 0
 }
 
 func (q *queue) Pop() any {

@@ -108,6 +108,7 @@ type batch struct {
 
 type task struct {
 	next      Trial
+	serial    int
 	batch     *batch
 	waiting   int
 	abandoned bool
@@ -118,6 +119,7 @@ type flight struct {
 	Request
 	tasks        []*task
 	batch        int
+	task         int
 	serial       int
 	warming      []*Prefix
 	hold         *time.Timer
@@ -199,13 +201,15 @@ func (s *Scheduler) begin(trial Trial, b *batch) bool {
 		e.room.Wait()
 	}
 	running := e.stopped == nil
+	s.serial++
+	t := &task{next: trial, batch: b, serial: s.serial}
 	if running {
 		e.openTrials++
 		b.open++
 	}
 	s.mu.Unlock()
 	if running {
-		s.advance(&task{next: trial, batch: b})
+		s.advance(t)
 	}
 	return running
 }
@@ -239,7 +243,7 @@ func (s *Scheduler) await(t *task, r Request) (answered bool) {
 			return answered
 		}
 		s.serial++
-		f = &flight{Request: r, batch: t.batch.serial, serial: s.serial, failedBefore: failed, ceiling: r.Target.Ceiling(r.Call)}
+		f = &flight{Request: r, batch: t.batch.serial, task: t.serial, serial: s.serial, failedBefore: failed, ceiling: r.Target.Ceiling(r.Call)}
 		s.flights[r.ID] = f
 		s.route(f)
 	}

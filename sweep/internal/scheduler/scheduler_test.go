@@ -144,6 +144,22 @@ func TestPrefixesWarmShortToLongWithoutHoldingSlots(t *testing.T) {
 	})
 }
 
+func TestTrialIsFinishedBeforeTheNextBegins(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, server := target(1, nil)
+		s, _ := start(t.Context(), nil, m)
+		twoSteps := func() ([]Request, error) {
+			if first, err := trial(s, m, 0, nil)(); first != nil {
+				return first, err
+			}
+			return trial(s, m, 1, nil)()
+		}
+		s.Submit(m.Endpoint, slices.Values([]Trial{twoSteps, trial(s, m, 2, nil)}))
+		closed(t, s)
+		assert.Less(t, server.starts[1][0], server.starts[2][0])
+	})
+}
+
 func TestFaultsAreRetriedOrGivenUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m, server := target(4, func(call, try, _ int) error {
