@@ -45,7 +45,7 @@ func ask(rule *opportunity.Rule, opportunityID string, seed int64) question {
 }
 
 func optionsFor(rule *opportunity.Rule, opportunityID string, seed int64) (options []string, right int) {
-	decoys := slices.Clone([]string(rule.Probe.Decoys))
+	decoys := slices.Clone(rule.Probe.Decoys)
 	if len(decoys) == 0 {
 		decoys = append(decoys, rule.Examples.Wrong...)
 		if rule.Lure != "" {

@@ -28,6 +28,8 @@ func (s *survey) finish(f *folder, m *manifest) (*Result, *tally, error) {
 	for _, e := range s.callers() {
 		result.Models = append(result.Models, *t.usage[e])
 	}
+	// The report needs as much memory as the index does, and nothing reads the journal after the tally.
+	s.saved.DropIndex()
 	if result.Summary, err = writeReports(f.path, m); err != nil {
 		return nil, nil, err
 	}

@@ -35,7 +35,10 @@ func (e exitError) Error() string { return e.message }
 // commands is filled by each command's file.
 var commands []func() *cobra.Command
 
-func main() { os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr)) }
+func main() {
+	go spareMemory()
+	os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr))
+}
 
 func execute(args []string, stdout, stderr io.Writer) int {
 	usageAccepted := false

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -55,7 +54,6 @@ func newRunCommand() *cobra.Command {
 		options.Planned = func(plan *sweep.Plan) {
 			warned = plan.Warnings
 			announce(cmd, plan)
-			spareMemory(plan)
 		}
 		line := newProgress(cmd.ErrOrStderr())
 		options.Progress, options.Notice = line.show, line.interject
@@ -82,15 +80,6 @@ func wayFlags(cmd *cobra.Command, options *sweep.Options) {
 		options.Shard, err = sweep.ParseShard(text)
 		return err
 	})
-}
-
-// spareMemory collects garbage sooner in a large run. Its heap is mostly the journal's index, which
-// holds no pointers and so costs little to mark, and which the default setting would double.
-func spareMemory(plan *sweep.Plan) {
-	const largeRun, growthPercent = 200_000, 40
-	if plan.Trials >= largeRun && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(growthPercent)
-	}
 }
 
 // drainOnInterrupt ends the context at the first signal, and the process at the second.

@@ -259,6 +259,13 @@ func (j *Journal) Answered() int {
 	return j.index.count
 }
 
+// DropIndex frees the index's memory. Only Answered and Close may follow it.
+func (j *Journal) DropIndex() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.index = index{count: j.index.count}
+}
+
 // Close flushes the journal to disk.
 func (j *Journal) Close() error {
 	if j.file == nil {
