@@ -2,7 +2,6 @@ package traces
 
 import (
 	"regexp"
-	"slices"
 
 	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
 )
@@ -45,12 +44,13 @@ func fromDraft(d *draft.Trace, file string) *Trace {
 func messageFromDraft(d *draft.Message) *Message {
 	m := &Message{
 		Role: Role(d.Role), Text: d.Text, Missing: d.Missing, Time: d.Time,
-		Images: slices.Concat(d.Images),
+		Images: mapped(d.Images, func(i draft.Image) Image { return Image(i) }),
 	}
 	switch m.Role {
 	case Assistant:
 		m.Reasoning, m.Verbatim, m.Scripted, m.Model = d.Reasoning, d.Verbatim, d.Scripted, d.Model
-		m.Calls, m.Signed = slices.Concat(d.Calls), slices.Concat(d.Signed)
+		m.Calls = mapped(d.Calls, func(c draft.Call) Call { return Call(c) })
+		m.Signed = mapped(d.Signed, func(s draft.Signed) Signed { return Signed(s) })
 	case ToolResult:
 		m.CallID, m.Tool, m.Failed = d.CallID, d.Tool, d.Failed
 	}

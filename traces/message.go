@@ -1,9 +1,8 @@
 package traces
 
 import (
+	"encoding/json"
 	"time"
-
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
 )
 
 // Role says who wrote a message.
@@ -66,16 +65,27 @@ type Message struct {
 	derived  memo
 }
 
-// Call is a tool call, with the strings ID, Name and Arguments. Arguments is the text that the model wrote, which
-// need not be valid JSON. Extra is the raw JSON of its `extra_content`, where Gemini keeps its thought signature.
-type Call = draft.Call
+// Call is a tool call. Arguments is the text that the model wrote, which need not be valid JSON.
+type Call struct {
+	ID        string
+	Name      string
+	Arguments string
+	// Extra is the call's `extra_content`, where Gemini keeps its thought signature.
+	Extra json.RawMessage
+}
 
-// Image is a picture that stands At a byte offset in the message's text. Its URL may be a data URL.
-type Image = draft.Image
+// Image is a picture that stands At a byte offset in the message's text. URL may be a data URL.
+type Image struct {
+	At  int
+	URL string
+}
 
-// Signed is reasoning that only its own provider can read back. Data is its raw JSON, as that provider wrote it.
-// Wire is "anthropic" (a thinking block), "responses" (a reasoning item) or "chat" (reasoning_details).
-type Signed = draft.Signed
+// Signed is reasoning that only its own provider can read back, kept as that provider wrote it.
+type Signed struct {
+	// Wire is "anthropic" (a thinking block), "responses" (a reasoning item) or "chat" (reasoning_details).
+	Wire string
+	Data json.RawMessage
+}
 
 // Clone returns a copy that may be changed. Its slices are shared: replace them, do not write to them.
 func (m *Message) Clone() *Message {

@@ -44,7 +44,7 @@ type Message struct {
 	prompt *Message
 }
 
-// Call is exported as traces.Call.
+// Call converts to a traces.Call.
 type Call struct {
 	ID        string
 	Name      string
@@ -52,13 +52,13 @@ type Call struct {
 	Extra     json.RawMessage
 }
 
-// Image is exported as traces.Image.
+// Image converts to a traces.Image.
 type Image struct {
 	At  int
 	URL string
 }
 
-// Signed is exported as traces.Signed.
+// Signed converts to a traces.Signed.
 type Signed struct {
 	Wire string
 	Data json.RawMessage
