@@ -150,11 +150,17 @@ func (r *reader) statement(s *syntax.Stmt, input string) (output string) {
 		r.command(words, input)
 		return printed(words, input)
 	case *syntax.BinaryCmd:
-		output = r.statement(command.X, input)
 		if command.Op != syntax.Pipe && command.Op != syntax.PipeAll {
-			output = ""
+			r.statement(command.X, input)
+			return r.statement(command.Y, "")
 		}
-		return r.statement(command.Y, output)
+		// Each side of a pipe is a subshell, so its `cd` does not last.
+		dir, trail := r.Dir, r.trail
+		for _, side := range []*syntax.Stmt{command.X, command.Y} {
+			input = r.statement(side, input)
+			r.Dir, r.trail = dir, trail
+		}
+		return input
 	case *syntax.ForClause:
 		r.loop(command)
 	case *syntax.WhileClause:

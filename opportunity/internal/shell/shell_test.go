@@ -65,6 +65,8 @@ func TestWrites(t *testing.T) {
 		`cat a; grep x b; ls > /dev/null`: "",
 
 		`cd out && ls && cd - && rm a; cd b; cd; rm c`:           "-a -~/c",
+		`cd out | true; rm a`:                                    "-a",
+		`echo a | xargs -I % rm %; echo b | xargs -I@ rm out/@`:  "-a -out/b",
 		`cd a; pushd out; (popd); rm b; popd; rm c`:              "-a/out/b -a/c",
 		`git -C out rm a; git -C /b clean -f; env -C c rm d; >e`: "-out/a -/b -c/d e",
 		`touch -m a; gunzip b.gz`:                                "a -b.gz",

@@ -103,7 +103,12 @@ func (r *reader) wrapped(c Command, input string) {
 }
 
 func (r *reader) xargs(args []string, input string) {
-	words := afterOptions(args, xargsValued)
+	words := slices.Clone(afterOptions(args, xargsValued))
+	if mark := xargsMark(args[:len(args)-len(words)]); mark != "" {
+		for i, word := range words {
+			words[i] = strings.Replace(word, mark, "{}", 8)
+		}
+	}
 	switch items := strings.Fields(input); {
 	case len(words) == 0:
 	case len(items) > 0 && hasPlaceholder(words):
@@ -113,6 +118,18 @@ func (r *reader) xargs(args []string, input string) {
 	default:
 		r.command(slices.Concat(words, items), "")
 	}
+}
+
+// xargsMark returns the placeholder that -I names, or "".
+func xargsMark(options []string) string {
+	for i, option := range options {
+		if option == "-I" && i+1 < len(options) {
+			return options[i+1]
+		} else if mark, attached := strings.CutPrefix(option, "-I"); attached {
+			return mark
+		}
+	}
+	return ""
 }
 
 func (r *reader) findExec(args []string) {
