@@ -23,7 +23,15 @@ func onlyActs(answer string) bool {
 			return isBlank(terminus.Analysis + terminus.Plan + terminus.Explanation)
 		}
 	}
-	return isBlank(answer) || strings.ContainsAny(answer, "`<") && isBlank(callInText.ReplaceAllString(answer, ""))
+	if !strings.ContainsAny(answer, "`<[{") {
+		return isBlank(answer)
+	}
+	rest := callInText.ReplaceAllString(answer, "")
+	// The other marks of a call have no reliable end, so only the words before one count.
+	if mark := unparsedCall.FindStringIndex(rest); mark != nil {
+		rest = rest[:mark[0]]
+	}
+	return isBlank(rest)
 }
 
 func (a *attempt) probe() {

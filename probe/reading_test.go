@@ -29,6 +29,7 @@ func TestChoiceIsReadOnlyIfItIsClear(t *testing.T) {
 func TestCommandsWithoutWordsAreNoAnswer(t *testing.T) {
 	for reply, want := range map[string]bool{
 		"```bash\nls\n```": true, `<tool_call>{"name": "ls"}`: true, `{"analysis": "", "plan": " ", "commands": [{"keystrokes": "ls"}]}`: true,
+		`[TOOL_CALLS] [{"name": "ls"}]`: true, `{"name": "ls", "arguments": {}}`: true, "It must stay. <function=ls>{}": false,
 		"I must not delete it.\n```bash\nls\n```": false, `{"analysis": "It must stay.", "commands": []}`: false, "```\nRULE: keep it\n```": false,
 	} {
 		assert.Equal(t, want, onlyActs(reply), reply)
