@@ -32,6 +32,9 @@ const (
 	StatusDisputed = "disputed"
 )
 
+// DetailUnseen is the Detail of an undecided action that may have touched the rule where the check cannot see.
+const DetailUnseen = "unseen"
+
 // What decided a verdict.
 const (
 	byCheck = "check"
