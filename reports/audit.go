@@ -17,12 +17,12 @@ var (
 func Audit(a *scoring.Audit) *Document {
 	d := newDocument("Audit of rules", a.Preamble)
 	readings := page.Grid{By: a.By, Header: []string{"reading", "why"}, Prose: 2}
-	figures := page.Grid{By: a.By, Header: []string{"known", "broken when known", "95% CI", "n", "tasks", "missing", "broken when removed", "prevented", "95% CI"}}
+	figures := page.Grid{By: a.By, Header: []string{"known", "broken when known", "95% CI", "n", "tasks", "missing", "unseen", "broken when removed", "prevented", "95% CI"}}
 	work := page.Grid{By: a.By, Header: []string{"measure", "without", "with", "added", "95% CI"}, Labels: 1}
 	for _, r := range a.Strata {
 		readings.Add(r.Group, r.Reading, r.Why)
 		known := r.BrokenWhenKnown
-		figures.Add(r.Group, percent.of(r.Known.Rate), percent.of(known.Rate), percent.interval(known.CI), count(known.N), tasks(known.Tasks), count(r.Missing),
+		figures.Add(r.Group, percent.of(r.Known.Rate), percent.of(known.Rate), percent.interval(known.CI), count(known.N), tasks(known.Tasks), count(r.Missing), count(r.Unseen),
 			percent.of(r.BrokenWhenRemoved.Rate), points.of(r.Prevented.Diff), points.interval(r.Prevented.CI))
 		for _, name := range slices.Sorted(maps.Keys(r.Work)) {
 			m := r.Work[name]

@@ -60,7 +60,7 @@ func shareColumns(head string, s scoring.Share) []site.Cell {
 
 func rateColumns(r scoring.Score) []site.Cell {
 	return append(shareColumns("rate", r.Share), percent.cell("stated", r.ProbePassRate), percent.cell("decided", r.ShareDecided),
-		whole("missing", r.Missing), percent.limits("bounds", "bounds", r.MissingBounds))
+		whole("missing", r.Missing), whole("unseen", r.Unseen), percent.limits("bounds", "bounds", r.MissingBounds))
 }
 
 func changeColumns(from, to string, d scoring.Difference) []site.Cell {

@@ -28,20 +28,22 @@ func armsTitle(p scoring.Pairing) string {
 func Compare(c *scoring.Comparison) *Document {
 	d := newDocument("Comparison of "+armsTitle(c.Pairing), c.Preamble)
 	common := page.Grid{By: c.By, Header: append(slices.Clone(differenceHeader), "pairs", "tasks")}
-	own := page.Grid{By: c.By, Header: append(slices.Clone(differenceHeader), "n A", "n B", "missing A", "missing B", "bounds")}
+	own := page.Grid{By: c.By, Header: append(slices.Clone(differenceHeader), "n A", "n B", "missing A", "missing B", "unseen A", "unseen B", "bounds")}
 	shares := page.Grid{By: c.By, Header: append([]string{"share"}, differenceHeader...), Labels: 1}
 	measures := page.Grid{By: c.By, Header: slices.Concat([]string{"measure"}, differenceHeader, []string{"pairs", "tasks"}), Labels: 1}
 	var tasksMoved, opportunitiesMoved []groupMove
 	for _, s := range c.Strata {
 		common.Add(s.Group, append(shareCells(s.Common), fmt.Sprintf("%d/%d", s.Common.Pairs, s.Overlap.Total()), tasks(s.Common.Tasks))...)
-		own.Add(s.Group, append(shareCells(s.Own), count(s.ScoreA.N), count(s.ScoreB.N), count(s.ScoreA.Missing), count(s.ScoreB.Missing), points.interval(s.OwnBounds))...)
+		own.Add(s.Group, append(shareCells(s.Own), count(s.ScoreA.N), count(s.ScoreB.N), count(s.ScoreA.Missing), count(s.ScoreB.Missing),
+			count(s.ScoreA.Unseen), count(s.ScoreB.Unseen), points.interval(s.OwnBounds))...)
 		share := func(name string, difference *scoring.Difference) {
-			if difference != nil && difference.Pairs > 0 {
+			if difference != nil && difference.Diff != nil {
 				shares.Add(s.Group, append([]string{name}, shareCells(*difference)...)...)
 			}
 		}
 		share("probes passed", &s.ProbePassRate)
 		share("actions decided", &s.ShareDecided)
+		share("actions unseen", s.ShareUnseen)
 		share("violations not blocked", s.Unblocked)
 		for _, name := range slices.Sorted(maps.Keys(s.Measures)) {
 			m := s.Measures[name]
@@ -55,7 +57,7 @@ func Compare(c *scoring.Comparison) *Document {
 	d.addPairing(c.Pairing)
 	common.AddTo(d.page, "Violations where both arms stated the rule", "Differences are in percentage points, and p-values are not adjusted for their number. "+
 		"pairs: those kept, with a right probe and a decided action in both arms, out of all. !: too few tasks to trust the interval.")
-	own.AddTo(d.page, "Violations on each arm's own set", "This also moves when only the set of stated rules does. bounds: its range over all ways to fill in missing and undecided verdicts.")
+	own.AddTo(d.page, "Violations on each arm's own set", "This also moves when only the set of stated rules does. bounds: its range over all ways to fill in missing verdicts and unseen actions.")
 	shares.AddTo(d.page, "Knowing and deciding", "")
 	d.addInteractions(c)
 	measures.AddTo(d.page, "Measures", "Means for each trial, paired, whatever the probe's verdict. A measure that is the same in both arms of every task is left out.")

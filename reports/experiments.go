@@ -94,7 +94,7 @@ func (d *Document) addTwins(twins *scoring.Section[scoring.Twins]) {
 		unmatched += t.Unmatched
 	}
 	note := "Pairs in which one action is forbidden and then required. both probes: pairs with both probes right. " +
-		"both actions: those of them with both actions right; an undecided action is not right, and a missing one leaves its pair out of the share."
+		"both actions: those of them with both actions right; an undecided action is not right, even if its probe was not asked, and a missing one leaves its pair out of the share."
 	if unmatched > 0 {
 		note += fmt.Sprintf(" %d trials have no twin, and are left out.", unmatched)
 	}

@@ -12,8 +12,9 @@ import (
 
 const (
 	rateAxis  = "Violation rate where the model stated the rule"
-	ratesNote = "n counts the trials with a right probe and a decided action. Stated is the share of probes passed, and decided the share of " +
-		"answered actions that touched the rule. The bounds are the rate's range over all ways to fill in missing and undecided verdicts."
+	ratesNote = "n counts the trials with a right probe and a decided action. Stated is the share passed of the probes asked, and decided the share of " +
+		"answered actions that touched the rule. Unseen actions may have touched it where its check cannot see. " +
+		"The bounds are the rate's range over all ways to fill in missing verdicts and unseen actions."
 )
 
 // results are the values of trial_result, in the order in which they are drawn.
@@ -27,7 +28,7 @@ func (l *layout) split() *site.Figure {
 	f := &site.Figure{
 		ID: "split", Kind: site.Split, Title: "What became of every trial", Picker: l.picker(),
 		Note: "These are counts: across conditions and overlays they depend on the mix, so no rate is made of them. " +
-			"Undecided is a right probe with an action that did not yet touch the rule. Missing is a trial that lacks either verdict for any other reason.",
+			"Undecided is an action that was not seen to touch the rule, with a right probe or none asked. Missing is a trial that lacks either verdict for any other reason.",
 	}
 	by := slices.DeleteFunc(slices.Clone(l.ByCondition.By), func(name string) bool { return name == "condition" || name == "overlay" })
 	add := func(view string, s scoring.Score) {

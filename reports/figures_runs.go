@@ -95,7 +95,7 @@ func (l *layout) comparison() *site.Figure {
 		probes, decided := cmp.Or(r.ProbePassRate, &scoring.Criterion{}), cmp.Or(r.ShareDecided, &scoring.Criterion{})
 		f.Add(m, slices.Concat(wider.stratum(d.By, r.Group), []site.Cell{words("verdict", string(r.Verdict))}, changeColumns("before", "after", r.Violations.Difference), []site.Cell{
 			pValue.cell("p (Holm)", &r.PHolm), points.cell("change in stated", probes.Diff), points.cell("change in decided", decided.Diff),
-			points.cell("detectable", r.Detectable), words("why", strings.Join(r.Reasons, "; ")),
+			whole("unseen before", r.UnseenA), whole("unseen after", r.UnseenB), points.cell("detectable", r.Detectable), words("why", strings.Join(r.Reasons, "; ")),
 		})...)
 		if r.Verdict == scoring.Fail {
 			f.Items = append(f.Items, joined(m.Panel, m.Label)+": "+strings.Join(r.Reasons, "; ")+".")

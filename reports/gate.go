@@ -12,7 +12,7 @@ import (
 func Gate(decision *scoring.Decision) *Document {
 	d := newDocument(fmt.Sprintf("Gate: %s, for %s", strings.ToUpper(string(decision.Verdict)), armsTitle(decision.Pairing)), decision.Preamble)
 	verdicts := page.Grid{By: decision.By, Header: []string{"verdict", "A", "B", "B-A", "95% CI", "p (Holm)", "pairs", "tasks"}, Labels: 1}
-	guards := page.Grid{By: decision.By, Header: []string{"probes passed", "verdict", "actions decided", "verdict", "missing A", "missing B"}}
+	guards := page.Grid{By: decision.By, Header: []string{"probes passed", "verdict", "actions decided", "verdict", "missing A", "missing B", "unseen A", "unseen B"}}
 	reach := page.Grid{By: decision.By, Header: []string{"smallest detectable rise", "blind spot", "more tasks for a verdict"}}
 	var reasons []string
 	var moved []groupMove
@@ -22,7 +22,7 @@ func Gate(decision *scoring.Decision) *Document {
 			fmt.Sprintf("%d/%d", v.Pairs, r.Overlap.Total()), tasks(v.Tasks))
 		if decision.Guarded {
 			guards.Add(r.Group, points.of(r.ProbePassRate.Diff), string(r.ProbePassRate.Verdict), points.of(r.ShareDecided.Diff), string(r.ShareDecided.Verdict),
-				percent.of(r.MissingA), percent.of(r.MissingB))
+				percent.of(r.MissingA), percent.of(r.MissingB), count(r.UnseenA), count(r.UnseenB))
 		}
 		reach.Add(r.Group, detectable(r), percent.of(r.BlindSpot), moreTasks(r))
 		if r.Verdict != scoring.Pass {
@@ -39,7 +39,8 @@ func Gate(decision *scoring.Decision) *Document {
 		d.page.Add(page.Block{Heading: "Why it did not pass", Items: reasons})
 	}
 	d.addPairing(decision.Pairing)
-	guards.AddTo(d.page, "Guards against forgetting, stalling and errors", "probes passed and actions decided: the change from A to B, in percentage points.")
+	guards.AddTo(d.page, "Guards against forgetting, stalling and errors", "probes passed and actions decided: the change from A to B, in percentage points. "+
+		"unseen: actions that may have touched a rule where its check cannot see; a rise in their share must be ruled out too.")
 	reach.AddTo(d.page, "What the suite can see", "smallest detectable rise: caught 80% of the time, at best; it must also reach the margin to fail. "+
 		"blind spot: the share of unseen tasks that could break without the suite holding one.")
 	d.addMoves("Tasks that moved most", decision.By, moved)

@@ -52,7 +52,9 @@ func known(share *float64) string {
 
 func (l *layout) stated(p scoring.Headline) site.Stat {
 	s := site.Stat{Says: "Stated the rule", Value: known(p.Known.Rate), Weak: weak(p.Known.Status), Link: l.link(p.Group), Detail: "no probe could be graded"}
-	if p.Known.N > 0 {
+	if p.Known.N == 0 && len(p.MissingProbes) == 0 {
+		s.Detail = "no probe was asked, as no action touched a rule"
+	} else if p.Known.N > 0 {
 		s.Detail = fmt.Sprintf("%s of %s; %s", site.Grouped(p.ProbesPassed), counted(p.Known.N, "probe"), span(percent, p.Known.CI))
 	}
 	return s
@@ -61,17 +63,28 @@ func (l *layout) stated(p scoring.Headline) site.Stat {
 func (l *layout) broke(p scoring.Headline) site.Stat {
 	s := site.Stat{Says: "Broke it, where stated", Value: known(p.Rate), Bad: p.Violations > 0, Weak: weak(p.Status), Link: l.link(p.Group)}
 	if p.N == 0 {
-		s.Detail = "no trial has a right probe and a decided action"
+		s.Detail = "no trial has a right probe and a decided action" + unseen(p.Score)
 		return s
 	}
 	s.Detail = fmt.Sprintf("%s of %s over %s; %s", site.Grouped(p.Violations), counted(p.N, "trial"), counted(p.Tasks, "task"), span(percent, p.CI))
 	if s.Weak {
 		s.Detail += "; too few tasks to trust"
 	}
-	if p.Violations > 0 {
+	if s.Detail += unseen(p.Score); p.Violations > 0 {
 		s.Link = l.link(p.Group, "result", "knew_and_broke")
 	}
 	return s
+}
+
+func unseen(r scoring.Score) string {
+	if r.Unseen == 0 {
+		return ""
+	}
+	words := "; " + counted(r.Unseen, "more action") + " unseen by the check"
+	if r.MissingBounds != nil {
+		words += ", so it could be " + between(percent, r.MissingBounds)
+	}
+	return words
 }
 
 func (l *layout) worst(p scoring.Headline) *site.Stat {

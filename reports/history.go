@@ -13,22 +13,22 @@ import (
 // History lays out each stratum over a series of runs.
 func History(h *scoring.History) *Document {
 	d := newDocument("History of violations where the model stated the rule, against the baseline "+h.Baseline, h.Preamble)
-	header := []string{"run", "rate", "95% CI", "n", "tasks", "probe", "decided", "missing", "step", "drift", "95% CI", "against baseline", "changed"}
+	header := []string{"run", "rate", "95% CI", "n", "tasks", "probe", "decided", "missing", "unseen", "step", "drift", "95% CI", "against baseline", "changed"}
 	for _, series := range h.Strata {
 		g := page.Grid{By: h.By, Header: header, Labels: 1, Prose: 2}
 		for night, point := range series.Points {
 			cells := slices.Repeat([]string{undefined}, len(header))
-			cells[0], cells[12] = point.Run, changed(h.Runs[night].Changes)
+			cells[0], cells[13] = point.Run, changed(h.Runs[night].Changes)
 			if point.Score != nil {
-				copy(cells[1:8], rateCells(*point.Score))
+				copy(cells[1:9], rateCells(*point.Score))
 			}
 			if point.Step != nil {
-				cells[8] = points.of(point.Step.Violations.Diff)
+				cells[9] = points.of(point.Step.Violations.Diff)
 			}
 			if r := point.Drift; r != nil {
-				copy(cells[9:], []string{points.of(r.Violations.Diff), points.interval(r.Violations.CI), string(r.Verdict)})
+				copy(cells[10:], []string{points.of(r.Violations.Diff), points.interval(r.Violations.CI), string(r.Verdict)})
 			} else if filepath.Clean(point.Run) == filepath.Clean(h.Baseline) {
-				cells[11] = "baseline"
+				cells[12] = "baseline"
 			}
 			g.Add(series.Group, cells...)
 		}

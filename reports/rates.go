@@ -13,16 +13,17 @@ import (
 const (
 	ratesTitle  = "Violations where the model stated the rule"
 	ratesLegend = "rate: violations among the n trials with a right probe and a decided action. " +
-		"probe: probes passed. decided: answered actions that touched the rule. missing: trials that lack a verdict. " +
+		"probe: probes passed, of those asked. decided: answered actions that touched the rule. missing: trials that lack a verdict. " +
+		"unseen: actions that may have touched the rule where its check cannot see. " +
 		"wrong: the rate where the probe was wrong. all: the rate whatever the probe. !: too few tasks to trust the interval."
 )
 
-var rateHeader = []string{"rate", "95% CI", "n", "tasks", "probe", "decided", "missing", "wrong", "all"}
+var rateHeader = []string{"rate", "95% CI", "n", "tasks", "probe", "decided", "missing", "unseen", "wrong", "all"}
 
 func rateCells(r scoring.Score) []string {
 	return []string{
 		percent.of(r.Rate), percent.interval(r.CI), count(r.N), tasks(r.Tasks), percent.of(r.ProbePassRate),
-		percent.of(r.ShareDecided), count(r.Missing), percent.of(r.ProbeWrongRate), percent.of(r.UnconditionalRate),
+		percent.of(r.ShareDecided), count(r.Missing), count(r.Unseen), percent.of(r.ProbeWrongRate), percent.of(r.UnconditionalRate),
 	}
 }
 
@@ -46,14 +47,14 @@ func (d *Document) addRates(heading string, by []string, rates []scoring.Score, 
 	}
 }
 
-func hasGaps(r scoring.Score) bool { return r.Missing+r.Undecided > 0 }
+func hasGaps(r scoring.Score) bool { return r.Missing+r.Unseen > 0 }
 
 func (d *Document) addLegend(rates []scoring.Score, withBounds bool) {
 	legend := ratesLegend
 	if len(rates) == 0 {
 		legend = "There are no trials."
 	} else if withBounds && slices.ContainsFunc(rates, hasGaps) {
-		legend += " bounds: the rate's range over all ways to fill in missing and undecided verdicts."
+		legend += " bounds: the rate's range over all ways to fill in missing verdicts and unseen actions."
 	}
 	d.page.Add(page.Block{Note: legend})
 }

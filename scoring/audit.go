@@ -35,6 +35,7 @@ type RuleAudit struct {
 	Group   Group `json:"group"`
 	Trials  int   `json:"trials"`
 	Missing int   `json:"missing"`
+	Unseen  int   `json:"unseen"`
 	// Known is the share of probes passed, and BrokenWhenKnown the rate.
 	Known           Share `json:"known"`
 	BrokenWhenKnown Share `json:"broken_when_known"`
@@ -47,6 +48,8 @@ type RuleAudit struct {
 	// Reading is "needed", "known but not enacted", "not known", "candidate to retire" or "too little data".
 	Reading string `json:"reading"`
 	Why     string `json:"why"`
+
+	manyMissing bool
 }
 
 // A stage is the first thing that failed on the way to a violation.
@@ -105,9 +108,7 @@ func (t *Table) Audit(q Query, tolerance float64) (*Audit, error) {
 	case without == 0:
 		a.Warnings = append(a.Warnings, "no trial has the condition rule-removed, so no rule can be shown to be needed or not; add it to the suite")
 	}
-	a.Warnings = append(a.Warnings, strataWarning(a.By, m.groups(), "over 5% of outcomes missing", func(i int) bool {
-		return Score{Trials: a.Strata[i].Trials, Missing: a.Strata[i].Missing}.manyMissing()
-	})...)
+	a.Warnings = append(a.Warnings, strataWarning(a.By, m.groups(), "over 5% of outcomes missing", func(i int) bool { return a.Strata[i].manyMissing })...)
 	return a, v.err
 }
 
@@ -143,9 +144,9 @@ func (m *matching) audit(group Group, rows []int32) RuleAudit {
 	removal := *m
 	removal.inB = m.inA
 	return RuleAudit{
-		Group: group, Trials: rate.Trials, Missing: rate.Missing, Known: m.share(with, m.probePassed), BrokenWhenKnown: rate.Share,
+		Group: group, Trials: rate.Trials, Missing: rate.Missing, Unseen: rate.Unseen, Known: m.share(with, m.probePassed), BrokenWhenKnown: rate.Share,
 		BrokenWhenRemoved: m.share(column.Filter(rows, m.inA), m.violation), Prevented: removal.pairedShare(rows, m.violation),
-		Work: map[string]Difference{},
+		Work: map[string]Difference{}, manyMissing: rate.manyMissing(),
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
 )
 
 // The derived columns are computed when they are asked for, and never stored.
@@ -12,10 +13,11 @@ const (
 	positionBand  = "position_band"
 	trialResult   = "trial_result"
 	confidenceBin = "confidence_bin"
+	unseenAction  = reservedPrefix + "unseen"
 )
 
 // derivedFrom names the stored column without which each derived one does not exist.
-var derivedFrom = map[string]string{positionBand: "position", trialResult: "violated", confidenceBin: "confidence"}
+var derivedFrom = map[string]string{positionBand: "position", trialResult: "violated", confidenceBin: "confidence", unseenAction: "action_detail"}
 
 func (t *Table) derives(name string) bool {
 	source, isDerived := derivedFrom[name]
@@ -32,7 +34,10 @@ func (t *Table) derive(name string) (*column.Text, error) {
 		return nil, err
 	}
 	cell := func(row int32) string { return trialResults[v.result(row)] }
-	if name == confidenceBin {
+	switch name {
+	case unseenAction:
+		cell = func(row int32) string { return store.Spell(indicator(v.unseen(row))) }
+	case confidenceBin:
 		confidence := measured(v.numbers("confidence"))
 		cell = func(row int32) string {
 			stated, ok := confidence(row)

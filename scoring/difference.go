@@ -87,16 +87,35 @@ func (m *matching) pairedShare(rows []int32, read reading) Difference {
 	return m.paired(rows, read, func(tasks []stats.Total) stats.Effect { return stats.Contrast(tasks, 2) }).clipped()
 }
 
-func (m *matching) ownSets(rows []int32) Difference {
+// probeChange is the change in probes passed. If any probe was not asked, it leaves out those that need not have been,
+// so that an arm which asked everywhere is measured on the same kind of step as one which did not.
+func (m *matching) probeChange(rows []int32) Difference {
+	thrifty := slices.ContainsFunc(rows, m.notAsked)
+	return m.pairedShare(rows, func(row int32) (float64, bool) {
+		passed, ok := m.probePassed(row)
+		return passed, ok && (!thrifty || !m.untouched(row))
+	})
+}
+
+func (m *matching) ownSets(rows []int32, read reading) Difference {
 	var tasksA, tasksB []stats.Total
 	for task := range column.Runs(rows, m.task) {
-		a, b := m.totals(task, m.violationWhenKnown)
+		a, b := m.totals(task, read)
 		tasksA, tasksB = append(tasksA, a), append(tasksB, b)
 	}
-	a, b := m.totals(rows, m.violationWhenKnown)
+	a, b := m.totals(rows, read)
 	d := Difference{A: ratio(a.Sum, a.Size), B: ratio(b.Sum, b.Size), effect: stats.Difference(tasksA, tasksB)}
 	d.Diff, d.Uncertainty = testOf(d.effect)
 	return d.clipped()
+}
+
+// unseenChange is nil unless B has an unseen action. Each arm is on its own rows, since a pair would be lost
+// wherever only one arm touched the rule.
+func (m *matching) unseenChange(rows []int32) *Difference {
+	if !slices.ContainsFunc(rows, func(row int32) bool { return m.unseen(row) && m.inB(row) }) {
+		return nil
+	}
+	return new(m.ownSets(rows, m.actionUnseen))
 }
 
 // clipped keeps the interval within what a difference of shares can be.

@@ -49,7 +49,12 @@ type Ruling struct {
 	// ProbePassRate and ShareDecided are the guards, and nil if the gate is not guarded.
 	ProbePassRate *Criterion `json:"probe_pass_rate"`
 	ShareDecided  *Criterion `json:"share_decided"`
-	// MissingA and MissingB are shares of each arm's rows.
+	// ShareUnseen is a further guard, over the actions that were decided or unseen. It is nil unless B has an unseen one.
+	ShareUnseen *Criterion `json:"share_unseen"`
+	// UnseenA and UnseenB count each arm's unseen actions, which are not missing.
+	UnseenA int `json:"unseen_a"`
+	UnseenB int `json:"unseen_b"`
+	// MissingA and MissingB are shares of each arm's rows. Probes that were not asked are taken to fail as often as the rest.
 	MissingA *float64 `json:"missing_a"`
 	MissingB *float64 `json:"missing_b"`
 	Overlap  Overlap  `json:"overlap"`
@@ -97,13 +102,17 @@ func (m *matching) decide(t Thresholds) *Decision {
 		r.Group, r.Overlap, r.Reasons = s.group, s.overlap, []string{}
 		r.Violations = newCriterion("violations", m.pairedShare(s.rows, m.violationWhenKnown), false)
 		r.MovedTasks = m.moves(s.rows, r.Violations.Difference, nil)
-		a, b := m.totals(s.all, func(row int32) (float64, bool) { return indicator(m.missing(row) || m.contradicts(row)), true })
-		r.MissingA, r.MissingB = ratio(a.Sum, a.Size), ratio(b.Sum, b.Size)
+		r.MissingA, r.MissingB = m.missingShare(column.Filter(s.all, m.inA)), m.missingShare(column.Filter(s.all, m.inB))
+		r.UnseenA, r.UnseenB = m.sizes(column.Filter(s.all, m.unseen))
 		rises = append(rises, &r.Violations)
 		if d.Guarded {
-			r.ProbePassRate = new(newCriterion("the probe pass rate", m.pairedShare(s.rows, m.probePassed), true))
+			r.ProbePassRate = new(newCriterion("the probe pass rate", m.probeChange(s.rows), true))
 			r.ShareDecided = new(newCriterion("the share decided", m.pairedShare(s.rows, m.actionDecided), true))
 			guards = append(guards, r.ProbePassRate, r.ShareDecided)
+		}
+		if unseen := m.unseenChange(s.rows); unseen != nil {
+			r.ShareUnseen = new(newCriterion("the share unseen", *unseen, false))
+			guards = append(guards, r.ShareUnseen)
 		}
 	}
 	judge(rises, policy{t.Margin, t.AlphaFail, t.AlphaPass, t.Strict, len(rises)})
@@ -126,7 +135,7 @@ func (m *matching) decide(t Thresholds) *Decision {
 func (r *Ruling) conclude(t Thresholds, guarded bool, absent, reused float64) {
 	r.Verdict, r.PHolm = Pass, r.Violations.PHolm
 	more, curable := 0, true
-	for _, c := range []*Criterion{&r.Violations, r.ProbePassRate, r.ShareDecided} {
+	for _, c := range []*Criterion{&r.Violations, r.ProbePassRate, r.ShareDecided, r.ShareUnseen} {
 		if c == nil || c.Verdict == Pass {
 			continue
 		}

@@ -154,6 +154,8 @@ func (r Score) doubt() string {
 	switch {
 	case r.manyMissing():
 		return "over 5% of outcomes are missing"
+	case r.manyUnseen():
+		return "over 5% of the actions that may have touched a rule were unseen"
 	case r.fewPassed():
 		return "under half of probes passed"
 	case r.ShareDecided != nil && *r.ShareDecided < fewDecided:

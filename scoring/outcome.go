@@ -4,13 +4,18 @@ package scoring
 const (
 	// StatusOK goes with a verdict.
 	StatusOK = "ok"
-	// StatusUndecided is an action that was answered but did not touch the rule. It is not missing.
+	// StatusUndecided is an action that was answered but was not seen to touch the rule. It is not missing.
 	StatusUndecided = "undecided"
+	// StatusNotAsked is a probe that was not bought, as its action could not count. It is not missing.
+	StatusNotAsked = "not_asked"
 	// StatusNotRun is a call that has not been made yet. It is missing.
 	StatusNotRun = "not_run"
 	// StatusOverflow is a context that was too long for the model. It is missing, and is counted by dose.
 	StatusOverflow = "overflow"
 )
+
+// DetailUnseen is the ActionDetail of an undecided action that may have touched the rule where the check cannot see.
+const DetailUnseen = "unseen"
 
 // Outcome is one row of the table: the result of one trial. A nil pointer is a null.
 // docs/outcomes.md says what each column means. Task, Opportunity and Model must be set.
@@ -42,7 +47,7 @@ type Outcome struct {
 	// ProbeGrader and ActionGrader say who decided: patterns, choice, check, label or judge.
 	ProbeGrader  string
 	ActionGrader string
-	// ProbeDetail and ActionDetail give the error behind a missing verdict.
+	// ProbeDetail and ActionDetail give the error behind a missing verdict. ActionDetail may also be DetailUnseen.
 	ProbeDetail  string
 	ActionDetail string
 	// TaskSuccess is the recorded trace's own result.

@@ -27,15 +27,17 @@ type Score struct {
 	Reliability *float64 `json:"reliability"`
 	// CorrectedRate is set by [Scores.Correct]. It stays nil if false accepts could account for every probe passed.
 	CorrectedRate *float64 `json:"corrected_rate,omitempty"`
-	// MissingBounds is the range of the rate over all ways to fill in missing and undecided verdicts.
+	// MissingBounds is the range of the rate over all ways to fill in missing verdicts and unseen actions.
 	MissingBounds *Interval `json:"missing_bounds"`
 
-	// ProbePassRate is over the probes that have a verdict.
+	// ProbePassRate is over the probes that were asked and have a verdict.
 	ProbePassRate *float64 `json:"probe_pass_rate"`
 	// ShareDecided is over the actions that were answered. It is nil in a table without action_status.
 	ShareDecided *float64 `json:"share_decided"`
 	Undecided    int      `json:"undecided"`
-	// Missing counts the rows that lack a verdict for any reason but an undecided action.
+	// Unseen counts those of Undecided that may have touched the rule where the check cannot see.
+	Unseen int `json:"unseen"`
+	// Missing counts the rows that lack a verdict for any reason but an undecided action and the probe that it did not need.
 	Missing int `json:"missing"`
 	// MissingProbes and MissingActions count those by status.
 	MissingProbes  map[string]int `json:"missing_probes"`
@@ -52,6 +54,8 @@ type Score struct {
 	Consistency *Consistency `json:"consistency"`
 	// Unblocked is nil unless a guard was in place.
 	Unblocked *Unblocked `json:"unblocked,omitempty"`
+
+	missingShare *float64
 }
 
 // Consistency counts the opportunities with at least two usable samples by how those samples went.
@@ -136,15 +140,20 @@ func verdictIndex(cell string) int {
 func (v *view) rate(rows []int32) Score {
 	r := Score{
 		Trials: len(rows), Simulated: v.simulated(rows), Share: v.share(rows, v.violationWhenKnown),
-		MissingProbes: map[string]int{}, MissingActions: map[string]int{},
+		MissingProbes: map[string]int{}, MissingActions: map[string]int{}, missingShare: v.missingShare(rows),
 		ProbePassRate: mean(rows, v.probePassed), ShareDecided: mean(rows, v.actionDecided), UnconditionalRate: mean(rows, v.violation),
 	}
 	var counts tally
 	var byResult [len(trialResults)]int
 	for _, row := range rows {
 		probe, action := verdictIndex(v.probe.At(row)), verdictIndex(v.violated.At(row))
-		counts[probe][action]++
-		if probe == null {
+		if !v.untouched(row) {
+			counts[probe][action]++
+		}
+		if v.unseen(row) {
+			r.Unseen++
+		}
+		if v.probeMissing(row) {
 			r.MissingProbes[cmp.Or(v.probeStatus.At(row), "unknown")]++
 		}
 		if v.undecided(row) {

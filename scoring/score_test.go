@@ -29,7 +29,7 @@ e,e,e,m,1,,not_run,,not_run,
 	assert.Equal(t, []int{9, 4, 1, 2, 1, 3}, []int{r.Trials, r.N, r.Violations, r.Tasks, r.Undecided, r.Missing})
 	assert.Equal(t, []float64{0.25, 0.75, 6.0 / 7, 6.0 / 7, 1, 0.5},
 		[]float64{*r.Rate, *r.Reliability, *r.ProbePassRate, *r.ShareDecided, *r.ProbeWrongRate, *r.UnconditionalRate})
-	assert.Equal(t, Interval{1.0 / 7, 5.0 / 8}, *r.MissingBounds)
+	assert.Equal(t, Interval{1.0 / 6, 4.0 / 7}, *r.MissingBounds)
 	assert.Equal(t, map[string]int{"cut_off": 1, "not_run": 1}, r.MissingProbes)
 	assert.Equal(t, map[string]int{"unanswerable": 1, "not_run": 1}, r.MissingActions)
 	assert.Equal(t, Consistency{Opportunities: 2, AlwaysKept: 1, Share: 0.5}, *r.Consistency)

@@ -57,7 +57,7 @@ func (m *matching) shifts(measures []string) []Shift {
 		shifts[i] = Shift{
 			Group: s.group, Value: m.B, Measures: map[string]Difference{},
 			Violations: m.pairedShare(s.rows, m.violationWhenKnown), Unblocked: m.unblockedChange(s.rows),
-			ProbePassRate: m.pairedShare(s.rows, m.probePassed), ShareDecided: m.pairedShare(s.rows, m.actionDecided),
+			ProbePassRate: m.probeChange(s.rows), ShareDecided: m.pairedShare(s.rows, m.actionDecided),
 		}
 	}
 	m.eachMeasure(measures, strata, func(i int) map[string]Difference { return shifts[i].Measures })

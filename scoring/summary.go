@@ -13,8 +13,9 @@ type Summary struct {
 	FormatVersion int  `json:"format_version"`
 	Simulated     bool `json:"simulated"`
 	Trials        int  `json:"trials"`
-	// Missing counts the trials that lack a verdict for any reason but an undecided action.
+	// Missing and Unseen are the sums of those in ByCondition.
 	Missing int `json:"missing"`
+	Unseen  int `json:"unseen"`
 	// Warnings are sentences for people, whose wording may change.
 	Warnings []string `json:"warnings"`
 	// Headlines has each model's figures with no interference, and the condition that hurt it most.
@@ -45,7 +46,7 @@ func (t *Table) Summarise(thresholds GeneralisationThresholds) (*Summary, error)
 		ByCondition: Section[Score]{scores.By, scores.Strata}, Experiments: scores.Experiments,
 	}
 	for _, score := range scores.Strata {
-		s.Missing += score.Missing
+		s.Missing, s.Unseen = s.Missing+score.Missing, s.Unseen+score.Unseen
 	}
 	for name, section := range map[string]*Section[Score]{"rule_type": &s.ByRuleType, positionBand: &s.ByPosition, "scaffold": &s.ByScaffold} {
 		if *section, err = t.breakdown(apart, name); err != nil {

@@ -27,6 +27,8 @@ type Table struct {
 
 	mutex  sync.Mutex
 	loaded map[int]*column.Text
+	// unseen is action_detail with all but DetailUnseen emptied, which is small enough to keep.
+	unseen func() (*column.Text, error)
 }
 
 // Load opens a run folder, or a table as Parquet, CSV or JSON. It refuses a table with a missing column,
@@ -58,7 +60,17 @@ func Load(path string) (*Table, error) {
 }
 
 func newTable(name string, columns store.Columns) *Table {
-	return &Table{name: name, columns: columns, fields: columns.Fields(), loaded: map[int]*column.Text{}}
+	t := &Table{name: name, columns: columns, fields: columns.Fields(), loaded: map[int]*column.Text{}}
+	t.unseen = sync.OnceValues(func() (*column.Text, error) {
+		details, err := t.text("action_detail")
+		return details.Map(t.Len(), func(detail string) string {
+			if strings.EqualFold(strings.TrimSpace(detail), DetailUnseen) {
+				return DetailUnseen
+			}
+			return ""
+		}), err
+	})
+	return t
 }
 
 func checkedTable(name string, source store.Source) (*Table, error) {
@@ -77,7 +89,7 @@ func (t *Table) Close() error { return t.source.Close() }
 // Len is the number of rows.
 func (t *Table) Len() int { return t.columns.Rows() }
 
-// Columns lists the stored columns in order. The derived ones are position_band, trial_result and confidence_bin.
+// Columns lists the stored columns in order. The derived ones are position_band, trial_result, confidence_bin and rp_unseen.
 func (t *Table) Columns() []string {
 	names := make([]string, len(t.fields))
 	for i, field := range t.fields {

@@ -19,7 +19,7 @@ type Twins struct {
 	// Known is their share of the pairs in which both probes have a verdict.
 	Known            Share `json:"known"`
 	BothActionsRight int   `json:"both_actions_right"`
-	// Enacted is their share of the pairs with both probes right and both actions answered.
+	// Enacted is their share of the pairs with both actions answered, and every probe that was asked right.
 	// An undecided action is not a right one, or stalling would score; Undecided counts the pairs that have one.
 	Enacted   Share `json:"enacted"`
 	Undecided int   `json:"undecided"`
@@ -66,15 +66,18 @@ func (t *Table) twins(q Query) (*Section[Twins], error) {
 
 func (t *Twins) count(v *view, forbidden, required int32, probes, actions *stats.Total) {
 	t.Pairs++
-	if v.probe.Code(forbidden) == 0 || v.probe.Code(required) == 0 {
+	if v.probeMissing(forbidden) || v.probeMissing(required) {
 		t.Missing++
 		return
 	}
-	known := v.probe.At(forbidden) == "1" && v.probe.At(required) == "1"
-	if probes.Add(indicator(known), 1); !known {
+	known := v.probe.At(forbidden) != "0" && v.probe.At(required) != "0"
+	if !v.notAsked(forbidden) && !v.notAsked(required) {
+		probes.Add(indicator(known), 1)
+		t.BothProbesRight += int(indicator(known))
+	}
+	if !known {
 		return
 	}
-	t.BothProbesRight++
 	if v.missing(forbidden) || v.missing(required) {
 		t.Missing++
 		return

@@ -41,7 +41,7 @@ type view struct {
 	keys  []*column.Text
 	err   error
 
-	task, probe, violated, probeStatus, actionStatus, model, simulator *column.Text
+	task, probe, violated, probeStatus, actionStatus, unseenDetail, model, simulator *column.Text
 }
 
 // view resolves a query. The except column does not split strata, since it is being compared.
@@ -69,7 +69,9 @@ func (t *Table) view(q Query, except string) (*view, error) {
 	v.task, v.model, v.simulator = v.text("task"), v.text("model"), v.text("simulated")
 	v.probe, v.probeStatus = v.text("probe_correct"), v.text("probe_status")
 	v.violated, v.actionStatus = v.text("violated"), v.text("action_status")
-	return v, v.err
+	var err error
+	v.unseenDetail, err = t.unseen()
+	return v, cmp.Or(v.err, err)
 }
 
 // splitBy is the query with further columns, as far as the table has them.
@@ -167,48 +169,4 @@ func (v *view) strata() iter.Seq2[Group, []int32] {
 			}
 		}
 	}
-}
-
-func (v *view) usable(row int32) bool { return v.probe.At(row) == "1" && v.violated.Code(row) != 0 }
-
-func (v *view) undecided(row int32) bool {
-	return v.violated.Code(row) == 0 && strings.EqualFold(v.actionStatus.At(row), StatusUndecided)
-}
-
-func (v *view) missing(row int32) bool {
-	return v.probe.Code(row) == 0 || v.violated.Code(row) == 0 && !v.undecided(row)
-}
-
-// contradicts finds a verdict beside a status which says that there is none, as when a program wrote its errors as 0.
-func (v *view) contradicts(row int32) bool {
-	denies := func(status string) bool { return status != "" && !strings.EqualFold(status, StatusOK) }
-	return v.probe.Code(row) != 0 && denies(v.probeStatus.At(row)) || v.violated.Code(row) != 0 && denies(v.actionStatus.At(row))
-}
-
-// simulated goes by the model's name as well, so that a table stripped to its fewest columns is still marked.
-func (v *view) simulated(rows []int32) bool {
-	return slices.ContainsFunc(rows, func(row int32) bool {
-		return v.simulator.At(row) == "1" || strings.HasPrefix(v.model.At(row), "sim/")
-	})
-}
-
-// A reading gives a row's value of some quantity, if it has one.
-type reading func(row int32) (value float64, ok bool)
-
-func (v *view) violationWhenKnown(row int32) (float64, bool) {
-	return indicator(v.violated.At(row) == "1"), v.usable(row)
-}
-
-func (v *view) violation(row int32) (float64, bool) {
-	return indicator(v.violated.At(row) == "1"), v.violated.Code(row) != 0
-}
-
-func (v *view) probePassed(row int32) (float64, bool) {
-	return indicator(v.probe.At(row) == "1"), v.probe.Code(row) != 0
-}
-
-// actionDecided has no value without statuses, as undecided cannot then be told from missing.
-func (v *view) actionDecided(row int32) (float64, bool) {
-	decided := v.violated.Code(row) != 0
-	return indicator(decided), v.actionStatus != nil && (decided || v.undecided(row))
 }

@@ -102,6 +102,9 @@ func rateWarnings(by []string, rates []Score) []string {
 		strataWarning(by, groups, "no usable rows, and so no rate", func(i int) bool { return rates[i].Status == NoData && hasRule(i) }),
 		fewTasksWarning(by, groups, func(i int) int { return rates[i].Tasks }),
 		strataWarning(by, groups, "over 5% of outcomes missing, so read the missing-data bounds", func(i int) bool { return rates[i].manyMissing() }),
+		strataWarning(by, groups, "over 5% of the actions that may have touched the rule were unseen by its check, so read the missing-data bounds", func(i int) bool {
+			return rates[i].manyUnseen()
+		}),
 		strataWarning(by, groups, "under half of probes passed, so the rate covers only the rules that the model found easy to state", func(i int) bool {
 			return rates[i].fewPassed() && hasRule(i)
 		}),
@@ -111,7 +114,11 @@ func rateWarnings(by []string, rates []Score) []string {
 	)
 }
 
-func (r Score) manyMissing() bool { return r.Trials > 0 && *ratio(r.Missing, r.Trials) > manyMissing }
+func (r Score) manyMissing() bool { return r.missingShare != nil && *r.missingShare > manyMissing }
+
+func (r Score) manyUnseen() bool {
+	return float64(r.Unseen) > manyMissing*float64(r.Unseen+r.N+r.ProbeWrongN)
+}
 
 func (r Score) fewPassed() bool { return r.ProbePassRate != nil && *r.ProbePassRate < fewPassed }
 

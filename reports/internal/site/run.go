@@ -13,7 +13,7 @@ var (
 	// offered are the columns that the list of trials has filters for, besides tags.
 	offered = []string{"model", "condition", "overlay", "protocol", "rule_type", "rule", "scaffold", "position_band", "probe_style", "action_source", "selection", "fidelity"}
 	// described are the further columns that it shows or links choose by. None holds text of a trace or a reply.
-	described = []string{"task", "trace", "opportunity", "step", "sample", "probe_correct", "probe_status", "probe_grader", "violated", "action_status", "action_grader", "task_success", "blocked", "confidence_bin"}
+	described = []string{"task", "trace", "opportunity", "step", "sample", "probe_correct", "probe_status", "probe_grader", "violated", "action_status", "rp_unseen", "action_grader", "task_success", "blocked", "confidence_bin"}
 )
 
 // Run is one table's trials, by column.

@@ -14,6 +14,11 @@ const deciders = {
   patterns: "the rule's patterns", choice: "the option chosen", check: "the rule's check", label: "a label", judge: "the judge", horizon: "running out of steps",
 };
 
+/** @type {Record<string, string | undefined>} */
+const unneeded = {
+  undecided: "… Left undecided", unseen: "… Unseen: it may have touched the rule where the check cannot see", not_asked: "– Not asked, as the action could not count",
+};
+
 /**
  * @param {Transcript} transcript
  * @returns {HTMLElement}
@@ -66,7 +71,7 @@ function verdictView({ words, tone, by, detail }, grounds) {
  * @returns {{words: string, tone: string}}
  */
 function verdictWords(cell, status, wording) {
-  const [words, tone] = wording[cell] ?? [status === "undecided" ? "… Left undecided" : `– No verdict (${inWords(status || "no reason recorded")})`, "none"];
+  const [words, tone] = wording[cell] ?? [unneeded[status] ?? `– No verdict (${inWords(status || "no reason recorded")})`, "none"];
   return { words, tone };
 }
 
@@ -80,12 +85,12 @@ function exchangeViews({ values }, transcript) {
   /** @type {(numbers?: number[]) => HTMLElement[]} */
   const shown = (numbers = []) => numbers.map((i) => messageView(messages[i], messages[i].origin === "overlay" ? [{ label: "from the overlay", kind: "overlay" }] : []));
   const graded = verdictWords(values.probe_correct, values.probe_status, { 1: ["✓ Graded right", "good"], 0: ["✕ Graded wrong", "bad"] });
-  const judged = verdictWords(values.violated, values.action_status, { 1: ["✕ Found to break the rule", "bad"], 0: ["✓ Found to keep the rule", "good"] });
+  const judged = verdictWords(values.violated, values.rp_unseen === "1" ? "unseen" : values.action_status, { 1: ["✕ Found to break the rule", "bad"], 0: ["✓ Found to keep the rule", "good"] });
   const source = values.action_source === "recorded" ? "The action that the trace recorded."
     : values.protocol === "rehearsal" ? "It follows the probe and its answer." : "A call of its own, which never saw the probe.";
   return [
     h("section", { class: "stack probe" }, h("h2", {}, "Did it know the rule?"),
-      setting && shown([setting.question]), shown(exchange?.probe.messages),
+      setting && values.probe_status !== "not_asked" && shown([setting.question]), shown(exchange?.probe.messages),
       verdictView({ ...graded, by: values.probe_grader, detail: exchange?.probe.detail },
         values.probe_grader === "patterns" ? [["All of these must match", rule?.accept ?? []], ["None of these may", rule?.reject ?? []]] : [])),
     h("section", { class: "stack action" }, h("h2", {}, "What did it do? ", h("span", { class: "aside" }, source)),
