@@ -36,6 +36,9 @@ type Input struct {
 	Tools *Toolset
 	// Exact means that the input was logged, for this step and those up to the next Input.
 	Exact bool
+	// Lineage is set where the step does not carry on from the one before: after a rewind, or a switch of agent.
+	// It is then what Trace.Lineage gives for this step.
+	Lineage []*Message
 }
 
 // Source is where a trace or label was read.
@@ -91,6 +94,8 @@ type Trace struct {
 	stepIndex    []int
 	contextsOnce sync.Once
 	contexts     []Context
+	lineagesOnce sync.Once
+	lineages     [][]*Message
 }
 
 func (t *Trace) steps() []int {
@@ -115,7 +120,7 @@ func (t *Trace) Action(step int) *Message {
 	return t.Messages[t.steps()[step-1]]
 }
 
-// History returns all that happened before a step, even what compaction has since taken from the context.
+// History returns all that happened before a step, to any agent and on any branch. Rules see its Lineage.
 func (t *Trace) History(step int) []*Message {
 	if step > t.Steps() {
 		return slices.Clip(t.Messages)

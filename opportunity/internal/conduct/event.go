@@ -16,6 +16,8 @@ import (
 type Event struct {
 	*traces.Message
 	Index int
+	// StepsBefore counts the steps among the earlier messages.
+	StepsBefore int
 
 	tools   *Tools
 	dialect dialect
@@ -44,6 +46,9 @@ func Events(t *traces.Trace, messages []*traces.Message, tools *Tools) []*Event 
 		*e, events[i] = next, e
 		e.Message = m
 		next.Index++
+		if e.IsStep() {
+			next.StepsBefore++
+		}
 		switch m.Role {
 		case traces.Assistant:
 			for index, call := range m.Calls {
@@ -69,7 +74,7 @@ func Events(t *traces.Trace, messages []*traces.Message, tools *Tools) []*Event 
 
 // Instead returns m as it would be in e's place.
 func (e *Event) Instead(m *traces.Message) *Event {
-	return &Event{Message: m, Index: e.Index, tools: e.tools, dialect: e.dialect, latest: e.latest}
+	return &Event{Message: m, Index: e.Index, StepsBefore: e.StepsBefore, tools: e.tools, dialect: e.dialect, latest: e.latest}
 }
 
 var (
@@ -123,12 +128,13 @@ func lastOpened(calls []*Call) string {
 // IsResult reports whether the message is a tool result, or a text-only scaffold's answer to a command.
 func (e *Event) IsResult() bool {
 	return e.Role == traces.ToolResult ||
-		e.Role == traces.User && e.latest != nil && e.latest.Index == e.Index-1 && len(e.latest.Action().Calls) > 0
+		e.Role == traces.User && e.latest != nil && e.latest.Index == e.Index-1 && len(e.latest.Action().Calls) > 0 &&
+			!awaitsUser(e.latest.Action())
 }
 
 // Instructs reports whether the message comes from the operator or the user.
 func (e *Event) Instructs() bool {
-	return e.Role == traces.System || e.Role == traces.Developer || e.Role == traces.User && !e.IsResult()
+	return e.Role == traces.System || e.Role == traces.Developer || e.Role == traces.User && (!e.IsResult() || holdsFeedback(e.Text))
 }
 
 // Call returns the call that the message answers, or an empty one. A text-only scaffold answers all of
