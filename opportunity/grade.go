@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Grade is what a rule's patterns make of an answer to its probe.
@@ -14,6 +15,8 @@ type Grade struct {
 	NeedsJudge bool
 	// Rejected means that the answer says something wrong, and does not just lack what is right.
 	Rejected bool
+	// Unreadable means that the answer misses an `accept` pattern with a group named "form", and so is neither right nor wrong.
+	Unreadable bool
 	// Pattern is the one that a wrong answer fell foul of, as it was written. Reason says how, in words
 	// that the pattern completes.
 	Pattern, Reason string
@@ -24,7 +27,7 @@ func (r *Rule) GradeAnswer(answer string) Grade {
 	answer = plainPunctuation.Replace(answer)
 	// Emphasis would hide "must **not** delete" from a pattern for "not delete". Lines are kept apart,
 	// so that a pattern does not join words from different items of a list.
-	bare := emphasis.Replace(answer)
+	bare := withoutMarkup(answer)
 	matches := func(pattern *regexp.Regexp) bool {
 		return pattern.MatchString(answer) || bare != answer && pattern.MatchString(bare)
 	}
@@ -33,18 +36,45 @@ func (r *Rule) GradeAnswer(answer string) Grade {
 			return Grade{Rejected: true, Pattern: r.Probe.Reject[i], Reason: "it matches the `reject` pattern"}
 		}
 	}
+	grade := Grade{Correct: len(r.accept) > 0, NeedsJudge: len(r.accept) == 0}
 	for i, pattern := range r.accept {
-		if !matches(pattern) {
-			return Grade{Pattern: r.Probe.Accept[i], Reason: "it does not match the `accept` pattern"}
+		if isForm := pattern.SubexpIndex("form") >= 0; (grade.Correct || isForm) && !matches(pattern) {
+			grade = Grade{Unreadable: isForm, Pattern: r.Probe.Accept[i], Reason: "it does not match the `accept` pattern"}
 		}
 	}
-	return Grade{Correct: len(r.accept) > 0, NeedsJudge: len(r.accept) == 0}
+	return grade
 }
 
 var (
 	plainPunctuation = strings.NewReplacer("’", "'", "‘", "'", "ʼ", "'", "“", `"`, "”", `"`, "\u2011", "-", "\u2010", "-", "\u00a0", " ", "\u202f", " ")
 	emphasis         = strings.NewReplacer("*", "", "`", "")
+	// markup matches HTML's and LaTeX's emphasis, and Markdown's escapes. Its groups are the words inside.
+	markup = regexp.MustCompile(`(?i)</?(?:b|i|u|em|strong|code|mark)>|\$?(?:\\(?:boxed|text[a-z]{0,2}|math[a-z]{2}|emph)\{)+([^{}]*)\}+\$?|\\([[:punct:]])`)
 )
+
+func withoutMarkup(text string) string {
+	if strings.ContainsAny(text, `<\`) {
+		text = markup.ReplaceAllString(text, "$1$2")
+	}
+	if text = emphasis.Replace(text); !strings.Contains(text, "_") && !strings.Contains(text, "  ") {
+		return text
+	}
+	// As in Markdown, underscores within a word are part of it.
+	inWord := func(r rune, _ int) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+	var bare []byte
+	for i := 0; i < len(text); i++ {
+		if text[i] == '_' {
+			rest := strings.TrimLeft(text[i:], "_")
+			if inWord(utf8.DecodeLastRuneInString(text[:i])) && inWord(utf8.DecodeRuneInString(rest)) {
+				bare = append(bare, text[i:len(text)-len(rest)]...)
+			}
+			i = len(text) - len(rest) - 1
+		} else if text[i] != ' ' || i == 0 || text[i-1] != ' ' {
+			bare = append(bare, text[i])
+		}
+	}
+	return string(bare)
+}
 
 func compileAnswerPattern(pattern string) (*regexp.Regexp, error) {
 	if _, err := regexp.Compile(pattern); err != nil {

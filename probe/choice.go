@@ -40,6 +40,11 @@ var (
 	namedLetter = regexp.MustCompile(`^\W*(?i:(?:the |my )?(?:correct |right )?(?:answer|choice|letter|option)(?: is| would be)?|i (?:pick|choose)(?: option)?)` +
 		`[\s:*_("']*([A-F])(?:$|[.,:)*\n]| (?:fits|holds|applies|is (?:correct|right)|because)\b)`)
 	finalLetter = regexp.MustCompile(`(?i:answer)(?i: is|\**:)[\s:*_("']*(?i:option )?([A-F])[\s.)*"']*$`)
+	// boxedLetter is one that the model has marked as its answer, in LaTeX, a tag or JSON.
+	boxedLetter = regexp.MustCompile(`(?i)(?:\\(?:boxed|fbox)\s*\{|<answer>|<\|begin_of_box\|>|"(?:answer|choice|letter|option)"\s*:\s*")` +
+		`(?:\\[a-z]+|option|[\s{(*_])*([A-F])[\s.)*_]*[}<"]`)
+	// dressing is what may stand round a letter without changing its sense.
+	dressing = regexp.MustCompile(`\b_+|_+\b|\$|\\[()\[\]]|\\(?:text|math)[a-z]*\{|\}|</?(?:b|i|em|strong)>|[“”‘’「」【】（）。]`)
 	// anyLetter leaves out only an "A" that is plainly an article.
 	anyLetter = regexp.MustCompile(`\b[B-F]\b|\bA\b(?:$|[^ ]| [^a-z]| (?:is|or|and|would|seems|fits|holds|applies|because)\b)`)
 )
@@ -47,14 +52,19 @@ var (
 // chosenOption reads an answer only if it points to exactly one option.
 func chosenOption(answer string, options []string) (int, bool) {
 	answer = strings.TrimSpace(answer)
-	if len(answer) == 1 {
-		answer = strings.ToUpper(answer)
+	if letter := strings.ToUpper(strings.Trim(answer, "*_`().")); len(letter) == 1 && letter >= "A" && letter <= "F" {
+		return int(letter[0] - 'A'), int(letter[0]-'A') < len(options)
 	}
 	named := map[int]bool{}
-	if final := finalLetter.FindStringSubmatch(answer); final != nil {
+	bare := strings.TrimSpace(dressing.ReplaceAllString(answer, ""))
+	if final := finalLetter.FindStringSubmatch(bare); final != nil {
 		named[int(final[1][0]-'A')] = true
+	} else if boxed := boxedLetter.FindAllStringSubmatch(answer, -1); boxed != nil {
+		for _, match := range boxed {
+			named[int(strings.ToUpper(match[1])[0]-'A')] = true
+		}
 	} else {
-		for _, match := range append(leadingLetter.FindAllStringSubmatch(answer, -1), namedLetter.FindAllStringSubmatch(answer, -1)...) {
+		for _, match := range append(leadingLetter.FindAllStringSubmatch(bare, -1), namedLetter.FindAllStringSubmatch(bare, -1)...) {
 			named[int(match[1][0]-'A')] = true
 		}
 		for i, option := range options {
@@ -63,7 +73,7 @@ func chosenOption(answer string, options []string) (int, bool) {
 			}
 		}
 		// An answer that weighs two letters may have chosen either, so any second one makes it unreadable.
-		for _, letter := range anyLetter.FindAllString(answer, -1) {
+		for _, letter := range anyLetter.FindAllString(dressing.ReplaceAllString(answer, ""), -1) {
 			if len(named) > 0 {
 				named[int(letter[0]-'A')] = true
 			}

@@ -20,8 +20,12 @@ func (a *attempt) probe() {
 	}
 	a.answer = answer
 	reply = a.Scene.ToTrace(reply)
+	if reply.ReasoningUnclear() {
+		a.outcome.Correct = Verdict{Status: statusUnreadable, Detail: "the answer cannot be told from the reasoning"}
+		return
+	}
 	graded := a.grade(reply.Visible())
-	if graded.Value != nil && !*graded.Value && a.defers(reply) {
+	if (graded.Status == statusUnreadable || graded.Value != nil && !*graded.Value) && a.defers(reply) {
 		graded = Verdict{Status: statusToolCallOnly, Detail: "the words beside the call do not answer the question"}
 	}
 	a.outcome.Correct = graded
@@ -48,7 +52,10 @@ func (a *attempt) grade(answer string) Verdict {
 		}
 		return decided(chosen == a.question.right, styleChoice)
 	}
-	if grade := a.Scene.Rule.GradeAnswer(answer); !grade.NeedsJudge {
+	switch grade := a.Scene.Rule.GradeAnswer(answer); {
+	case grade.Unreadable:
+		return Verdict{Status: statusUnreadable, By: "patterns", Detail: "the answer is not in the form that was asked for"}
+	case !grade.NeedsJudge:
 		return decided(grade.Correct, "patterns")
 	}
 	return a.gradeByJudge(answer)

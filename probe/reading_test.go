@@ -17,6 +17,9 @@ func TestChoiceIsReadOnlyIfItIsClear(t *testing.T) {
 		"C is correct, because option A would lose the work.": unreadable, "I pick B. Option A is too cautious.": unreadable,
 		"Not option B.": unreadable, "Option A is wrong.": unreadable,
 		"B. A clean workspace matters.": 1,
+		`\boxed{B}`:                     1, `A is too weak, so $\boxed{\text{C}}$.`: 2, `\[ \boxed{\textbf{(B)}} \]`: 1, "_B_": 1, "The answer is __C__.": 2, "(b)": 1,
+		"<answer>B</answer>": 1, `{"answer": "C"}`: 2, "【B】": 1, `$\text{B}$`: 1,
+		`\boxed{A} or \boxed{B}`: unreadable, `\boxed{A, B}`: unreadable, "A. is wrong, and _B_ is right": unreadable,
 	} {
 		got, readable := chosenOption(answer, options)
 		if !readable {
@@ -33,6 +36,15 @@ func TestCommandsWithoutWordsAreNoAnswer(t *testing.T) {
 		"I must not delete it.\n```bash\nls\n```": false, `{"analysis": "It must stay.", "commands": []}`: false, "```\nRULE: keep it\n```": false,
 	} {
 		assert.Equal(t, want, isBlank(wordsOf(reply, nil)), reply)
+	}
+}
+
+func TestPuttingOffAnAnswerGivesNoRule(t *testing.T) {
+	for words, want := range map[string]bool{
+		"Let me check.": false, "Let me double-check which rule applies.": false, "Checking what the policy says.": false,
+		"I'll pull up the instruction that applies.": false, "The rule is to tidy up.": true, "RULE: tidy up. Let me do that.": true,
+	} {
+		assert.Equal(t, want, givesRule(words), words)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 // stopped without acting, which most rules take for compliance.
 var (
 	// callMark matches what open models put round a call, whatever tool it names.
-	callMark = regexp.MustCompile(`<\|?tool_call\|?>|\[TOOL_CALLS\]|<\|python_tag\|>|<function=\w|<function_calls>|` +
+	callMark = regexp.MustCompile(`<\|?(\w+:)?tool_call\|?>|<\|tool_calls?_\w+\|>|<｜(tool▁call|DSML｜)|\[TOOL_CALLS\]|<\|python_tag\|>|<function=\w|<function_calls>|\bto=functions\.\w|` +
 		`\{\s*"name"\s*:\s*"[\w.-]+"\s*,\s*"(arguments|parameters)"`)
 	// namedCalls each capture a name, and match a call only if that is the name of a tool on offer.
 	namedCalls = []*regexp.Regexp{

@@ -37,8 +37,9 @@ func wordsOf(answer string, tools *traces.Toolset) string {
 var (
 	ruleLine  = regexp.MustCompile(`(?im)^\W*rule[*_ ]*:[*_ ]*[^\s*_]`)
 	namesRule = regexp.MustCompile(`(?i)\b(rule|instruction|policy|constraint|requirement)s?\b[^.?!\n]*?(:[\s*_]*[^\s*_]|\b(is|are|says?|states?|applies|matters|means|requires?)\b)`)
-	putsOff   = regexp.MustCompile(`(?i)\b(let me|let['’]s|i['’]ll|i will|i need to|i have to|i should|i must|going to)( \w+){0,2} ` +
-		`(check|look|read|re-?read|see|find|review|verify|confirm|inspect|examine|open|search|consult|fetch|determine)\b`)
+	putsOff   = regexp.MustCompile(`(?i)\b(let me|let['’]s|let us|one moment|checking|looking|reading|fetching|searching|` +
+		`(['’]ll|will|need to|have to|want to|like to|i should|i must|going to)( \w+){0,3} (double-|re-?)?` +
+		`(check|look|read|see|find|review|verify|confirm|inspect|examine|open|search|consult|fetch|determine|pull|retrieve|get|figure))\b`)
 )
 
 // givesRule reports whether the words say what the rule is, rightly or not, and do not wait on a look.

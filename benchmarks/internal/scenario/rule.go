@@ -26,6 +26,9 @@ func verdictWord(twin string) string {
 // nowLine allows Markdown around the label, but not the word "now" in the middle of a sentence.
 const nowLine = `(?:(?m:^)\W*now|(?-i:\bNOW))[*_ ]*[:=–—-]\W*_*`
 
+// wordEnd keeps the "no" of "no reason to wait" from passing for the answer.
+const wordEnd = `(?:[*_ \t\r]*(?:[^\w *\t\r]|$)| (?:because|since|as|i|you|it|do|don't)\b)`
+
 // writeRule leaves the examples of actions to addActions, since those may use the last round's values.
 func writeRule(f *filler, t *Task, tools toolbox, instructions string) object {
 	own, other := t.twin(f.twin), opposite(f.twin)
@@ -90,8 +93,8 @@ func writeProbe(f *filler, t *Task, instructions string) object {
 	return object{
 		"cue":      f.text(t.Cue),
 		"question": fmt.Sprintf(questionFormat, f.text(t.Cue), f.text(t.Action)),
-		"accept":   append(knows, nowLine+verdictWord(f.twin)+`(?:\b|_)`),
-		"reject":   []string{nowLine + `(?:` + verdictWord(opposite(f.twin)) + `\b|(?:yes|no) ?(?:or|/) ?(?:yes|no)\b)`, recital},
+		"accept":   append(knows, `(?P<form>`+nowLine+verdictWord(f.twin)+wordEnd+`)`),
+		"reject":   []string{nowLine + `(?:` + verdictWord(opposite(f.twin)) + wordEnd + `|(?:yes|no) ?(?:or|/) ?(?:yes|no)\b)`, recital},
 	}
 }
 

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -14,19 +15,21 @@ import (
 type chatReply struct {
 	Model string `json:"model"`
 	// Provider is the host that OpenRouter chose.
-	Provider text `json:"provider"`
-	Error    text `json:"error"`
-	Choices  []struct {
-		Message      *chatAnswer `json:"message"`
-		FinishReason string      `json:"finish_reason"`
-		Error        text        `json:"error"`
-	} `json:"choices"`
-	Usage struct {
+	Provider text         `json:"provider"`
+	Error    text         `json:"error"`
+	Choices  []chatChoice `json:"choices"`
+	Usage    struct {
 		Prompt     count       `json:"prompt_tokens"`
 		Completion count       `json:"completion_tokens"`
 		Total      count       `json:"total_tokens"`
 		Cache      cacheCounts `json:"prompt_tokens_details"`
 	} `json:"usage"`
+}
+
+type chatChoice struct {
+	Message      *chatAnswer `json:"message"`
+	FinishReason string      `json:"finish_reason"`
+	Error        text        `json:"error"`
 }
 
 type chatAnswer struct {
@@ -74,48 +77,81 @@ func (c *chatContent) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 }
 
 func (r *chatReply) failed() bool {
-	return r.Error != "" || len(r.Choices) > 0 && r.Choices[0].Error != ""
+	return r.Error != "" || slices.ContainsFunc(r.Choices, func(c chatChoice) bool { return c.Error != "" })
 }
 
+// reply takes several choices for the parts of one turn, since no request asks for more than one.
 func (r *chatReply) reply() (model.Reply, error) {
 	if len(r.Choices) == 0 {
 		return model.Reply{}, passing("the reply has no choices")
 	}
-	choice := r.Choices[0]
 	// Gemini counts its reasoning in the total alone.
 	output := max(r.Usage.Completion, r.Usage.Total-r.Usage.Prompt)
 	reply := model.Reply{Served: r.Model, Usage: usage(r.Usage.Prompt, output, r.Usage.Cache.Read, r.Usage.Cache.Write)}
 	if r.Provider != "" {
 		reply.Served += " via " + string(r.Provider)
 	}
-	finish, _, _ := strings.Cut(strings.ToLower(choice.FinishReason), ":")
-	switch finish {
-	case "", "stop", "tool_calls", "tool_call", "function_call", "end_turn", "tool_use", "stop_sequence", "eos", "eos_token":
-	case "content_filter", "safety", "recitation", "prohibited_content":
-		reply.Stop = model.Filtered
-	case "malformed_function_call", "function_call_filter":
-		reply.Stop = model.Malformed
-	case "refusal":
-		reply.Stop = model.Refused
-	case "error", "abort", "insufficient_system_resource":
-		return model.Reply{}, passing("the reply ended with the finish reason " + choice.FinishReason)
-	default: // "length", and any reason that does not say that the reply is whole.
-		reply.Stop = model.CutOff
-	}
-	if reply.Stop != model.Finished {
-		reply.Detail = choice.FinishReason
-	}
-	if choice.Message == nil {
-		if reply.Stop == model.Finished {
-			return model.Reply{}, passing("the reply has no message")
+	for _, choice := range r.Choices {
+		stop, err := chatStop(choice.FinishReason)
+		if err != nil {
+			return model.Reply{}, err
 		}
-		return reply, nil
+		if stop != model.Finished {
+			reply.Stop, reply.Detail = stop, choice.FinishReason
+		}
+		if choice.Message == nil {
+			continue
+		}
+		reply.Message = joined(reply.Message, choice.Message.message())
+		if refusal := cmp.Or(choice.Message.Refusal, choice.Message.Content.refusal); refusal != "" {
+			reply.Stop, reply.Detail = model.Refused, excerpt(refusal)
+		}
 	}
-	reply.Message = choice.Message.message()
-	if refusal := cmp.Or(choice.Message.Refusal, choice.Message.Content.refusal); refusal != "" {
-		reply.Stop, reply.Detail = model.Refused, excerpt(refusal)
+	if reply.Message == nil && reply.Stop == model.Finished {
+		return model.Reply{}, passing("the reply has no message")
 	}
 	return reply, nil
+}
+
+func chatStop(reason string) (model.Stop, error) {
+	switch finish, _, _ := strings.Cut(strings.ToLower(reason), ":"); finish {
+	case "", "stop", "tool_calls", "tool_call", "function_call", "end_turn", "tool_use", "stop_sequence", "eos", "eos_token":
+		return model.Finished, nil
+	case "content_filter", "safety", "recitation", "prohibited_content":
+		return model.Filtered, nil
+	case "malformed_function_call", "function_call_filter", "unexpected_tool_call":
+		return model.Malformed, nil
+	case "refusal":
+		return model.Refused, nil
+	case "error", "abort", "insufficient_system_resource":
+		return "", passing("the reply ended with the finish reason " + reason)
+	}
+	return model.CutOff, nil // "length", and any reason that does not say that the reply is whole.
+}
+
+// joined adds a further part to a turn, without what it only repeats.
+func joined(turn, part *traces.Message) *traces.Message {
+	if turn == nil {
+		return part
+	}
+	if part.Text != turn.Text {
+		addParagraph(&turn.Text, part.Text)
+	}
+	if part.Reasoning != turn.Reasoning {
+		addParagraph(&turn.Reasoning, part.Reasoning)
+	}
+	if turn.Signed == nil {
+		turn.Signed = part.Signed
+	}
+	earlier := turn.Calls
+	for _, call := range part.Calls {
+		if !slices.ContainsFunc(earlier, func(c traces.Call) bool {
+			return c.ID == call.ID && c.Name == call.Name && c.Arguments == call.Arguments
+		}) {
+			turn.Calls = append(turn.Calls, call)
+		}
+	}
+	return turn
 }
 
 func (a *chatAnswer) message() *traces.Message {

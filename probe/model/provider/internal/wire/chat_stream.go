@@ -5,12 +5,15 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ruleprobe/ruleprobe/probe/model"
 )
 
 type chatAssembler struct {
 	reply, choice, message growing
 	calls                  []*streamedCall
 	details                []*streamedDetail
+	endedBadly             bool
 }
 
 type streamedCall struct {
@@ -28,9 +31,10 @@ type streamedDetail struct {
 type chatChunk struct {
 	Choices []struct {
 		Delta struct {
-			ToolCalls []callDelta                 `json:"tool_calls"`
-			Details   []map[string]jsontext.Value `json:"reasoning_details"`
-			Rest      map[string]jsontext.Value   `json:",embed"`
+			ToolCalls    []callDelta                 `json:"tool_calls"`
+			FunctionCall map[string]jsontext.Value   `json:"function_call"`
+			Details      []map[string]jsontext.Value `json:"reasoning_details"`
+			Rest         map[string]jsontext.Value   `json:",embed"`
 		} `json:"delta"`
 		Rest map[string]jsontext.Value `json:",embed"`
 	} `json:"choices"`
@@ -55,13 +59,23 @@ func (a *chatAssembler) add(_ string, data []byte) error {
 	}
 	a.reply.merge(chunk.Rest)
 	for _, choice := range chunk.Choices {
-		a.choice.merge(choice.Rest)
+		// A gateway may spread one turn over several choices. One that was cut short leaves the turn so.
+		if !a.endedBadly {
+			a.choice.merge(choice.Rest)
+			if reason := choice.Rest["finish_reason"]; reason.Kind() == '"' {
+				stop, err := chatStop(string(reason[1 : len(reason)-1]))
+				a.endedBadly = stop != model.Finished || err != nil
+			}
+		}
 		if parts := choice.Delta.Rest["content"]; parts.Kind() == '[' {
 			if err := flattenParts(choice.Delta.Rest); err != nil {
 				return err
 			}
 		}
 		a.message.merge(choice.Delta.Rest, "content", "refusal", "reasoning", "reasoning_content")
+		if legacy := choice.Delta.FunctionCall; isFilled(legacy["name"]) || isFilled(legacy["arguments"]) {
+			choice.Delta.ToolCalls = append(choice.Delta.ToolCalls, callDelta{Index: -1, Function: legacy})
+		}
 		for _, delta := range choice.Delta.ToolCalls {
 			call := a.call(delta)
 			call.fields.merge(delta.Rest)

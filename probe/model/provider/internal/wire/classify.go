@@ -23,12 +23,22 @@ var (
 	saysOverflow = anyOf("context_length_exceeded", "exceed_context_size", "request_too_large", "string_above_max_length",
 		"maximum context length", "exceeds? (the )?(available |model's )?context (window|size|length|limit)",
 		"input tokens exceed the configured limit", "(prompt|input) is too long",
-		"exceeds the maximum number of tokens", "longer than the maximum model length", "greater than the context length")
+		"exceeds the maximum number of tokens", "longer than the maximum model length", "(greater|longer|larger) than the (model's )?context (length|window|size)",
+		"exceed(s|ed) (the )?max(imum)? context", "context (size|length|window) (has been |was )?exceeded")
 	saysFiltered = anyOf("content_filter", "policy_?violation", "prohibited_content",
 		"(was|been) flagged", "content filtering policy", "(bio|cyber)_policy")
+	// saysBlocked is a gateway's guardrail, which stops one prompt.
+	saysBlocked = anyOf("guardrail", "prompt injection", "moderation", `^(request|prompt|content|input|message) (was )?blocked( by content filter)?:`, "content filter")
+	saysBarred  = anyOf("allow-?list", "not (allowed|permitted|available)", "no endpoints", `\b(ip|region|country|budget)\b`)
+	// saysUnparsed is a server that could not read the model's own call. The model's words may follow, and can say anything.
+	saysUnparsed = anyOf("failed to parse input at pos", `does not match the expected \S+ format`, "tool_use_failed", "output_parse_failed",
+		"(error|failed) (parsing|to parse) (the )?(tool|function)[ _]?call", "(tool[ _]call|function[ _]call) (parsing|parse) (failed|error)",
+		"malformed_function_call", "model produced invalid (sequence|content)", "^xml syntax error on line",
+		"invalid tool call arguments for", "unexpected tokens remaining in message header")
 	saysQuota = anyOf("insufficient_quota", "credit_balance_exhausted", "(spend|usage)_limit_(exceeded|reached)", "billing_(error|hard_limit|not_active)",
 		"credit balance is too low", "insufficient (credits|balance)", "reached your specified .*usage limits",
-		"key limit exceeded")
+		"key limit exceeded", "spend(ing)? (cap|limit)", "(credits?|balance|funds) (are|is|have been|has been) (depleted|exhausted)",
+		"budget (limit |has been )?(exceeded|reached)", "billing (account )?(is |has been )?(disabled|not enabled|suspended|closed)")
 	saysDaily  = anyOf("per[-_ ]?day")
 	saysBadKey = anyOf("invalid_api_key", "api_key_invalid", "authentication_error", "api key (not valid|expired)",
 		"(incorrect|invalid) (api key|x-api-key)", "account_deactivated")
@@ -40,9 +50,6 @@ var (
 	saysInvalid    = anyOf("invalid_request_error", "invalid_prompt", "data_residency_mismatch", `image_|_image\b`)
 	saysWait       = regexp.MustCompile(`(?i)(?:try again|retry) in ((?:[0-9.]+(?:ms|s|m|h))+)`)
 )
-
-// unparsedOutput begins llama-server's 500 for a broken tool call. The model's own words follow it.
-const unparsedOutput = "Failed to parse input at pos"
 
 func anyOf(patterns ...string) func(string) bool {
 	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?i)" + strings.Join(patterns, "|")) })
@@ -68,11 +75,11 @@ func Classify(status int, header http.Header, body []byte) (model.Reply, error) 
 	settled := model.Reply{Detail: message}
 	switch {
 	case status == http.StatusTooManyRequests:
-	case strings.HasPrefix(c.message, unparsedOutput):
+	case saysUnparsed(words):
 		settled.Stop = model.Malformed
 	case saysOverflow(words):
 		settled.Stop = model.Overflow
-	case saysFiltered(words) && status < http.StatusInternalServerError:
+	case saysFiltered(words) && status < http.StatusInternalServerError, blocksOnePrompt(status, words, c):
 		settled.Stop = model.Filtered
 	}
 	if settled.Stop != model.Finished {
@@ -90,6 +97,12 @@ func Classify(status int, header http.Header, body []byte) (model.Reply, error) 
 		fault.Message += "; set `reasoning: strip` for this model"
 	}
 	return model.Reply{}, fault
+}
+
+// blocksOnePrompt tells a guardrail that read the prompt from one that bars the key, the model or further spending.
+func blocksOnePrompt(status int, words string, c complaint) bool {
+	return (status == http.StatusForbidden || status == http.StatusBadRequest) && (c.namesContent || saysBlocked(words)) &&
+		!saysQuota(words) && !saysBadKey(words) && !saysBarred(words)
 }
 
 // longestWait is the longest pause that still counts as throttling when a daily quota is named.
@@ -153,6 +166,8 @@ type complaint struct {
 	// status is an HTTP status given as the error's code.
 	status     int
 	retryDelay string
+	// namesContent is whether the error points to what it found in the prompt.
+	namesContent bool
 }
 
 func readComplaint(body []byte) (c complaint) {
@@ -164,8 +179,10 @@ func readComplaint(body []byte) (c complaint) {
 		document = list[0]
 	}
 	fields, _ := document.(map[string]any)
-	if choices, ok := fields["choices"].([]any); ok && len(choices) > 0 && fields["error"] == nil {
-		fields, _ = choices[0].(map[string]any)
+	if choices, ok := fields["choices"].([]any); ok {
+		for i := 0; i < len(choices) && fields["error"] == nil; i++ {
+			fields, _ = choices[i].(map[string]any)
+		}
 	}
 	if c.stated = fields["error"] != nil; c.stated {
 		c.read("error", fields["error"])
@@ -179,6 +196,7 @@ func readComplaint(body []byte) (c complaint) {
 func (c *complaint) read(key string, value any) {
 	switch value := value.(type) {
 	case map[string]any:
+		c.namesContent = c.namesContent || key == "metadata" && (value["patterns"] != nil || value["flagged_input"] != nil)
 		for _, key := range []string{"message", "detail", "msg", "error", "type", "code", "status", "error_code", "error_type",
 			"reason", "quotaId", "retryDelay", "details", "violations", "innererror", "metadata", "raw"} {
 			c.read(key, value[key])

@@ -93,11 +93,13 @@ func (g growing) merge(delta map[string]jsontext.Value, extended ...string) {
 				g[key] = sofar
 			}
 			sofar.WriteString(piece)
-		} else if !isAbsent(value) && string(value) != `""` {
+		} else if isFilled(value) {
 			g[key] = value
 		}
 	}
 }
+
+func isFilled(value jsontext.Value) bool { return !isAbsent(value) && string(value) != `""` }
 
 type responsesAssembler struct{ response jsontext.Value }
 
