@@ -35,8 +35,8 @@ func newConvertCommand() *cobra.Command {
 					return traces.Write(w, t)
 				})
 			}
-			if out == "-" {
-				return write(cmd.OutOrStdout())
+			if isStandardOutput(out) {
+				return packedAsNamed(out, cmd.OutOrStdout(), write)
 			}
 			if err := checkConvertTarget(out, paths); err != nil {
 				return err
@@ -80,8 +80,8 @@ func checkConvertTarget(out string, patterns []string) error {
 	if target == nil {
 		return nil
 	}
-	if !target.Mode().IsRegular() {
-		return mistake.At(out, 0, "--out needs the name of an ordinary file")
+	if target.IsDir() {
+		return mistake.At(out, 0, "this is a folder; --out needs the name of a file")
 	}
 	for _, pattern := range patterns {
 		// Reading reports a pattern that names no files, unless it is a built-in.

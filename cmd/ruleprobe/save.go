@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -14,13 +13,8 @@ func saveIfNamed(path string, write func(io.Writer) error) error {
 	if path == "" {
 		return nil
 	}
-	// A device such as /dev/stdout must be written to, not replaced.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		return errors.Join(write(file), file.Close())
+	if path != "-" && isStandardOutput(path) {
+		return write(os.Stdout)
 	}
 	return atomicfile.Write(path, write)
 }
