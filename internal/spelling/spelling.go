@@ -14,6 +14,9 @@ func Fold(value string) string {
 	return strings.TrimSuffix(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(value))), " "), ".")
 }
 
+// Name is the same for all spellings of one person's name.
+func Name(name string) string { return strings.ReplaceAll(Fold(name), " ", "") }
+
 // Lookalikes names the first two values that may be one, spelt twice. They are still kept apart, as only the user knows.
 func Lookalikes(name string, values []string) []string {
 	seen := map[string]string{}

@@ -13,7 +13,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
 )
 
-// sampleRows is how many rows are looked at to find the header and the separator.
+// sampleRows is how many rows are looked at to find the separator, and the header if it is among them.
 const sampleRows = 60
 
 func readDelimited(path string, in io.Reader, head []byte, required []string, yield func(Row) bool) error {
@@ -21,11 +21,12 @@ func readDelimited(path string, in io.Reader, head []byte, required []string, yi
 	if source.returnsEndLines {
 		head = bytes.ReplaceAll(head, []byte("\r"), []byte("\n"))
 	}
+	// The reader refills the buffer that head lies in.
+	head = bytes.Clone(head)
 	separator, headerLine := findHeader(head, required)
 	reader := newCSV(source, separator)
 	var (
 		h         *header
-		titles    []string
 		short     Row
 		shortRows int
 	)
@@ -40,7 +41,7 @@ func readDelimited(path string, in io.Reader, head []byte, required []string, yi
 		}
 		if errors.Is(err, io.EOF) {
 			if shortRows == 1 && short.header != nil && source.last != '\n' {
-				return short.mistake("the file seems cut off: its last row has %d of %d cells and no line end", len(short.cells), len(titles))
+				return short.mistake("the file seems cut off: its last row has %d of %d cells and no line end", len(short.cells), h.width)
 			}
 			if h == nil {
 				return mistake.At(path, 0, "the table has no header")
@@ -55,31 +56,32 @@ func readDelimited(path string, in io.Reader, head []byte, required []string, yi
 		if line < headerLine || width == 0 {
 			continue
 		}
-		if slices.ContainsFunc(cells, func(cell string) bool { return !utf8.ValidString(cell) }) {
-			return mistake.At(path, line, "the text is not UTF-8; save the table as \"CSV UTF-8\"")
+		if err := checkEncoding(path, line, cells); err != nil {
+			return err
 		}
-		if h == nil {
+		if short = (Row{}); h == nil || h.isNamedBy(cells) {
 			if h, err = newHeader(path, line, cells, required); err != nil {
 				return err
 			}
-			titles = cells[:width]
+			if line == headerLine {
+				if more, err := h.yieldAbove(head, separator, line, required, yield); !more {
+					return err
+				}
+			}
 			continue
 		}
 		row := Row{Line: line, header: h, cells: cells}
-		short = Row{}
 		switch {
-		case width > len(titles):
-			return row.mistake("the row has %d cells, but the header has %d (is a cell with %q not in quotes?)", width, len(titles), separator)
-		case len(cells) < len(titles):
+		case width > h.width:
+			return row.mistake("the row has %d cells, but the header has %d (is a cell with %q not in quotes?)", width, h.width, separator)
+		case len(cells) < h.width:
 			for _, name := range required {
 				if h.index[name] >= len(cells) {
-					return row.mistake("the row has %d of %d cells, and ends before %q", len(cells), len(titles), name)
+					return row.mistake("the row has %d of %d cells, and ends before %q", len(cells), h.width, name)
 				}
 			}
 			short = row
 			shortRows++
-		case repeatsHeader(cells[:width], titles):
-			continue
 		}
 		if !yield(row) {
 			return nil
@@ -87,9 +89,21 @@ func readDelimited(path string, in io.Reader, head []byte, required []string, yi
 	}
 }
 
-// repeatsHeader finds the header of a file that was joined onto another.
-func repeatsHeader(cells, titles []string) bool {
-	return slices.EqualFunc(cells, titles, func(cell, title string) bool { return strings.TrimPrefix(cell, "\uFEFF") == title })
+func (h *header) yieldAbove(head []byte, separator rune, line int, required []string, yield func(Row) bool) (more bool, err error) {
+	rows, err := h.rowsAbove(head, separator, line, required)
+	for _, row := range rows {
+		if err := checkEncoding(h.file, row.Line, row.cells); err != nil || !yield(row) {
+			return false, err
+		}
+	}
+	return err == nil, err
+}
+
+func checkEncoding(path string, line int, cells []string) error {
+	if slices.ContainsFunc(cells, func(cell string) bool { return !utf8.ValidString(cell) }) {
+		return mistake.At(path, line, "the text is not UTF-8; save the table as \"CSV UTF-8\"")
+	}
+	return nil
 }
 
 func newCSV(r io.Reader, separator rune) *csv.Reader {
@@ -115,7 +129,7 @@ func findHeader(head []byte, required []string) (separator rune, line int) {
 	for _, candidate := range ",;\t|" {
 		reader := newCSV(bytes.NewReader(head), candidate)
 		var lines, widths, matches, sizes []int
-		for range sampleRows {
+		for {
 			cells, err := reader.Read()
 			if errors.Is(err, io.EOF) {
 				break
@@ -131,7 +145,9 @@ func findHeader(head []byte, required []string) (separator rune, line int) {
 				}
 			}
 			lines, widths, matches = append(lines, at), append(widths, extent(cells)), append(matches, found)
-			sizes = append(sizes, len(cells))
+			if sizes = append(sizes, len(cells)); len(lines) >= sampleRows && slices.Contains(matches[:sampleRows], len(required)) {
+				break
+			}
 		}
 		if len(lines) == 0 {
 			continue

@@ -60,6 +60,8 @@ func looksLikeJSON(start []byte) bool {
 type header struct {
 	file  string
 	names []string
+	// width counts the cells up to the last name.
+	width int
 	// index gives each name's cell. Columns without a name have none.
 	index map[string]int
 	// inJSON means that the cells were not escaped for a spreadsheet.
@@ -71,14 +73,16 @@ func columnName(cell string) string {
 }
 
 func newHeader(file string, line int, cells, required []string) (*header, error) {
-	h := &header{file: file, index: make(map[string]int, len(cells))}
+	h := &header{file: file, width: extent(cells), index: make(map[string]int, len(cells))}
+	twice := ""
 	for i, cell := range cells {
 		name := columnName(cell)
 		if name == "" {
 			continue
 		}
 		if _, repeated := h.index[name]; repeated {
-			return nil, mistake.At(file, line, "two columns are named %q", name)
+			twice = name
+			continue
 		}
 		h.index[name] = i
 		h.names = append(h.names, name)
@@ -92,7 +96,11 @@ func newHeader(file string, line int, cells, required []string) (*header, error)
 				return nil, mistake.At(file, line, "no column %q, but there is %q%s", name, other, near)
 			}
 		}
-		return nil, mistake.At(file, line, "no column %q (needed: %s; found: %.200s)", name, strings.Join(required, ", "), strings.Join(h.names, ", "))
+		return nil, mistake.At(file, line, "no column %q (needed: %s; found: %.200s); the header should come first",
+			name, strings.Join(required, ", "), strings.Join(h.names, ", "))
+	}
+	if twice != "" {
+		return nil, mistake.At(file, line, "two columns are named %q", twice)
 	}
 	return h, nil
 }

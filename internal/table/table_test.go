@@ -52,6 +52,8 @@ func TestUntidyTablesReadAsTheCleanOne(t *testing.T) {
 		"macintosh":  "trace,step,violated\r=a,3,1\r7,4,\r",
 		"index":      ",trace,step,violated\n0,=a,3,1\n1,7,4,\n",
 		"joined":     "trace,step,violated\n=a,3,1\n\uFEFFtrace,step,violated\n7,4,\n",
+		"rejoined":   "trace,step,violated\n=a,3,1\nViolated,Step,Trace\n,4,7\n",
+		"metadata":   "Labels,,\nExported by, ana\n# pass 1,draft\ntrace,step,violated\n=a,3,1\n7,4,\n",
 		"lines":      `{"trace":"=a","step":3,"violated":true}` + "\n\n" + `{"Step":4.0,"trace":7.0}`,
 		"array":      "[\n" + `{"trace":"=a","step":"3","violated":1},` + "\n" + `{"step":4,"trace":7,"violated":null}]`,
 	} {
@@ -65,22 +67,38 @@ func TestUntidyTablesReadAsTheCleanOne(t *testing.T) {
 
 func TestMistakesNameLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                                   "t.csv: the file is empty",
-		"trace,stpe\na,1\n":                  `t.csv:1: no column "step", but there is "stpe"`,
-		"trace,step,Step\n":                  `t.csv:1: two columns are named "step"`,
-		"trace,step\na,1.5\n":                `t.csv:2: step is "1.5"`,
-		"trace;step\na;1.000\n":              "may or may not mean thousands",
-		"trace,step\n\na,b,1\n":              "t.csv:3: the row has 3 cells",
-		"trace,step\na\n":                    `ends before "step"`,
-		"trace,step,violated\na,1,0\nb,1":    "t.csv:3: the file seems cut off",
-		"trace,step\n\"a,1\nb,2\n":           "t.csv:2: extraneous or missing",
-		"trace,step\ncaf\xe9,1\n":            "t.csv:2: the text is not UTF-8",
-		"trace,step,violated\na,1,maybe\n":   `violated is "maybe"`,
-		"{\"trace\":1,\"step\":1}\n{\"trace": "t.csv:2: the record is cut off",
+		"":                      "t.csv: the file is empty",
+		"trace,stpe\na,1\n":     `t.csv:1: no column "step", but there is "stpe"`,
+		"trace,step,Step\n":     `t.csv:1: two columns are named "step"`,
+		"trace,step\na,1.5\n":   `t.csv:2: step is "1.5"`,
+		"trace;step\na;1.000\n": "may or may not mean thousands",
+		"trace,step\n\na,b,1\n": "t.csv:3: the row has 3 cells",
+		"id,step,violated\na,1,1\ntrace,step,violated\n": `t.csv:1: no column "trace"`,
+		"trace,step,violated\na,1,1\nid,step,violated\n": `t.csv:3: no column "trace"`,
+		"May, June, July\ntrace,step,violated\n":         "t.csv:1: this line is above the header",
+		"trace,step\na\n":                                `ends before "step"`,
+		"trace,step,violated\na,1,0\nb,1":                "t.csv:3: the file seems cut off",
+		"trace,step\n\"a,1\nb,2\n":                       "t.csv:2: extraneous or missing",
+		"trace,step\ncaf\xe9,1\n":                        "t.csv:2: the text is not UTF-8",
+		"trace,step,violated\na,1,maybe\n":               `violated is "maybe"`,
+		"{\"trace\":1,\"step\":1}\n{\"trace":             "t.csv:2: the record is cut off",
 	} {
 		_, err := rowsOf(saved(t, text), "trace", "step")
 		require.ErrorIs(t, err, mistake.ErrBadInput, text)
 		assert.ErrorContains(t, err, want)
+	}
+}
+
+func TestRowsAboveTheHeaderAreDataWhereverSortingLeftIt(t *testing.T) {
+	var lines, want []string
+	for i := range 200 {
+		lines, want = append(lines, fmt.Sprintf("t%d,%d,\n", i, i)), append(want, fmt.Sprintf("t%d %d unknown", i, i))
+	}
+	for _, at := range []int{1, 3, 100, 200} {
+		text := "A title\n" + strings.Join(lines[:at], "") + "trace,step,violated\n" + strings.Join(lines[at:], "")
+		rows, err := rowsOf(saved(t, text), "trace", "step")
+		require.NoError(t, err)
+		assert.Equal(t, want, rows)
 	}
 }
 

@@ -13,14 +13,15 @@ import (
 
 // textSource is a CSV or JSON table. One pass checks every cell and keeps all but the bulky columns.
 type textSource struct {
-	path    string
-	fields  []Field
-	columns []*column.Text
-	lines   []int32
+	path     string
+	required []string
+	fields   []Field
+	columns  []*column.Text
+	lines    []int32
 }
 
 func openText(path string, known map[string]Field, required []string) (Source, error) {
-	s := &textSource{path: path}
+	s := &textSource{path: path, required: required}
 	var builders []*column.Builder
 	var header []string
 	for row, err := range table.Read(path, required...) {
@@ -106,7 +107,7 @@ var errChanged = errors.New("the file changed while it was being read")
 // reread visits the rows again, until visit returns false.
 func (s *textSource) reread(visit func(index int32, row table.Row) (bool, error)) error {
 	var index int32
-	for row, err := range table.Read(s.path) {
+	for row, err := range table.Read(s.path, s.required...) {
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@
 package ratings
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -53,32 +54,42 @@ func Read(question string, given ...string) (ratings []scoring.Rating, notes []s
 		return nil, nil, err
 	}
 	ratings = append(ratings, answers...)
-	var items, raters []string
+	var items []string
 	for _, r := range ratings {
-		items, raters = append(items, r.Item), append(raters, r.Rater)
+		items = append(items, r.Item)
 	}
-	return ratings, slices.Concat(notes, unifyLabels(ratings), spelling.Lookalikes("item", items), spelling.Lookalikes("rater", raters)), nil
+	return ratings, slices.Concat(notes, unifyLabels(ratings), unifyRaters(ratings), spelling.Lookalikes("item", items)), nil
 }
 
 // isLabelFile tells the kinds of file apart by a column or two, so that one which lacks another is told what its own kind needs.
 func isLabelFile(path string) bool {
-	return !hasColumns(path, "item") && (hasColumns(path, "trace") || hasColumns(path, "step", "rule") || labelfile.IsGradeFile(path))
-}
-
-// hasColumns lets the reader find a header below a title.
-func hasColumns(path string, names ...string) bool {
-	for _, err := range table.Read(path, names...) {
-		return err == nil
-	}
-	return true
+	return !table.Has(path, "item") && (table.Has(path, "trace") || table.Has(path, "step", "rule") || labelfile.IsGradeFile(path))
 }
 
 func raterOf(path string, all []string) string {
 	name := func(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
-	if slices.ContainsFunc(all, func(other string) bool { return other != path && name(other) == name(path) }) {
+	if slices.ContainsFunc(all, func(other string) bool {
+		return other != path && spelling.Name(name(other)) == spelling.Name(name(path))
+	}) {
 		return path
 	}
 	return name(path)
+}
+
+// unifyRaters respells names that differ from an earlier one only in case or spaces, as a spreadsheet leaves them.
+func unifyRaters(ratings []scoring.Rating) (notes []string) {
+	first, respelt := map[string]string{}, map[string]string{}
+	for i, r := range ratings {
+		if _, seen := respelt[r.Rater]; !seen {
+			person := spelling.Name(r.Rater)
+			first[person] = cmp.Or(first[person], r.Rater)
+			if respelt[r.Rater] = first[person]; first[person] != r.Rater {
+				notes = append(notes, fmt.Sprintf("the rater %q is read as %q", r.Rater, first[person]))
+			}
+		}
+		ratings[i].Rater = respelt[r.Rater]
+	}
+	return notes
 }
 
 // unifyLabels respells labels that mean the same as the first of them, since they would count as disagreements.
