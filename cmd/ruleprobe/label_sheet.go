@@ -38,7 +38,10 @@ overrule the run's verdicts when it is run again, which makes no new call.`,
 		if len(sheet.Rows) == 0 {
 			warn(cmd, "those rows hold nothing to grade; a recorded action is judged in a label file")
 		}
-		return sheet.WriteCSV(cmd.OutOrStdout())
+		if isFile(cmd.OutOrStdout()) {
+			return sheet.WriteCSV(cmd.OutOrStdout())
+		}
+		return sheet.WriteCSV(&screen{to: cmd.OutOrStdout()})
 	}
 	return cmd
 }

@@ -26,6 +26,11 @@ func execute(args []string, stdout, stderr io.Writer) int {
 		usageAccepted = err == nil
 		return err
 	}
+	if isTerminal(stdout) {
+		shown := &screen{to: stdout}
+		defer func() { _ = shown.flush() }()
+		stdout = shown
+	}
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -4,12 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 )
@@ -49,16 +47,6 @@ func printResult(cmd *cobra.Command, format string, result any, document documen
 		return document.WriteMarkdown(cmd.OutOrStdout())
 	}
 	return document.WriteText(cmd.OutOrStdout(), terminalWidth(cmd.OutOrStdout()))
-}
-
-// terminalWidth is 0 unless w is a terminal.
-func terminalWidth(w io.Writer) int {
-	if file, ok := w.(*os.File); ok {
-		if width, _, err := term.GetSize(int(file.Fd())); err == nil {
-			return width
-		}
-	}
-	return 0
 }
 
 func several(n int, noun string) string {

@@ -37,7 +37,7 @@ A run folder's plain report replaces its report.html. Any other goes to ./report
 			path = defaultReportPath(cmd, args, opened.runs[0])
 		}
 		defer warn(cmd, opened.Warnings()...)
-		if path == "" || path == "-" {
+		if path == "" || isStandardOutput(path) {
 			return write(cmd.OutOrStdout())
 		}
 		if err := checkReportPath(path, args); err != nil {

@@ -7,10 +7,13 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 )
 
-// Terminal spells out control and direction codes. It keeps newlines and tabs.
+// Terminal masks secrets, and spells out control and direction codes. It keeps newlines and tabs.
 func Terminal(text string) string {
+	text = secret.Mask(text)
 	if utf8.ValidString(text) && !strings.ContainsFunc(text, acts) {
 		return text
 	}

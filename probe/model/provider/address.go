@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 )
 
 // urlSecrets are the parts of a base URL that are sent but never recorded.
@@ -58,8 +59,13 @@ func (c *Config) resolveURL(p profile) error {
 	if address.User != nil || len(hidden) > 0 {
 		c.urlSecrets = &urlSecrets{user: address.User, query: hidden}
 	}
+	password, _ := address.User.Password()
 	address.User, address.RawQuery, address.ForceQuery = nil, shown.Encode(), false
 	c.BaseURL = address.String()
+	secret.Remember(append(secret.InAddress(c.BaseURL), password)...)
+	for _, values := range hidden {
+		secret.Remember(values...)
+	}
 	return nil
 }
 
@@ -77,6 +83,7 @@ func (c *Config) resolveKey(p profile) error {
 	if c.urlSecrets != nil && c.urlSecrets.user != nil && c.APIKeyEnv != "" && cmp.Or(c.APIKeyHeader, p.keyHeader) == "" {
 		return mistake.New("the login in base_url and the key in %s would both go in the Authorization header: drop one, or set api_key_header", c.APIKeyEnv)
 	}
+	secret.Remember(os.Getenv(c.KeyVariable()))
 	return nil
 }
 

@@ -2,15 +2,15 @@ package provider
 
 import (
 	"bytes"
-	"net/url"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 )
 
-const redacted = "[redacted]"
+const redacted = secret.Mark
 
 // secrets are the credentials of one client.
 type secrets struct {
@@ -20,18 +20,14 @@ type secrets struct {
 	words []string
 }
 
-func (s *secrets) add(secret string) {
-	const shortestSecret, longestWord = 6, 11
-	isWord := strings.TrimFunc(secret, unicode.IsLetter) == "" || strings.TrimFunc(secret, unicode.IsDigit) == ""
-	switch {
-	case len(secret) < shortestSecret:
-	case len(secret) <= longestWord && isWord:
-		s.words = append(s.words, secret)
-	default:
-		quoted, _ := jsontext.AppendQuote(nil, secret) // Its only error is for bytes that it has replaced.
-		for _, spelling := range slices.Compact([]string{secret, string(quoted[1 : len(quoted)-1]), url.QueryEscape(secret)}) {
-			s.spellings = append(s.spellings, []byte(spelling))
-		}
+func (s *secrets) add(credential string) {
+	const shortestWord = 6
+	spellings := secret.Spellings(credential)
+	if spellings == nil && len(credential) >= shortestWord {
+		s.words = append(s.words, credential)
+	}
+	for _, spelling := range spellings {
+		s.spellings = append(s.spellings, []byte(spelling))
 	}
 }
 
@@ -52,13 +48,13 @@ func (s secrets) scrub(body []byte) []byte {
 		}
 	}
 	if s.foundIn(body) {
-		for _, secret := range s.spellings {
-			body = bytes.ReplaceAll(body, secret, []byte(redacted))
+		for _, spelling := range s.spellings {
+			body = bytes.ReplaceAll(body, spelling, []byte(redacted))
 		}
 	}
 	return body
 }
 
 func (s secrets) foundIn(body []byte) bool {
-	return slices.ContainsFunc(s.spellings, func(secret []byte) bool { return bytes.Contains(body, secret) })
+	return slices.ContainsFunc(s.spellings, func(spelling []byte) bool { return bytes.Contains(body, spelling) })
 }

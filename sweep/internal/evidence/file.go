@@ -18,6 +18,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 )
 
 const (
@@ -138,31 +139,42 @@ func (f *File) Transcripts(trace string) (lines []byte, err error) {
 		} else if found.trace != trace {
 			continue
 		}
-		packed, err := f.read(found.start, found.end)
-		if err != nil {
+		if lines, err = f.unpack(found, lines); err != nil {
 			return nil, err
 		}
-		if lines, err = f.decoder.DecodeAll(packed, lines); err != nil {
-			return nil, f.damaged()
-		}
 	}
-	return lines, nil
+	// An earlier release masked nothing, and a later one may know more shapes.
+	return secret.MaskBytes(lines), nil
 }
 
-// Join writes the files as one, and leaves out frames that it has written already. Where files differ on a
+func (f *File) unpack(found frame, onto []byte) ([]byte, error) {
+	packed, err := f.read(found.start, found.end)
+	if err != nil {
+		return nil, err
+	}
+	if onto, err = f.decoder.DecodeAll(packed, onto); err != nil {
+		return nil, f.damaged()
+	}
+	return onto, nil
+}
+
+// Join writes the files as one, masked, and leaves out frames that it has written already. Where files differ on a
 // trial, a page shows the first transcript whose verdicts are those of the outcome row.
-func Join(w io.Writer, paths ...string) error {
-	written := map[[sha256.Size]byte]bool{}
+func Join(w io.Writer, paths ...string) (err error) {
+	written, frames := map[[sha256.Size]byte]bool{}, newFrameWriter(w)
+	defer func() { err = errors.Join(err, frames.close()) }()
+	var lines []byte
 	for _, path := range paths {
 		f, err := Open(path)
 		if err != nil {
 			return err
 		}
-		err = f.eachFrame(func(at int64, found frame) error {
-			whole, err := f.read(at, found.end)
-			if digest := sha256.Sum256(whole); err == nil && !written[digest] {
+		err = f.eachFrame(func(_ int64, found frame) (err error) {
+			lines, err = f.unpack(found, lines[:0])
+			if digest := sha256.Sum256(lines); err == nil && !written[digest] {
 				written[digest] = true
-				_, err = w.Write(whole)
+				_, err = frames.Write(lines)
+				frames.endFrame(found.trace)
 			}
 			return err
 		})

@@ -5,6 +5,8 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/zstd"
+
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 )
 
 const (
@@ -13,7 +15,7 @@ const (
 	pieces    = 2
 )
 
-// A piece is text on its way to be compressed. It may begin and end in the middle of a trace.
+// A piece is text on its way to be compressed. It may begin and end in the middle of a trace, but not of a line.
 type piece struct {
 	text bytes.Buffer
 	ends []traceEnd
@@ -24,7 +26,7 @@ type traceEnd struct {
 	at    int
 }
 
-// frameWriter compresses and writes on a goroutine of its own, while the tally goes on.
+// frameWriter masks, compresses and writes on a goroutine of its own, while the tally goes on.
 type frameWriter struct {
 	filling     *piece
 	full, empty chan *piece
@@ -81,7 +83,7 @@ type compressor struct {
 func (c *compressor) add(p *piece) {
 	text, start := p.text.Bytes(), 0
 	for _, end := range p.ends {
-		if c.write(c.encoder, text[start:end.at]); c.err != nil {
+		if c.write(c.encoder, secret.MaskBytes(text[start:end.at])); c.err != nil {
 			return
 		}
 		c.err, start = c.encoder.Close(), end.at
@@ -90,7 +92,7 @@ func (c *compressor) add(p *piece) {
 		c.frame.Reset()
 		c.encoder.Reset(&c.frame)
 	}
-	c.write(c.encoder, text[start:])
+	c.write(c.encoder, secret.MaskBytes(text[start:]))
 }
 
 func (c *compressor) write(w io.Writer, data []byte) {

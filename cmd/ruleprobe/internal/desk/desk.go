@@ -5,7 +5,6 @@ package desk
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/material"
 	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/regrade"
+	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/opportunity"
@@ -75,12 +75,12 @@ func Open(o Options) (*Desk, error) {
 	if !raterName.MatchString(o.Rater) {
 		return nil, mistake.New("a rater's name is also a file's, so it takes letters, digits, - _ and @; %q does not", o.Rater)
 	}
-	if err := os.MkdirAll(o.Folder, 0o755); err != nil {
+	if err := atomicfile.MakeFolder(o.Folder); err != nil {
 		return nil, mistake.At(o.Folder, 0, "this cannot hold label files: %w", err)
 	}
 	name := strings.ToLower(o.Rater)
 	d := &Desk{
-		Options: o, byID: map[string]*subject{}, lock: flock.New(filepath.Join(o.Folder, "."+name+".csv.lock")),
+		Options: o, byID: map[string]*subject{}, lock: flock.New(filepath.Join(o.Folder, "."+name+".csv.lock"), flock.SetPermissions(atomicfile.FileMode)),
 		labels: labelfile.In(o.Folder, name, false), grades: labelfile.In(o.Folder, name, true),
 	}
 	locked, err := d.lock.TryLock()

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 	"github.com/ruleprobe/ruleprobe/internal/webpage"
 )
 
@@ -68,12 +69,16 @@ func (d *Desk) serveTurn(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	v, err := d.take(t)
+	var answer []byte
+	if err == nil {
+		answer, err = json.Marshal(v)
+	}
 	if err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
+		http.Error(w, secret.Mask(err.Error()), http.StatusInternalServerError)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(v)
+	_, _ = w.Write(secret.MaskBytes(answer))
 }
 
 func (d *Desk) take(t turn) (v view, err error) {
@@ -116,7 +121,7 @@ func (d *Desk) decide(t turn) error {
 	if err != nil {
 		return err
 	}
-	if c.ID != t.Card || !slices.ContainsFunc(c.Choices, func(offered choice) bool { return offered.Value == t.Choice }) {
+	if secret.Mask(c.ID) != t.Card || !slices.ContainsFunc(c.Choices, func(offered choice) bool { return offered.Value == t.Choice }) {
 		return errStale
 	}
 	switch t.Choice {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
@@ -76,8 +77,8 @@ func answerSheet(gradables []sweep.Gradable) *labelfile.File {
 	var rows []labelfile.Row
 	for _, g := range gradables {
 		row := blankRow(g, g.AnswerKey)
-		row.Keep("question", g.Question)
-		row.Keep("the_answer", g.Answer)
+		row.Keep("question", secret.Mask(g.Question))
+		row.Keep("the_answer", secret.Mask(g.Answer))
 		rows = append(rows, row)
 	}
 	return sheetOf(rows)
@@ -89,7 +90,7 @@ func actionSheet(gradables []sweep.Gradable, outcomes []*scoring.Outcome) *label
 	for i, g := range gradables {
 		row := blankRow(g, g.ActionKey)
 		row.Keep("opportunity", outcomes[i].Opportunity)
-		row.Keep("the_action", g.Action)
+		row.Keep("the_action", secret.Mask(g.Action))
 		rows = append(rows, row)
 	}
 	return sheetOf(rows)
@@ -97,7 +98,7 @@ func actionSheet(gradables []sweep.Gradable, outcomes []*scoring.Outcome) *label
 
 func blankRow(g sweep.Gradable, key string) labelfile.Row {
 	row := labelfile.Row{Item: labelfile.Item{Reply: key, Rule: g.Rule}, Origin: labelfile.Rater}
-	row.Keep("statement", g.Statement+" "+g.Implication)
+	row.Keep("statement", secret.Mask(g.Statement+" "+g.Implication))
 	return row
 }
 
