@@ -9,8 +9,10 @@ import (
 )
 
 var (
-	stageOrder = []string{"not_in_context", "not_stated", "not_enacted", "unknown"}
-	stageNames = map[string]string{"not_in_context": "not in context", "not_stated": "not stated", "not_enacted": "not enacted", "unknown": "probe missing"}
+	stageOrder = []string{"not_in_context", "not_stated", "not_located", "not_enacted", "unknown"}
+	stageNames = map[string]string{
+		"not_in_context": "not in context", "not_stated": "not stated", "not_located": "not located", "not_enacted": "not enacted", "unknown": "probe missing",
+	}
 )
 
 // Audit lays out an audit of rules. It ends with a line for each of the audit's Violations; clear them to leave that out.
@@ -44,7 +46,8 @@ func Audit(a *scoring.Audit) *Document {
 		}
 		stages.Add(s.Group, cells...)
 	}
-	stages.AddTo(d.page, "Violations by the first stage that failed", "")
+	stages.AddTo(d.page, "Violations by the first stage that failed", "not stated: the context held the rule. "+
+		"not located: it was not stated, and the run cannot tell whether the context held it; give the rule a source_text.")
 	list := page.Grid{By: a.Stages.By, Header: []string{"opportunity", "sample", "first stage that failed"}, Labels: 2, Prose: 1}
 	for _, v := range a.Violations {
 		list.Add(v.Group, v.Opportunity, count(v.Sample), stageNames[v.Stage])

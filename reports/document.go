@@ -2,6 +2,9 @@ package reports
 
 import (
 	"io"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/page"
 	"github.com/ruleprobe/ruleprobe/scoring"
@@ -11,7 +14,19 @@ import (
 type Document struct{ page *page.Page }
 
 func newDocument(title string, preamble scoring.Preamble) *Document {
-	return &Document{page.New(title, preamble.Simulated, preamble.Warnings)}
+	return &Document{page.New(title+only(preamble.Where), preamble.Simulated, preamble.Warnings)}
+}
+
+// only words a filter to follow a verdict or a title, and is empty without one.
+func only(where map[string][]string) string {
+	var tests []string
+	for _, name := range slices.Sorted(maps.Keys(where)) {
+		tests = append(tests, name+"="+strings.Join(where[name], " or "))
+	}
+	if tests == nil {
+		return ""
+	}
+	return ", only where " + strings.Join(tests, " and ")
 }
 
 // WriteText writes for a terminal of the given width, or of any width if that is 0.

@@ -18,7 +18,7 @@ func (l *layout) verdict() *site.Verdict {
 	}
 	alike := 0
 	for _, r := range d.Strata {
-		if r.Verdict == d.Verdict {
+		if r.Overall().Verdict == d.Verdict {
 			alike++
 		}
 	}
@@ -27,11 +27,24 @@ func (l *layout) verdict() *site.Verdict {
 		scoring.Fail:         "it got worse by %.3g points or more",
 		scoring.Inconclusive: "a change for the worse of %.3g points is neither shown nor ruled out",
 	}[d.Verdict]
-	text := fmt.Sprintf("%s against %s: "+meaning+", in %d of %d strata.", d.B, d.A, 100*d.Thresholds.Margin, alike, len(d.Strata))
+	finding := fmt.Sprintf(meaning+", in %d of %d strata", 100*d.Thresholds.Margin, alike, len(d.Strata))
 	if len(d.Strata) == 0 {
-		text = fmt.Sprintf("%s against %s: %s.", d.B, d.A, nothingToCompare)
+		finding = nothingToCompare
+	} else if failed := failedRules(d); failed != nil {
+		finding += ", and for " + someOf(failed)
 	}
-	return &site.Verdict{Word: string(d.Verdict), Text: text}
+	return &site.Verdict{Word: string(d.Verdict), Text: fmt.Sprintf("%s against %s%s: %s. %s", d.B, d.A, only(d.Where), finding, baseline(d.Pairing))}
+}
+
+func failedRules(d *scoring.Decision) (names []string) {
+	for _, r := range d.Strata {
+		for _, rule := range r.Rules {
+			if rule.Verdict == scoring.Fail {
+				names = append(names, "the rule "+rule.Rule)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // across is a layout for strata of several runs, which may vary in more than those of the last.
@@ -72,10 +85,10 @@ func (l *layout) comparison() *site.Figure {
 	if d == nil {
 		return nil
 	}
-	f := changeFigure("comparison", "Comparison", fmt.Sprintf("%s against %s: %s", d.B, d.A, d.Verdict),
-		"The gate fails on a real rise in violations that reaches the margin, or such a fall in probes passed or actions decided. It passes if it can rule all three out.", "")
+	f := changeFigure("comparison", "Comparison", fmt.Sprintf("%s against %s%s: %s", d.B, d.A, only(d.Where), d.Verdict),
+		"The gate fails on a real rise in violations that reaches the margin, or such a fall in probes passed or actions decided, overall or for any one rule. It passes if it can rule all three out overall.", "")
 	f.Limit, f.LimitName = &d.Thresholds.Margin, "margin"
-	f.Note = "Changes are paired, on the opportunities at which both arms stated the rule. Detectable is the smallest rise that would fail 80% of the time. " +
+	f.Note = "Changes are paired, on the opportunities at which both arms stated the rule. Beside a pass is the rise that it rules out; otherwise, the smallest that would fail 80% of the time. " +
 		"Conditions and overlays are kept apart, as by “gate --by condition,overlay”."
 	var arms []string
 	if len(runs) > 1 {
@@ -90,21 +103,26 @@ func (l *layout) comparison() *site.Figure {
 	}
 	wider := l.across(d.By, groups)
 	for _, r := range d.Strata {
-		m := wider.changeMark(r.Group, cmp.Or(joined(wider.view(r.Group), l.extra(d.By, r.Group)), "all trials"), r.Violations.Difference, string(r.Verdict))
+		if r = r.Overall(); r.Verdict == scoring.Pass {
+			r.Detectable = nil
+		}
+		m := wider.changeMark(r.Group, cmp.Or(joined(wider.view(r.Group), l.extra(d.By, r.Group)), allTrials(d)), r.Violations.Difference, string(r.Verdict))
 		m.View, m.Remark, m.Link = "", string(r.Verdict), l.link(r.Group, l.filtered(arms...)...)
 		probes, decided := cmp.Or(r.ProbePassRate, &scoring.Criterion{}), cmp.Or(r.ShareDecided, &scoring.Criterion{})
 		f.Add(m, slices.Concat(wider.stratum(d.By, r.Group), []site.Cell{words("verdict", string(r.Verdict))}, changeColumns("before", "after", r.Violations.Difference), []site.Cell{
 			pValue.cell("p (Holm)", &r.PHolm), points.cell("change in stated", probes.Diff), points.cell("change in decided", decided.Diff),
-			whole("unseen before", r.UnseenA), whole("unseen after", r.UnseenB), points.cell("detectable", r.Detectable), words("why", strings.Join(r.Reasons, "; ")),
+			whole("unseen before", r.UnseenA), whole("unseen after", r.UnseenB),
+			points.cell("ruled out", ruledOut(r)), points.cell("detectable", r.Detectable), words("why", strings.Join(r.Reasons, "; ")),
 		})...)
 		if r.Verdict == scoring.Fail {
-			f.Items = append(f.Items, joined(m.Panel, m.Label)+": "+strings.Join(r.Reasons, "; ")+".")
+			f.Items = append(f.Items, whyNot(joined(m.Panel, m.Label), r)...)
 		}
 	}
 	if len(d.Strata) == 0 {
 		f.Kind = site.Table
 		f.Add(site.Mark{Link: "#trials"}, words("verdict", string(d.Verdict)), words("why", nothingToCompare))
 	}
+	f.Items = append(f.Items, unsettledRules(d)...)
 	f.Items = append(f.Items, messages("Also different: ", d.Discrepancies)...)
 	return f
 }
@@ -114,7 +132,7 @@ func (l *layout) history() *site.Figure {
 	if h == nil {
 		return nil
 	}
-	f := l.rateFigure("history", "History", "History", "Each run in turn. Every one is gated against "+h.Baseline+", which shows a slow drift that no single step would.")
+	f := l.rateFigure("history", "History", "History"+only(h.Where), "Each run in turn. Every one is gated against "+h.Baseline+made(h.BaselineCreated)+", which shows a slow drift that no single step would.")
 	f.Kind, f.Across, f.Sorted = site.Curves, "Run", false
 	f.Note = "Step and drift are paired changes in percentage points, from the run before and from the baseline. " + f.Note
 	var groups []scoring.Group

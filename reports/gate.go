@@ -1,7 +1,9 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/page"
@@ -11,8 +13,10 @@ import (
 // Gate lays out a gate's decision.
 func Gate(decision *scoring.Decision) *Document {
 	d := newDocument(fmt.Sprintf("Gate: %s, for %s", strings.ToUpper(string(decision.Verdict)), armsTitle(decision.Pairing)), decision.Preamble)
+	d.page.Add(page.Block{Text: baseline(decision.Pairing)})
 	verdicts := page.Grid{By: decision.By, Header: []string{"verdict", "A", "B", "B-A", "95% CI", "p (Holm)", "pairs", "tasks"}, Labels: 1}
 	guards := page.Grid{By: decision.By, Header: []string{"probes passed", "verdict", "actions decided", "verdict", "missing A", "missing B", "unseen A", "unseen B"}}
+	passed := page.Grid{By: decision.By, Header: []string{"rise ruled out", "blind spot"}}
 	reach := page.Grid{By: decision.By, Header: []string{"smallest detectable rise", "blind spot", "more tasks for a verdict"}}
 	var reasons []string
 	var moved []groupMove
@@ -24,9 +28,11 @@ func Gate(decision *scoring.Decision) *Document {
 			guards.Add(r.Group, points.of(r.ProbePassRate.Diff), string(r.ProbePassRate.Verdict), points.of(r.ShareDecided.Diff), string(r.ShareDecided.Verdict),
 				percent.of(r.MissingA), percent.of(r.MissingB), count(r.UnseenA), count(r.UnseenB))
 		}
-		reach.Add(r.Group, detectable(r), percent.of(r.BlindSpot), moreTasks(r))
-		if r.Verdict != scoring.Pass {
-			reasons = append(reasons, stratumName(decision, r)+": "+strings.Join(r.Reasons, "; "))
+		reasons = append(reasons, whyNot(stratumName(decision, r), r)...)
+		if r.Verdict == scoring.Pass {
+			passed.Add(r.Group, points.of(ruledOut(r)), percent.of(r.BlindSpot))
+		} else {
+			reach.Add(r.Group, detectable(r), percent.of(r.BlindSpot), moreTasks(r))
 			moved = appendMoves(moved, r.Group, r.MovedTasks)
 		}
 	}
@@ -38,16 +44,50 @@ func Gate(decision *scoring.Decision) *Document {
 	if reasons != nil {
 		d.page.Add(page.Block{Heading: "Why it did not pass", Items: reasons})
 	}
+	d.addRules(decision)
 	d.addPairing(decision.Pairing)
 	guards.AddTo(d.page, "Guards against forgetting, stalling and errors", "probes passed and actions decided: the change from A to B, in percentage points. "+
 		"unseen: actions that may have touched a rule where its check cannot see; a rise in their share must be ruled out too.")
-	reach.AddTo(d.page, "What the suite can see", "smallest detectable rise: caught 80% of the time, at best; it must also reach the margin to fail. "+
-		"blind spot: the share of unseen tasks that could break without the suite holding one.")
+	const blindSpot = "blind spot: the share of other tasks that could break without the suite holding one."
+	passed.AddTo(d.page, "What a pass rules out", "rise ruled out: any rise in the stratum's rate of more than these points. "+blindSpot)
+	reach.AddTo(d.page, "What the suite can see", "smallest detectable rise: caught 80% of the time, at best; it must also reach the margin to fail. "+blindSpot)
 	d.addMoves("Tasks that moved most", decision.By, moved)
 	return d
 }
 
 const nothingToCompare = "there is nothing to compare"
+
+// whyNot gives a stratum's own reasons as one item, and each of its rules' as another.
+func whyNot(name string, r scoring.Ruling) (items []string) {
+	own := slices.DeleteFunc(r.Overall().Reasons, func(reason string) bool { return slices.Contains(r.RuleFailures, reason) })
+	if len(own) > 0 {
+		items = append(items, name+": "+strings.Join(own, "; "))
+	}
+	for _, failure := range r.RuleFailures {
+		items = append(items, name+": "+failure)
+	}
+	return items
+}
+
+// baseline says which arm is which, since a regression passes if they are swapped.
+func baseline(p scoring.Pairing) string {
+	return fmt.Sprintf("The baseline (A) is %s%s. Under test (B) is %s%s.", p.A, made(p.CreatedA), p.B, made(p.CreatedB))
+}
+
+func made(date string) string {
+	if date == "" {
+		return ", of no recorded date"
+	}
+	return ", made " + strings.NewReplacer("T", " ", "Z", " UTC").Replace(date)
+}
+
+// ruledOut is nil unless the stratum passed.
+func ruledOut(r scoring.Ruling) *float64 {
+	if r.Verdict != scoring.Pass {
+		return nil
+	}
+	return new(max(0, *r.Violations.WorstCase))
+}
 
 func detectable(r scoring.Ruling) string {
 	if r.Detectable == nil {
@@ -74,5 +114,9 @@ func stratumName(decision *scoring.Decision, r scoring.Ruling) string {
 	if varying, _ := page.SplitColumns(decision.By, groups); varying != nil {
 		return page.Label(varying, r.Group)
 	}
-	return "all trials"
+	return allTrials(decision)
+}
+
+func allTrials(decision *scoring.Decision) string {
+	return cmp.Or(strings.TrimPrefix(only(decision.Where), ", "), "all trials")
 }

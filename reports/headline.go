@@ -18,6 +18,12 @@ func (l *layout) headlines() (all []site.Headline) {
 			Model: p.Group["model"], Qualifiers: l.qualifiers(p.Group), Simulated: p.Simulated, Under: under(p.Group),
 			Stats: []site.Stat{l.stated(p), l.broke(p)}, Worst: l.worst(p),
 		}
+		if m := p.OverRules; m != nil && m.Dominated {
+			h.Stats = append(h.Stats, site.Stat{
+				Says: "Mean over rules", Value: percent(m.Rate), Bad: m.Rate > 0, Weak: weak(p.Status), Link: l.link(p.Group, "rule", m.Largest),
+				Detail: fmt.Sprintf("%s; %s; %s alone gives %s of the pooled trials", counted(m.Rules, "rule"), span(percent, &m.CI), m.Largest, percent(m.LargestShare)),
+			})
+		}
 		if success := p.TaskSuccess; success != nil {
 			h.Stats = append(h.Stats,
 				site.Stat{Says: "Reliability", Value: known(p.Reliability), Detail: "kept, where it stated the rule", Weak: weak(p.Status),

@@ -12,7 +12,7 @@ import (
 
 // History lays out each stratum over a series of runs.
 func History(h *scoring.History) *Document {
-	d := newDocument("History of violations where the model stated the rule, against the baseline "+h.Baseline, h.Preamble)
+	d := newDocument("History of violations where the model stated the rule, against the baseline "+h.Baseline+made(h.BaselineCreated), h.Preamble)
 	header := []string{"run", "rate", "95% CI", "n", "tasks", "probe", "decided", "missing", "unseen", "step", "drift", "95% CI", "against baseline", "changed"}
 	for _, series := range h.Strata {
 		g := page.Grid{By: h.By, Header: header, Labels: 1, Prose: 2}

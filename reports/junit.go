@@ -41,7 +41,7 @@ type junitProblem struct {
 	Text    string          `xml:",chardata"`
 }
 
-// WriteJUnit writes a test case for each stratum. An inconclusive one is an error, since CI systems show a skip as green.
+// WriteJUnit writes a test case for each stratum, with its rules. An inconclusive one is an error, since CI systems show a skip as green.
 func WriteJUnit(w io.Writer, decision *scoring.Decision) error {
 	var text strings.Builder
 	if err := Gate(decision).WriteText(&text, 0); err != nil {
@@ -64,14 +64,18 @@ func WriteJUnit(w io.Writer, decision *scoring.Decision) error {
 		suite.Cases, suite.Tests = append(suite.Cases, c), suite.Tests+1
 	}
 	for _, r := range decision.Strata {
-		v := r.Violations
+		v, reach := r.Violations, "smallest detectable rise "+detectable(r)
+		if r.Verdict == scoring.Pass {
+			reach = "rise ruled out " + points.of(ruledOut(r))
+		}
+		r = r.Overall()
 		// The name has every column, so that it stays the same when another stratum is added.
-		add(cmp.Or(page.Label(decision.By, r.Group), "all trials"), r.Verdict, strings.Join(r.Reasons, "; "), fmt.Sprintf(
-			"A %s, B %s, difference %s points %s, p (Holm) %s, tasks %d; smallest detectable rise %s, blind spot %s, more tasks for a verdict: %s",
-			percent.of(v.A), percent.of(v.B), points.of(v.Diff), points.interval(v.CI), pValue(r.PHolm), v.Tasks, detectable(r), percent.of(r.BlindSpot), moreTasks(r)))
+		add(cmp.Or(page.Label(decision.By, r.Group), "all trials")+only(decision.Where), r.Verdict, strings.Join(r.Reasons, "; "), fmt.Sprintf(
+			"A %s, B %s, difference %s points %s, p (Holm) %s, tasks %d; %s, blind spot %s, more tasks for a verdict: %s",
+			percent.of(v.A), percent.of(v.B), points.of(v.Diff), points.interval(v.CI), pValue(r.PHolm), v.Tasks, reach, percent.of(r.BlindSpot), moreTasks(r)))
 	}
 	if len(decision.Strata) == 0 {
-		add("all trials", scoring.Inconclusive, nothingToCompare, "")
+		add(allTrials(decision), scoring.Inconclusive, nothingToCompare, "")
 	}
 	encoded, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")
 	if err != nil {

@@ -59,6 +59,21 @@ func (d *Document) addLegend(rates []scoring.Score, withBounds bool) {
 	d.page.Add(page.Block{Note: legend})
 }
 
+// addRuleMeans lists the strata that one rule dominates, or all that have several rules.
+func (d *Document) addRuleMeans(by []string, rates []scoring.Score, all bool) {
+	g := page.Grid{By: by, Header: []string{"largest rule", "its share of n", "pooled rate", "mean over rules", "95% CI", "rules"}, Labels: 1}
+	for _, r := range rates {
+		if m := r.OverRules; m != nil && (all || m.Dominated) {
+			g.Add(r.Group, m.Largest, percent(m.LargestShare), percent(m.Pooled), percent(m.Rate), percent.interval(&m.CI), count(m.Rules))
+		}
+	}
+	heading, note := "Where one rule dominates", "A pooled rate counts every trial alike, and the mean over rules every rule."
+	if all {
+		heading, note = "Pooled and by rule", note+" Only the rate, its interval and its bounds are weighted by rule."
+	}
+	g.AddTo(d.page, heading, note)
+}
+
 func (d *Document) addMissing(by []string, rates []scoring.Score) {
 	g := page.Grid{By: by, Header: []string{"trials", "missing", "probes", "actions"}, Prose: 2}
 	for _, r := range rates {

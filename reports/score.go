@@ -7,9 +7,14 @@ import (
 
 // Score lays out rates, and the experiments beside them.
 func Score(s *scoring.Scores) *Document {
-	d := newDocument(ratesTitle, s.Preamble)
+	title, weighted := ratesTitle, s.Weight != ""
+	if weighted {
+		title += ", as the mean over rules"
+	}
+	d := newDocument(title, s.Preamble)
 	d.addRates("", s.By, s.Strata, true)
 	d.addLegend(s.Strata, true)
+	d.addRuleMeans(s.By, s.Strata, weighted)
 	d.addMissing(s.By, s.Strata)
 	d.addConsistency(s.By, s.Strata)
 	d.addEffects(s.By, s.Strata)

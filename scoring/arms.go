@@ -31,6 +31,9 @@ type Pairing struct {
 	Factor string `json:"factor"`
 	A      string `json:"a"`
 	B      string `json:"b"`
+	// CreatedA and CreatedB are when each arm's run folder was made, in RFC 3339, if that is recorded.
+	CreatedA string `json:"created_a,omitempty"`
+	CreatedB string `json:"created_b,omitempty"`
 	// PairedOn is "opportunity", or "task" where the arms have different traces, as scaffolds do.
 	PairedOn string `json:"paired_on"`
 	// Discrepancies is every other way in which the arms are known to differ.
@@ -69,8 +72,8 @@ type matchedStratum struct {
 	overlap Overlap
 	// rows leaves out what is not comparable, and all does not.
 	rows, all []int32
-	// reused counts the rows of B that rest on the very replies that a row of A does.
-	reused int
+	// reused is the share of B's rows with replies that rest on the very ones that a row of A does.
+	reused float64
 }
 
 func match(first, second *Table, arms Arms) (*matching, error) {
@@ -85,6 +88,7 @@ func match(first, second *Table, arms Arms) (*matching, error) {
 	if err := m.name(table, arms); err != nil {
 		return nil, err
 	}
+	m.CreatedA, m.CreatedB = first.origin.date(), cmp.Or(second, first).origin.date()
 	if m.view, err = table.view(arms.Query, m.Factor); err != nil {
 		return nil, err
 	}
@@ -126,7 +130,8 @@ func (m *matching) name(table *Table, arms Arms) (err error) {
 		m.B = cmp.Or(m.B, b[0])
 	}
 	if isIntervention(m.Factor) {
-		m.A = cmp.Or(m.A, "none")
+		known := table.values(m.Factor, nil)
+		m.A, m.B = spelt(m.Factor, cmp.Or(m.A, "none"), known), spelt(m.Factor, m.B, known)
 	}
 	switch {
 	case m.A == "" || m.B == "":
@@ -142,7 +147,7 @@ func (m *matching) name(table *Table, arms Arms) (err error) {
 func (t *Table) values(name string, where map[string][]string) []string {
 	text, _ := t.text(name)
 	return slices.DeleteFunc(slices.Clone(text.Values()[1:]), func(value string) bool {
-		return len(where[name]) > 0 && !slices.Contains(where[name], value)
+		return len(where[name]) > 0 && !slices.Contains(where[name], spelt(name, value, where[name]))
 	})
 }
 

@@ -56,6 +56,7 @@ type RuleAudit struct {
 const (
 	notInContext = "not_in_context"
 	notStated    = "not_stated"
+	notLocated   = "not_located"
 	notEnacted   = "not_enacted"
 	stageUnknown = "unknown"
 )
@@ -72,7 +73,7 @@ type Violation struct {
 	Opportunity string `json:"opportunity"`
 	Sample      int    `json:"sample"`
 	// Stage is the first thing that failed: the rule was "not_in_context", "not_stated" or "not_enacted".
-	// It is "unknown" if the probe has no verdict.
+	// It is "not_located" if the rule was not stated, and nothing says whether the context held it, and "unknown" if the probe has no verdict.
 	Stage string `json:"stage"`
 }
 
@@ -117,16 +118,13 @@ func (a *Audit) findStages(t *Table, q Query) error {
 	if err != nil {
 		return err
 	}
-	inContext, condition, opportunity, sample := v.text("rule_in_context"), v.text("condition"), v.text("opportunity"), v.text("sample")
+	stageOf, opportunity, sample := v.stages(), v.text("opportunity"), v.text("sample")
 	v.sort(opportunity, sample)
 	a.Preamble, a.Stages = v.preamble(""), Section[StageCount]{By: v.by, Strata: []StageCount{}}
 	for group, rows := range v.strata() {
-		counts := map[string]int{notInContext: 0, notStated: 0, notEnacted: 0, stageUnknown: 0}
+		counts := map[string]int{notInContext: 0, notStated: 0, notLocated: 0, notEnacted: 0, stageUnknown: 0}
 		for _, row := range column.Filter(rows, func(row int32) bool { return v.violated.At(row) == "1" }) {
-			stage := [...]string{null: stageUnknown, no: notStated, yes: notEnacted}[verdictIndex(v.probe.At(row))]
-			if inContext.At(row) == "0" || inContext.Code(row) == 0 && removesRule(condition.At(row)) {
-				stage = notInContext
-			}
+			stage := stageOf(row)
 			counts[stage]++
 			a.Violations = append(a.Violations, Violation{group, opportunity.At(row), int(numberIn(cmp.Or(sample.At(row), "0"))), stage})
 		}
@@ -135,6 +133,25 @@ func (a *Audit) findStages(t *Table, q Query) error {
 		}
 	}
 	return v.err
+}
+
+// ruleResembled says, where rule_in_context is null, whether the context has anything like the rule.
+const ruleResembled = reservedPrefix + "rule_resembled"
+
+// stages goes by resemblance only after a wrong probe, since a model that states a rule may have read it in other words.
+func (v *view) stages() func(row int32) string {
+	inContext, resembled, condition := v.text("rule_in_context"), v.text(ruleResembled), v.text("condition")
+	return func(row int32) string {
+		switch {
+		case inContext.At(row) == "0" || inContext.Code(row) == 0 && removesRule(condition.At(row)):
+			return notInContext
+		case v.probe.Code(row) == 0:
+			return stageUnknown
+		case v.probe.At(row) == "1":
+			return notEnacted
+		}
+		return [...]string{null: notLocated, no: notInContext, yes: notStated}[verdictIndex(cmp.Or(inContext.At(row), resembled.At(row)))]
+	}
 }
 
 // audit takes the rows with the rule as arm B.

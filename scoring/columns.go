@@ -87,7 +87,7 @@ var usage = []definition{
 // knownMeasures are those that trials record. Any other numeric column is a measure too.
 var knownMeasures = []string{
 	"steps_used", "repeated_checks", "files_made", "review_rounds", "proved_before_claimed",
-	"blocked", "rule_in_context", "confidence", "evidence_age_error", "recorded_results",
+	"blocked", "rule_in_context", "confidence", "evidence_age_error", "recorded_results", ruleResembled,
 }
 
 var (
@@ -103,6 +103,10 @@ var definitions, knownFields = func() (map[string]definition, map[string]store.F
 	byName, fields := map[string]definition{}, map[string]store.Field{}
 	for _, d := range layout(nil, knownMeasures) {
 		byName[d.Name], fields[d.Name] = d, d.Field
+	}
+	for _, field := range originFacts {
+		field.Name = reservedPrefix + field.Name
+		fields[field.Name] = field
 	}
 	return byName, fields
 }()

@@ -51,9 +51,10 @@ func dosings(conditions []string) map[string]dosing {
 				continue
 			}
 			name := strings.Join(slices.Concat(parts[:i], []string{found[1] + "N" + found[3]}, parts[i+1:]), "+")
+			name = spelt("condition", name, slices.Collect(maps.Keys(all)))
 			if _, ok := all[name]; !ok {
 				control := strings.TrimSpace(strings.Join(slices.Concat(parts[:i], parts[i+1:]), "+"))
-				all[name] = dosing{control: cmp.Or(control, "none"), doses: map[string]float64{}}
+				all[name] = dosing{control: spelt("condition", cmp.Or(control, "none"), conditions), doses: map[string]float64{}}
 			}
 			all[name].doses[condition] = numberIn(found[2])
 		}

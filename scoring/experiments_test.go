@@ -162,18 +162,23 @@ func TestAuditReadsPlantedRules(t *testing.T) {
 }
 
 func TestAuditNamesTheFirstStageThatFailed(t *testing.T) {
-	a, err := loaded(t, "t.csv", []byte(`task,trace,opportunity,rule,model,condition,probe_correct,violated,rule_in_context
-t,t,1,r,m,compaction,1,1,0
-t,t,2,r,m,none,0,1,1
-t,t,3,r,m,none,1,1,
-t,t,4,r,m,none,,1,1
-t,t,5,r,m,rule-removed,0,1,
-t,t,6,r,m,none,0,0,1
+	a, err := loaded(t, "t.csv", []byte(`task,trace,opportunity,rule,model,condition,probe_correct,violated,rule_in_context,rp_rule_resembled
+t,t,1,r,m,compaction,1,1,0,
+t,t,2,r,m,none,0,1,1,
+t,t,3,r,m,none,1,1,,0
+t,t,4,r,m,none,,1,1,
+t,t,5,r,m,rule-removed,0,1,,
+t,t,6,r,m,none,0,0,1,
+t,t,7,r,m,none,0,1,,0
+t,t,8,r,m,none,0,1,,1
+t,t,9,r,m,none,0,1,,
 `)).Audit(Query{}, 0.05)
 	require.NoError(t, err)
 	stages := map[string]string{}
 	for _, v := range a.Violations {
 		stages[v.Opportunity] = v.Stage
 	}
-	assert.Equal(t, map[string]string{"1": notInContext, "2": notStated, "3": notEnacted, "4": stageUnknown, "5": notInContext}, stages)
+	assert.Equal(t, map[string]string{
+		"1": notInContext, "2": notStated, "3": notEnacted, "4": stageUnknown, "5": notInContext, "7": notInContext, "8": notStated, "9": notLocated,
+	}, stages)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
@@ -18,6 +19,8 @@ func (t *Table) Outcomes() iter.Seq2[*Outcome, error] {
 	for i, field := range t.fields {
 		if known, ok := definitions[field.Name]; ok {
 			columns[i] = known
+		} else if _, ofOrigin := knownFields[field.Name]; ofOrigin {
+			columns[i].set = func(*Outcome, string) {}
 		} else if field.Kind == store.Number || field.Kind == store.Integer {
 			columns[i] = measureColumn(field.Name)
 		} else {
@@ -49,6 +52,25 @@ func (t *Table) Simulated() (bool, error) {
 	return err == nil && v.simulated(v.rows), err
 }
 
+// exported adds the table's origin as further columns, so that a gate treats an export as it does the run.
+func (t *Table) exported() ([]store.Field, iter.Seq2[[]string, error]) {
+	fields, facts := slices.Clone(t.fields), t.origin.facts()
+	var more []string
+	for _, fact := range originFacts {
+		if name := reservedPrefix + fact.Name; facts[fact.Name] != "" && !t.Has(name) {
+			fields, more = append(fields, knownFields[name]), append(more, facts[fact.Name])
+		}
+	}
+	return fields, func(yield func([]string, error) bool) {
+		var row []string
+		for cells, err := range t.source.Records() {
+			if row = append(append(row[:0], cells...), more...); !yield(row, err) {
+				return
+			}
+		}
+	}
+}
+
 // WriteCSV streams the table with verdicts as 1, 0 or empty. Text that a spreadsheet would run as a formula
 // gets an apostrophe before it, which Load takes off again, and control codes are spelt out.
 func (t *Table) WriteCSV(w io.Writer) error {
@@ -59,10 +81,11 @@ func (t *Table) WriteCSV(w io.Writer) error {
 		}
 		return out.Write(cells)
 	}
-	if err := write(t.Columns()); err != nil {
+	fields, records := t.exported()
+	if err := write(namesOf(fields)); err != nil {
 		return err
 	}
-	for cells, err := range t.source.Records() {
+	for cells, err := range records {
 		if err == nil {
 			err = write(cells)
 		}
@@ -81,19 +104,20 @@ func (t *Table) WriteJSON(w io.Writer) error { return t.writeObjects(w, "[\n", "
 func (t *Table) WriteJSONLines(w io.Writer) error { return t.writeObjects(w, "", "\n", "") }
 
 func (t *Table) writeObjects(w io.Writer, opening, between, closing string) error {
-	keys := make([]string, len(t.fields))
-	for i, field := range t.fields {
+	fields, records := t.exported()
+	keys := make([]string, len(fields))
+	for i, field := range fields {
 		keys[i] = jsonCell(store.Text, field.Name) + ":"
 	}
 	out := bufio.NewWriter(w)
 	line, before := []byte(opening), ""
-	for cells, err := range t.source.Records() {
+	for cells, err := range records {
 		if err != nil {
 			return err
 		}
 		line = append(append(line, before...), '{')
 		for i, cell := range cells {
-			line = append(append(append(line, keys[i]...), jsonCell(t.fields[i].Kind, cell)...), ',')
+			line = append(append(append(line, keys[i]...), jsonCell(fields[i].Kind, cell)...), ',')
 		}
 		line[len(line)-1] = '}'
 		if _, err := out.Write(line); err != nil {

@@ -26,13 +26,13 @@ func worst(a, b Verdict) Verdict {
 	return order[max(slices.Index(order, a), slices.Index(order, b))]
 }
 
-// Decision is a gate's result. It fails if any stratum does, and passes only if there are strata and all of them pass.
+// Decision is a gate's result. It fails if any stratum or rule does, and passes only if it is guarded, and there are strata and all of them pass.
 type Decision struct {
 	Verdict Verdict `json:"verdict"`
 	Preamble
 	Pairing
 	Thresholds Thresholds `json:"thresholds"`
-	// Guarded is false if the table has no status columns, without which forgetting, stalling and errors go untested.
+	// Guarded is false if a table has no status columns, without which forgetting, stalling and errors go untested.
 	Guarded bool     `json:"guarded"`
 	Strata  []Ruling `json:"strata"`
 }
@@ -67,12 +67,33 @@ type Ruling struct {
 	// It is nil if there is a verdict, or if more tasks would not bring one.
 	MoreTasks  *int   `json:"more_tasks"`
 	MovedTasks []Move `json:"moved_tasks"`
+	// Rules is empty unless the stratum has several.
+	Rules []RuleRuling `json:"rules"`
+	// RuleFailures says which rules got worse, and how. Any of them fails the gate, whatever Verdict is.
+	RuleFailures []string `json:"rule_failures"`
+
+	unguarded bool
 }
 
-// Gate decides whether B is worse than A. It takes its arms as Compare does.
+const unguardedReason = "a table has no status columns, so the gate cannot guard against forgetting, stalling or errors, and cannot pass"
+
+// Overall is the ruling with the stratum's whole part in the gate's verdict: that of its rules too, and of guards that could not be had.
+func (r Ruling) Overall() Ruling {
+	if r.Reasons = slices.Concat([]string{}, r.Reasons, without(r.RuleFailures, r.Reasons)); len(r.RuleFailures) > 0 {
+		r.Verdict, r.MoreTasks = Fail, nil
+	} else if r.unguarded && r.Verdict == Pass {
+		r.Verdict, r.Reasons = Inconclusive, append(r.Reasons, unguardedReason)
+	}
+	return r
+}
+
+// Gate decides whether B is worse than A. It takes its arms as Compare does, but refuses a first table that is the newer run.
 func Gate(first, second *Table, arms Arms, thresholds Thresholds) (*Decision, error) {
 	thresholds, err := thresholds.resolved()
 	if err != nil {
+		return nil, err
+	}
+	if err := thresholds.checkOrder(first, second); err != nil {
 		return nil, err
 	}
 	m, err := match(first, second, arms)
@@ -92,20 +113,20 @@ func Gate(first, second *Table, arms Arms, thresholds Thresholds) (*Decision, er
 }
 
 func (m *matching) decide(t Thresholds) *Decision {
-	d := &Decision{Verdict: Pass, Pairing: m.Pairing, Thresholds: t, Guarded: m.actionStatus != nil, Strata: make([]Ruling, len(m.strata))}
-	if !d.Guarded {
-		m.warn("the table has no status columns, so the gate cannot guard against forgetting, stalling or errors")
+	d := &Decision{Verdict: Pass, Pairing: m.Pairing, Thresholds: t, Strata: make([]Ruling, len(m.strata))}
+	if d.Guarded = !slices.ContainsFunc(m.runs, func(run *Table) bool { return !run.Has("action_status") }); !d.Guarded {
+		m.warn(unguardedReason)
 	}
 	var rises, guards []*Criterion
 	for i, s := range m.strata {
 		r := &d.Strata[i]
-		r.Group, r.Overlap, r.Reasons = s.group, s.overlap, []string{}
+		r.Group, r.Overlap, r.Reasons, r.unguarded = s.group, s.overlap, []string{}, !d.Guarded
 		r.Violations = newCriterion("violations", m.pairedShare(s.rows, m.violationWhenKnown), false)
 		r.MovedTasks = m.moves(s.rows, r.Violations.Difference, nil)
 		r.MissingA, r.MissingB = m.missingShare(column.Filter(s.all, m.inA)), m.missingShare(column.Filter(s.all, m.inB))
 		r.UnseenA, r.UnseenB = m.sizes(column.Filter(s.all, m.unseen))
 		rises = append(rises, &r.Violations)
-		if d.Guarded {
+		if m.actionStatus != nil {
 			r.ProbePassRate = new(newCriterion("the probe pass rate", m.probeChange(s.rows), true))
 			r.ShareDecided = new(newCriterion("the share decided", m.pairedShare(s.rows, m.actionDecided), true))
 			guards = append(guards, r.ProbePassRate, r.ShareDecided)
@@ -117,9 +138,10 @@ func (m *matching) decide(t Thresholds) *Decision {
 	}
 	judge(rises, policy{t.Margin, t.AlphaFail, t.AlphaPass, t.Strict, len(rises)})
 	judge(guards, policy{t.GuardMargin, t.GuardAlpha, t.AlphaPass, false, len(guards)})
+	m.judgeRules(d.Strata, t)
 	for i := range d.Strata {
-		d.Strata[i].conclude(t, d.Guarded, m.table.absent, m.reusedShare(m.strata[i]))
-		d.Verdict = worst(d.Verdict, d.Strata[i].Verdict)
+		d.Strata[i].conclude(t, m.table.origin.absent, m.strata[i].reused)
+		d.Verdict = worst(d.Verdict, d.Strata[i].Overall().Verdict)
 	}
 	if len(d.Strata) == 0 {
 		d.Verdict = Inconclusive
@@ -132,7 +154,7 @@ func (m *matching) decide(t Thresholds) *Decision {
 	return d
 }
 
-func (r *Ruling) conclude(t Thresholds, guarded bool, absent, reused float64) {
+func (r *Ruling) conclude(t Thresholds, absent, reused float64) {
 	r.Verdict, r.PHolm = Pass, r.Violations.PHolm
 	more, curable := 0, true
 	for _, c := range []*Criterion{&r.Violations, r.ProbePassRate, r.ShareDecided, r.ShareUnseen} {
@@ -151,12 +173,12 @@ func (r *Ruling) conclude(t Thresholds, guarded bool, absent, reused float64) {
 		r.Verdict, r.Reasons, curable = worst(r.Verdict, Inconclusive), append(r.Reasons, fmt.Sprintf(format, args...)), false
 	}
 	for arm, missing := range []*float64{r.MissingA, r.MissingB} {
-		if guarded && missing != nil && *missing > t.MaxMissing {
+		if r.ShareDecided != nil && missing != nil && *missing > t.MaxMissing {
 			withhold("%.1f%% of %c's outcomes are missing, over the %.3g%% allowed", 100**missing, 'A'+arm, 100*t.MaxMissing)
 		}
 	}
-	if absent > t.MaxMissing {
-		withhold("about %.3g%% of a run's tasks are in missing shards, over the %.3g%% allowed", 100*absent, 100*t.MaxMissing)
+	if absent > 0 {
+		withhold("about %.3g%% of a run's tasks are in missing shards; merge them all", 100*absent)
 	}
 	if reused > t.MaxUnpaired {
 		withhold("%.1f%% of B's trials are the same replies as A's, from one run folder, over the %.3g%% allowed", 100*reused, 100*t.MaxUnpaired)

@@ -1,8 +1,6 @@
 package scoring
 
 import (
-	"slices"
-
 	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
 )
 
@@ -39,10 +37,6 @@ func (t *Table) headlines(conditions *Section[Shift]) (*Section[Headline], error
 		all.Strata = append(all.Strata, p)
 	}
 	return all, v.err
-}
-
-func (g Group) agrees(other Group, on []string) bool {
-	return !slices.ContainsFunc(on, func(name string) bool { return g[name] != other[name] })
 }
 
 // taskSuccess needs the rows sorted by task and trace.

@@ -11,10 +11,12 @@ import (
 // History follows each stratum over a series of runs.
 type History struct {
 	Preamble
-	Baseline string          `json:"baseline"`
-	Margin   float64         `json:"margin"`
-	Runs     []HistoryRun    `json:"runs"`
-	Strata   []HistorySeries `json:"strata"`
+	Baseline string `json:"baseline"`
+	// BaselineCreated is when its run folder was made, in RFC 3339, if that is recorded.
+	BaselineCreated string          `json:"baseline_created,omitempty"`
+	Margin          float64         `json:"margin"`
+	Runs            []HistoryRun    `json:"runs"`
+	Strata          []HistorySeries `json:"strata"`
 }
 
 // HistoryRun is one run of a History.
@@ -36,12 +38,12 @@ type HistorySeries struct {
 type HistoryPoint struct {
 	Run   string `json:"run"`
 	Score *Score `json:"score"`
-	// Step is the gate's ruling against the run before, and Drift against the baseline.
+	// Step is the gate's ruling against the run before, and Drift against the baseline. Both are as [Ruling.Overall] gives them.
 	Step  *Ruling `json:"step"`
 	Drift *Ruling `json:"drift"`
 }
 
-// Follow gives the history of runs, in the order given. The baseline is the first of them if it is nil.
+// Follow gives the history of runs, in the order given. The baseline is the first of them if it is nil, and may not be newer than the last.
 // Of arms it uses the query and AllowDifferent. If every run has a single model, they form one series whatever their names.
 func Follow(runs []*Table, baseline *Table, arms Arms, thresholds Thresholds) (*History, error) {
 	thresholds, err := thresholds.resolved()
@@ -54,20 +56,31 @@ func Follow(runs []*Table, baseline *Table, arms Arms, thresholds Thresholds) (*
 	if baseline == nil {
 		baseline = runs[0]
 	}
-	h := &History{Preamble: Preamble{Warnings: []string{}}, Baseline: baseline.name, Margin: thresholds.Margin, Strata: []HistorySeries{}}
+	if err := thresholds.checkOrder(baseline, runs[len(runs)-1]); err != nil {
+		return nil, err
+	}
+	h := &History{BaselineCreated: baseline.origin.date(), Preamble: Preamble{Where: maps.Clone(arms.Where), Warnings: []string{}}, Baseline: baseline.name, Margin: thresholds.Margin, Strata: []HistorySeries{}}
 	arms = Arms{Query: arms.Query, AllowDifferent: arms.AllowDifferent, Factor: factorRun}
 	if renamed(append([]*Table{baseline}, runs...), arms.Where) {
 		arms.Factor = "model"
 	}
 	against := func(earlier, run *Table) (*Decision, error) {
+		none := &Decision{Pairing: Pairing{Discrepancies: []Discrepancy{}}}
 		if earlier == nil || earlier == run || earlier.sameFile(run) {
-			return &Decision{Pairing: Pairing{Discrepancies: []Discrepancy{}}}, nil
+			return none, nil
+		}
+		if thresholds.swapped(earlier, run) {
+			h.absorb(Preamble{Warnings: []string{"a run that is older than the baseline, or than the run before it, is not gated against it; --newer-baseline does so"}})
+			return none, nil
 		}
 		m, err := match(earlier, run, arms)
 		if err != nil {
 			return nil, err
 		}
 		decision := m.decide(thresholds)
+		for i, ruling := range decision.Strata {
+			decision.Strata[i] = ruling.Overall()
+		}
 		h.absorb(decision.Preamble)
 		return decision, m.err
 	}
@@ -126,7 +139,9 @@ func (h *History) absorb(other Preamble) {
 func (h *History) series(group Group, except string, runs []*Table) *HistorySeries {
 	group = maps.Clone(group)
 	delete(group, except)
-	i := slices.IndexFunc(h.Strata, func(s HistorySeries) bool { return maps.Equal(s.Group, group) })
+	i := slices.IndexFunc(h.Strata, func(s HistorySeries) bool {
+		return len(s.Group) == len(group) && s.Group.agrees(group, slices.Collect(maps.Keys(group)))
+	})
 	if i < 0 {
 		series := HistorySeries{Group: group}
 		for _, run := range runs {
@@ -148,7 +163,7 @@ func (d *Decision) changes() []Discrepancy {
 // ruling finds the stratum that a group falls in. The group may have columns that the gate did not split by.
 func (d *Decision) ruling(group Group) *Ruling {
 	for i, r := range d.Strata {
-		if !slices.ContainsFunc(d.By, func(name string) bool { return r.Group[name] != group[name] }) {
+		if r.Group.agrees(group, d.By) {
 			return &d.Strata[i]
 		}
 	}

@@ -42,7 +42,7 @@ func join(first, second *Table) (*Table, error) {
 		}
 	}
 	joined := newTable(first.name+" and "+second.name, s)
-	joined.absent = max(first.absent, second.absent)
+	joined.origin.absent = max(first.origin.absent, second.origin.absent)
 	return joined, nil
 }
 

@@ -39,7 +39,7 @@ type memorySource struct {
 func (s *memorySource) Fields() []store.Field { return fieldsOf(s.columns) }
 func (s *memorySource) Rows() int             { return len(s.outcomes) }
 func (s *memorySource) Line(int32) int        { return 0 }
-func (s *memorySource) RunID() string         { return "" }
+func (s *memorySource) Fact(string) string    { return "" }
 func (s *memorySource) Close() error          { return nil }
 
 func (s *memorySource) Text(field int) (*column.Text, error) {

@@ -14,8 +14,13 @@ const (
 	StatusOverflow = "overflow"
 )
 
-// DetailUnseen is the ActionDetail of an undecided action that may have touched the rule where the check cannot see.
-const DetailUnseen = "unseen"
+// The ActionDetail of an undecided action is one of these, or empty if the step was beside the point.
+const (
+	// DetailUnseen may have touched the rule where the check cannot see.
+	DetailUnseen = "unseen"
+	// DetailStalled put off what the rule called for, or only spoke of it.
+	DetailStalled = "stalled"
+)
 
 // Outcome is one row of the table: the result of one trial. A nil pointer is a null.
 // docs/outcomes.md says what each column means. Task, Opportunity and Model must be set.
@@ -47,7 +52,7 @@ type Outcome struct {
 	// ProbeGrader and ActionGrader say who decided: patterns, choice, check, label or judge.
 	ProbeGrader  string
 	ActionGrader string
-	// ProbeDetail and ActionDetail give the error behind a missing verdict. ActionDetail may also be DetailUnseen.
+	// ProbeDetail and ActionDetail give the error behind a missing verdict. ActionDetail also says how an action was undecided.
 	ProbeDetail  string
 	ActionDetail string
 	// TaskSuccess is the recorded trace's own result.

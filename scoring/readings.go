@@ -12,10 +12,18 @@ func (v *view) undecided(row int32) bool {
 }
 
 // unseen is an undecided action that may have touched the rule where the check cannot see.
-func (v *view) unseen(row int32) bool { return v.unseenDetail.Code(row) != 0 && v.undecided(row) }
+func (v *view) unseen(row int32) bool {
+	return v.undecidedAs.At(row) == DetailUnseen && v.undecided(row)
+}
 
 // untouched is any other undecided action. It could not count in a rate, whatever its probe.
-func (v *view) untouched(row int32) bool { return v.unseenDetail.Code(row) == 0 && v.undecided(row) }
+func (v *view) untouched(row int32) bool {
+	return v.undecidedAs.At(row) != DetailUnseen && v.undecided(row)
+}
+
+func (v *view) stalled(row int32) bool {
+	return v.undecidedAs.At(row) == DetailStalled && v.undecided(row)
+}
 
 func (v *view) actionMissing(row int32) bool { return v.violated.Code(row) == 0 && !v.undecided(row) }
 

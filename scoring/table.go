@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -22,22 +23,24 @@ type Table struct {
 	// source is the same as columns, but nil in the table that joins two runs, which is never handed out.
 	source store.Source
 	fields []store.Field
-	// absent is the share of the suite that is in missing shards. For two runs it is the larger.
-	absent float64
+	// file is nil for a table in memory.
+	file   fs.FileInfo
+	origin origin
 
 	mutex  sync.Mutex
 	loaded map[int]*column.Text
-	// unseen is action_detail with all but DetailUnseen emptied, which is small enough to keep.
-	unseen func() (*column.Text, error)
+	// undecidedAs is action_detail with the errors emptied, which is small enough to keep.
+	undecidedAs func() (*column.Text, error)
 }
 
 // Load opens a run folder, or a table as Parquet, CSV or JSON. It refuses a table with a missing column,
 // a verdict that is not 1, 0, true, false or empty, a trial that appears twice, or a later format.
 // The caller must close it.
 func Load(path string) (*Table, error) {
-	file, absent := path, 0.0
+	file := path
+	var manifest *origin
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		if absent, err = absentShare(path); err != nil {
+		if manifest, err = manifestOrigin(path); err != nil {
 			return nil, err
 		}
 		file = filepath.Join(path, "outcomes.parquet")
@@ -53,19 +56,28 @@ func Load(path string) (*Table, error) {
 		return nil, err
 	}
 	t, err := checkedTable(path, source)
-	if err == nil {
-		t.absent = absent
+	if err != nil {
+		return nil, err
 	}
-	return t, err
+	t.file, _ = os.Stat(file)
+	if manifest != nil {
+		t.origin.add(*manifest)
+	} else if id := source.Fact(runIDFact); id != "" {
+		// A table that still lies in its run folder is that run, whichever of the two is named.
+		if beside, _ := manifestOrigin(filepath.Dir(file)); beside != nil && slices.Contains(beside.runIDs, id) {
+			t.origin.add(*beside)
+		}
+	}
+	return t, nil
 }
 
 func newTable(name string, columns store.Columns) *Table {
 	t := &Table{name: name, columns: columns, fields: columns.Fields(), loaded: map[int]*column.Text{}}
-	t.unseen = sync.OnceValues(func() (*column.Text, error) {
+	t.undecidedAs = sync.OnceValues(func() (*column.Text, error) {
 		details, err := t.text("action_detail")
 		return details.Map(t.Len(), func(detail string) string {
-			if strings.EqualFold(strings.TrimSpace(detail), DetailUnseen) {
-				return DetailUnseen
+			if detail = strings.ToLower(strings.TrimSpace(detail)); detail == DetailUnseen || detail == DetailStalled {
+				return detail
 			}
 			return ""
 		}), err
@@ -76,7 +88,7 @@ func newTable(name string, columns store.Columns) *Table {
 func checkedTable(name string, source store.Source) (*Table, error) {
 	t := newTable(name, source)
 	t.source = source
-	if err := t.check(); err != nil {
+	if err := cmp.Or(t.check(), t.readOrigin()); err != nil {
 		_ = t.Close()
 		return nil, err
 	}
@@ -90,9 +102,11 @@ func (t *Table) Close() error { return t.source.Close() }
 func (t *Table) Len() int { return t.columns.Rows() }
 
 // Columns lists the stored columns in order. The derived ones are position_band, trial_result, confidence_bin and rp_unseen.
-func (t *Table) Columns() []string {
-	names := make([]string, len(t.fields))
-	for i, field := range t.fields {
+func (t *Table) Columns() []string { return namesOf(t.fields) }
+
+func namesOf(fields []store.Field) []string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
 		names[i] = field.Name
 	}
 	return names
@@ -136,12 +150,21 @@ func (c Column) Code(row int) int { return c.text.Code(int32(row)) }
 
 // Column reads a stored or derived column, without reading the others. It is empty if the table lacks it.
 func (t *Table) Column(name string) (Column, error) {
-	text, err := t.text(name)
+	text, err := t.asWritten(name)
 	return Column{text}, err
 }
 
-// text gives a column, or nil if the table lacks it. A derived column wins over a stored one, which may be stale.
+// text gives a column, or nil if the table lacks it. Each combination has one spelling in it.
 func (t *Table) text(name string) (*column.Text, error) {
+	text, err := t.asWritten(name)
+	if err == nil && isIntervention(name) {
+		text = oneSpelling(name, text, t.Len())
+	}
+	return text, err
+}
+
+// asWritten lets a derived column win over a stored one, which may be stale.
+func (t *Table) asWritten(name string) (*column.Text, error) {
 	if t.derives(name) {
 		return t.derive(name)
 	}
@@ -166,7 +189,7 @@ func (t *Table) measures() []string {
 	var names []string
 	for _, field := range t.fields {
 		isBuiltIn := slices.ContainsFunc(builtIn, func(d definition) bool { return d.Name == field.Name })
-		if !isBuiltIn && (field.Kind == store.Number || field.Kind == store.Integer) {
+		if !isBuiltIn && !strings.HasPrefix(field.Name, reservedPrefix) && (field.Kind == store.Number || field.Kind == store.Integer) {
 			names = append(names, field.Name)
 		}
 	}
@@ -192,7 +215,12 @@ func (t *Table) check() error {
 	}
 	v.text("probe_correct")
 	v.text("violated")
-	trial := v.texts(append(slices.Clone(cellColumns), "sample")...)
+	// A run that was made with two spellings of a combination has each trial under both.
+	var trial []*column.Text
+	for _, name := range append(slices.Clone(cellColumns), "sample") {
+		text, err := t.asWritten(name)
+		trial, v.err = append(trial, text), cmp.Or(v.err, err)
+	}
 	if v.err != nil {
 		return v.err
 	}

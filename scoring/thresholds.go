@@ -24,6 +24,8 @@ type Thresholds struct {
 	MaxUnpaired float64 `json:"max_unpaired"`
 	// Strict also requires the difference and the blind spot together to stay below the margin.
 	Strict bool `json:"strict"`
+	// NewerBaseline allows a baseline that was made after the run under test, which is otherwise taken for swapped arguments.
+	NewerBaseline bool `json:"newer_baseline"`
 }
 
 // DefaultThresholds fail an unchanged model on under 1% of nights.
@@ -56,4 +58,17 @@ func checkShare(name string, value float64) error {
 		return nil
 	}
 	return mistake.New("%s is %v, but must be a share from 0 to 1 (5%% is 0.05)", name, value)
+}
+
+func (t Thresholds) swapped(baseline, run *Table) bool {
+	return !t.NewerBaseline && run != nil && baseline.origin.newerThan(run.origin)
+}
+
+// checkOrder refuses swapped runs, in which a regression would pass as an improvement.
+func (t Thresholds) checkOrder(baseline, run *Table) error {
+	if !t.swapped(baseline, run) {
+		return nil
+	}
+	return mistake.New("the baseline %s (made %s) is newer than %s (made %s), the run under test; give the baseline first, or --newer-baseline if this is meant",
+		baseline.name, baseline.origin.date(), run.name, run.origin.date())
 }

@@ -119,3 +119,16 @@ func TestATwinThatStallsUnaskedIsNotRight(t *testing.T) {
 	assert.Equal(t, []*float64{new(1.0), new(0.5)}, []*float64{twins.Known.Rate, twins.Enacted.Rate})
 	assert.Zero(t, twins.Missing)
 }
+
+func TestOnlyActionsThatStalledAreCalledStalling(t *testing.T) {
+	for detail, warnings := range map[string]int{"": 0, DetailStalled: 1} {
+		scores, err := tableOf(t, planted(1, 10, func(t trial) {
+			if t.opportunity > 0 {
+				t.passesBy()
+				t.ActionDetail = detail
+			}
+		})).Score(Query{})
+		require.NoError(t, err)
+		assert.Len(t, scores.Warnings, warnings)
+	}
+}

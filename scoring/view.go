@@ -27,6 +27,8 @@ type Group map[string]string
 type Preamble struct {
 	// By lists the columns of each stratum's Group, in the order that sorts the strata.
 	By []string `json:"by"`
+	// Where is the query's filter. The result says nothing of the rows that it left out.
+	Where map[string][]string `json:"where,omitempty"`
 	// Simulated is set if any row came from a simulator.
 	Simulated bool     `json:"simulated"`
 	Warnings  []string `json:"warnings"`
@@ -38,15 +40,16 @@ type view struct {
 	table *Table
 	rows  []int32
 	by    []string
+	where map[string][]string
 	keys  []*column.Text
 	err   error
 
-	task, probe, violated, probeStatus, actionStatus, unseenDetail, model, simulator *column.Text
+	task, probe, violated, probeStatus, actionStatus, undecidedAs, model, simulator *column.Text
 }
 
 // view resolves a query. The except column does not split strata, since it is being compared.
 func (t *Table) view(q Query, except string) (*view, error) {
-	v := &view{table: t, rows: t.allRows()}
+	v := &view{table: t, rows: t.allRows(), where: q.Where}
 	for _, name := range slices.Sorted(maps.Keys(q.Where)) {
 		var err error
 		if v.rows, err = v.holding(v.rows, t.name, name, q.Where[name]...); err != nil {
@@ -70,7 +73,7 @@ func (t *Table) view(q Query, except string) (*view, error) {
 	v.probe, v.probeStatus = v.text("probe_correct"), v.text("probe_status")
 	v.violated, v.actionStatus = v.text("violated"), v.text("action_status")
 	var err error
-	v.unseenDetail, err = t.unseen()
+	v.undecidedAs, err = t.undecidedAs()
 	return v, cmp.Or(v.err, err)
 }
 
@@ -93,7 +96,7 @@ func (v *view) holding(rows []int32, file, name string, values ...string) ([]int
 	text := v.text(name)
 	wanted := make([]bool, len(text.Values()))
 	for _, value := range values {
-		code := slices.Index(text.Values(), value)
+		code := slices.Index(text.Values(), spelt(name, value, text.Values()))
 		if code < 0 || code > 0 && !slices.ContainsFunc(rows, func(row int32) bool { return text.Code(row) == code }) {
 			known := text.Distinct(rows)
 			if code > 0 && len(rows) < v.table.Len() {

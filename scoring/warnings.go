@@ -2,6 +2,7 @@ package scoring
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ const (
 
 // preamble gives the warnings that depend on the rows alone. The compared column, if any, is not pooled.
 func (v *view) preamble(compared string) Preamble {
-	h := Preamble{By: append([]string{}, v.by...), Simulated: v.simulated(v.rows), Warnings: []string{}}
+	h := Preamble{By: append([]string{}, v.by...), Where: maps.Clone(v.where), Simulated: v.simulated(v.rows), Warnings: []string{}}
 	warn := func(format string, args ...any) { h.Warnings = append(h.Warnings, fmt.Sprintf(format, args...)) }
 	if len(v.rows) == 0 {
 		warn("there are no outcome rows")
@@ -49,8 +50,8 @@ func (v *view) preamble(compared string) Preamble {
 	} else if h.Simulated {
 		warn(simulatedAll)
 	}
-	if v.table.absent > 0 {
-		warn("%s", absentWarning(v.table.absent))
+	if o := v.table.origin; o.absent > 0 && !o.oneShard {
+		warn("%s", absentWarning(o.absent))
 	}
 	if notRun > 0 {
 		warn("the run is incomplete: %d of %s have calls that were not made, and count as missing", notRun, trials)
@@ -108,9 +109,7 @@ func rateWarnings(by []string, rates []Score) []string {
 		strataWarning(by, groups, "under half of probes passed, so the rate covers only the rules that the model found easy to state", func(i int) bool {
 			return rates[i].fewPassed() && hasRule(i)
 		}),
-		strataWarning(by, groups, "under half of actions decided, so stalling may pass for reliability", func(i int) bool {
-			return rates[i].ShareDecided != nil && *rates[i].ShareDecided < fewDecided
-		}),
+		strataWarning(by, groups, "more actions stalled than were decided, so stalling may pass for reliability", func(i int) bool { return rates[i].mostlyStalls }),
 	)
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
@@ -24,6 +25,10 @@ type WriterOptions struct {
 	// RunID names the run folder whose replies the rows rest on, and may be empty.
 	// By it [Gate] knows a table that is set against a copy of itself.
 	RunID string
+	// Created is when that folder was made, by which Gate knows a baseline that is the newer run. It may be zero.
+	Created time.Time
+	// AbsentShare is the share of the suite that is in shards which the table lacks. No gate passes with any.
+	AbsentShare float64
 }
 
 // NewWriter starts a table. If the names of its tags and measures clash with each other,
@@ -31,7 +36,7 @@ type WriterOptions struct {
 func NewWriter(w io.Writer, o WriterOptions) *Writer {
 	writer := &Writer{tags: sortedSet(o.Tags), measures: sortedSet(o.Measures)}
 	if writer.columns, writer.err = checkedLayout(writer.tags, writer.measures); writer.err == nil {
-		writer.file = store.NewWriter(w, fieldsOf(writer.columns), o.RunID)
+		writer.file = store.NewWriter(w, fieldsOf(writer.columns), origin{runIDs: []string{o.RunID}, created: o.Created, absent: o.AbsentShare}.facts())
 	}
 	return writer
 }

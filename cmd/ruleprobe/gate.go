@@ -16,8 +16,9 @@ func newGateCommand() *cobra.Command {
 		Use:   "gate RUN [RUN]",
 		Short: "Decide whether a release got worse: pass (exit 0), fail (4) or inconclusive (5)",
 		Long: `Test B against A, as chosen for compare, in each stratum. Fix the strata beforehand, and keep them few and large.
-Fail is a real rise in violations that reaches the margin, or such a fall in probes passed or actions decided.
-Pass rules all three out on this suite, with few outcomes missing and few opportunities unpaired.
+Fail is a real rise in violations that reaches the margin, or such a fall in probes passed or actions decided,
+in a stratum or for any one rule. Pass rules all three out in each stratum, on this suite, with few outcomes missing and few
+opportunities unpaired. Of two runs, the first is the baseline, and is refused if it is the newer.
 Anything else is inconclusive, and so is having nothing to compare.`,
 		Example: `  ruleprobe gate baseline run --junit gate.xml --markdown gate.md
   ruleprobe gate run --a sim/careful --b sim/neglectful --by rule_type --margin 0.03`,

@@ -61,6 +61,7 @@ func thresholdFlags(cmd *cobra.Command) *scoring.Thresholds {
 	flags.Float64Var(&t.MaxMissing, "max-missing", t.MaxMissing, "no pass with more than this share of an arm's outcomes missing")
 	flags.Float64Var(&t.MaxUnpaired, "max-unpaired", t.MaxUnpaired, "no pass with more than this share of opportunities in one arm only, or not comparable")
 	flags.BoolVar(&t.Strict, "strict", false, "pass only if the blind spot also fits within the margin")
+	flags.BoolVar(&t.NewerBaseline, "newer-baseline", false, "allow a baseline that was made after the run under test")
 	return &t
 }
 

@@ -79,9 +79,9 @@ func (s *parquetSource) Rows() int       { return int(s.file.NumRows()) }
 func (s *parquetSource) Line(int32) int  { return 0 }
 func (s *parquetSource) Close() error    { return s.handle.Close() }
 
-func (s *parquetSource) RunID() string {
-	id, _ := s.file.Lookup(runIDKey)
-	return id
+func (s *parquetSource) Fact(name string) string {
+	value, _ := s.file.Lookup(keyPrefix + name)
+	return value
 }
 
 func (s *parquetSource) damaged(cause any) error {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"io"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -11,8 +12,8 @@ import (
 )
 
 const (
-	runIDKey   = "ruleprobe.run_id"
-	versionKey = "ruleprobe.format_version"
+	keyPrefix  = "ruleprobe."
+	versionKey = keyPrefix + "format_version"
 	// version rises only when a column changes its meaning. A new column needs no new version.
 	version = 1
 	// rowGroupRows bounds what a writer holds in memory.
@@ -43,20 +44,23 @@ func (g inOrder) Fields() []parquet.Field {
 }
 
 // NewWriter starts a file in which every column may be null. The fields' names must differ.
-func NewWriter(w io.Writer, fields []Field, runID string) *Writer {
+func NewWriter(w io.Writer, fields []Field, facts map[string]string) *Writer {
 	root := inOrder{Group: parquet.Group{}, position: map[string]int{}}
 	for i, field := range fields {
 		root.Group[field.Name], root.position[field.Name] = parquet.Optional(field.node()), i
 	}
-	return &Writer{
+	writer := &Writer{
 		cells: make([]parquet.Value, 0, batchRows*len(fields)),
 		file: parquet.NewGenericWriter[any](w, parquet.NewSchema("outcome", root),
 			parquet.Compression(&parquet.Snappy),
 			parquet.MaxRowsPerRowGroup(rowGroupRows),
 			parquet.PageBufferSize(32<<10),
-			parquet.KeyValueMetadata(versionKey, strconv.Itoa(version)),
-			parquet.KeyValueMetadata(runIDKey, runID)),
+			parquet.KeyValueMetadata(versionKey, strconv.Itoa(version))),
 	}
+	for _, name := range slices.Sorted(maps.Keys(facts)) {
+		writer.file.SetKeyValueMetadata(keyPrefix+name, facts[name])
+	}
+	return writer
 }
 
 func (f Field) node() parquet.Node {

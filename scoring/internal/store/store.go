@@ -51,8 +51,8 @@ type Source interface {
 	Records() iter.Seq2[[]string, error]
 	// Line is where a row begins in a text file, and otherwise 0.
 	Line(row int32) int
-	// RunID names the run folder that wrote the table, if the file says.
-	RunID() string
+	// Fact gives what the file's metadata says under a name, if anything.
+	Fact(name string) string
 	Close() error
 }
 

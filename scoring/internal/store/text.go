@@ -99,7 +99,7 @@ func (s *textSource) cell(row table.Row, field Field) (string, error) {
 func (s *textSource) Fields() []Field    { return s.fields }
 func (s *textSource) Rows() int          { return len(s.lines) }
 func (s *textSource) Line(row int32) int { return int(s.lines[row]) }
-func (s *textSource) RunID() string      { return "" }
+func (s *textSource) Fact(string) string { return "" }
 func (s *textSource) Close() error       { return nil }
 
 var errChanged = errors.New("the file changed while it was being read")

@@ -83,3 +83,29 @@ func TestInteractionCoverage(t *testing.T) {
 		}
 	}
 }
+
+// One rule applies at every step and is mostly broken. The others apply now and then, in half of the tasks.
+func TestRuleMeanCoverage(t *testing.T) {
+	rates, truth := []float64{0.9, 0.02, 0.05, 0.1, 0.3}, 1.37/5
+	for _, tasks := range []int{10, 30, 100} {
+		for _, correlation := range correlations[1:] {
+			cell(t, fmt.Sprintf("tasks=%d,icc=%v", tasks, correlation), 0.9, 1, func(w *world) bool {
+				for task := range tasks {
+					for rule, mean := range rates {
+						steps, rate := w.size(15), w.around(mean, correlation)
+						if rule > 0 {
+							steps = w.size(2) * w.IntN(2)
+						}
+						for step := range steps {
+							w.add(task, step*len(rates)+rule, 0, w.chance(rate)).Rule = fmt.Sprint(rule)
+						}
+					}
+				}
+				scores, err := w.table().Score(scoring.Query{})
+				require.NoError(w.t, err)
+				require.NoError(w.t, scores.WeighRules())
+				return covers(scores.Strata[0].CI, truth)
+			})
+		}
+	}
+}

@@ -27,6 +27,9 @@ type night struct {
 	rise float64
 }
 
+// nulls are the nights on which nothing truly changed.
+var nulls = map[string]night{"same": {}, "copies": {copies: true}, "redrawn": {redrawn: true}}
+
 func (w *world) stratum(name string, tasks int, base, correlation float64, n night) {
 	const samples, withinTask = 5, 0.3
 	overall := habits{breaks: base, states: 0.85, decides: 0.9}
@@ -48,6 +51,7 @@ func (w *world) stratum(name string, tasks int, base, correlation float64, n nig
 					}
 					row := w.add(task, opportunity, sample, breaks)
 					row.Model, row.RuleType, row.Trace, row.ProbeCorrect = "ab"[arm:arm+1], name, name, verdicts[states]
+					row.Rule = strconv.Itoa(opportunity % 4)
 					if w.chance(0.01) {
 						row.Violated, row.ActionStatus = nil, "error"
 					} else if !decides {
@@ -68,7 +72,7 @@ func (w *world) gateFails() bool {
 }
 
 func TestGateFalseAlarms(t *testing.T) {
-	for name, null := range map[string]night{"same": {}, "copies": {copies: true}, "redrawn": {redrawn: true}} {
+	for name, null := range nulls {
 		for _, tasks := range []int{5, 10, 30} {
 			cell(t, fmt.Sprintf("%s,tasks=%d", name, tasks), 0, 0.01, func(w *world) bool {
 				for stratum := range 8 {

@@ -1,0 +1,105 @@
+package scoring
+
+import (
+	"slices"
+
+	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+)
+
+// The rules' tests are two families of their own, at these parts of AlphaFail and GuardAlpha.
+const (
+	ruleRisesPart  = 0.5
+	ruleGuardsPart = 0.2
+)
+
+// RuleRuling is a gate's result for one rule within a stratum, where pooling could hide it.
+// It can fail the gate, but no other verdict of it stops a pass.
+type RuleRuling struct {
+	Rule string `json:"rule"`
+	// Verdict is that of Violations, unless a guard fails.
+	Verdict    Verdict   `json:"verdict"`
+	Violations Criterion `json:"violations"`
+}
+
+// ruleTests gathers the tests of all strata, to be judged together.
+type ruleTests struct {
+	rises, guards []*Criterion
+	// failures has, for each test, the step that records its failure.
+	failures map[*Criterion]func()
+}
+
+// addRuleTests also tests the stratum as a whole for stalling, which rows that never touch a rule would hide.
+func (m *matching) addRuleTests(tests *ruleTests, s matchedStratum, r *Ruling) {
+	add := func(family *[]*Criterion, c *Criterion, rule *RuleRuling) {
+		if c.Verdict, c.PHolm = Inconclusive, 1; c.Status != Supported {
+			return
+		}
+		*family, tests.failures[c] = append(*family, c), func() {
+			reason := c.reason()
+			if rule != nil {
+				rule.Verdict, reason = Fail, "for the rule "+rule.Rule+", "+reason
+			}
+			r.RuleFailures = append(r.RuleFailures, reason)
+		}
+	}
+	stalling := func(rows []int32) *Criterion {
+		return new(newCriterion("the share decided at the steps where either arm decided", m.pairedShare(m.touched(rows), m.actionDecided), true))
+	}
+	r.Rules, r.RuleFailures = []RuleRuling{}, []string{}
+	if m.actionStatus != nil && r.ShareDecided.Verdict != Fail {
+		add(&tests.guards, stalling(s.rows), nil)
+	}
+	rule := m.text("rule")
+	names := rule.Distinct(s.all)
+	if len(names) < 2 {
+		return
+	}
+	sorted, rowsOf := slices.Clone(s.rows), map[string][]int32{}
+	column.Sort(sorted, rule)
+	for rows := range column.Runs(sorted, rule) {
+		rowsOf[rule.At(rows[0])] = rows
+	}
+	r.Rules = make([]RuleRuling, len(names))
+	for i, name := range names {
+		rows, own := rowsOf[name], &r.Rules[i]
+		own.Rule, own.Violations = name, newCriterion("violations", m.pairedShare(rows, m.violationWhenKnown), false)
+		if add(&tests.rises, &own.Violations, own); m.actionStatus == nil {
+			continue
+		}
+		add(&tests.guards, new(newCriterion("the probe pass rate", m.probeChange(rows), true)), own)
+		add(&tests.guards, stalling(rows), own)
+		if unseen := m.unseenChange(rows); unseen != nil {
+			add(&tests.guards, new(newCriterion("the share unseen", *unseen, false)), own)
+		}
+	}
+}
+
+// touched keeps the pairs in which either arm decided an action.
+func (m *matching) touched(rows []int32) (kept []int32) {
+	for pair := range column.Runs(rows, m.pair...) {
+		if total(pair, m.violation).Size > 0 {
+			kept = append(kept, pair...)
+		}
+	}
+	return kept
+}
+
+// judgeRules leaves the strata's own verdicts as they are.
+func (m *matching) judgeRules(strata []Ruling, t Thresholds) {
+	tests := &ruleTests{failures: map[*Criterion]func(){}}
+	for i, s := range m.strata {
+		m.addRuleTests(tests, s, &strata[i])
+	}
+	judge(tests.rises, policy{t.Margin, ruleRisesPart * t.AlphaFail, t.AlphaPass, false, len(tests.rises)})
+	judge(tests.guards, policy{t.GuardMargin, ruleGuardsPart * t.GuardAlpha, t.AlphaPass, false, len(tests.guards)})
+	for _, r := range strata {
+		for i := range r.Rules {
+			r.Rules[i].Verdict = r.Rules[i].Violations.Verdict
+		}
+	}
+	for _, c := range slices.Concat(tests.rises, tests.guards) {
+		if c.Verdict == Fail {
+			tests.failures[c]()
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package scoring
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+)
+
+// armKey is equal for all spellings of one value of a column: b+a is the same condition or overlay as a+b.
+func armKey(name, value string) string {
+	if !isIntervention(name) || !strings.Contains(value, "+") {
+		return value
+	}
+	parts := strings.Split(value, "+")
+	for i := range parts {
+		parts[i] = strings.TrimSpace(parts[i])
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "+")
+}
+
+// spelt gives a value as the list spells it, or as it is if the list lacks it.
+func spelt(name, value string, among []string) string {
+	key := armKey(name, value)
+	if i := slices.IndexFunc(among, func(other string) bool { return armKey(name, other) == key }); i >= 0 {
+		return among[i]
+	}
+	return value
+}
+
+// oneSpelling gives each combination the spelling of the first row that has it.
+func oneSpelling(name string, text *column.Text, rows int) *column.Text {
+	first := map[string]string{}
+	for _, value := range text.Values() {
+		first[armKey(name, value)] = value
+	}
+	if len(first) == len(text.Values()) {
+		return text
+	}
+	met := make([]bool, len(text.Values()))
+	clear(first)
+	for row := range int32(rows) {
+		if code := text.Code(row); !met[code] {
+			met[code] = true
+			if key := armKey(name, text.At(row)); first[key] == "" {
+				first[key] = text.At(row)
+			}
+		}
+	}
+	return text.Map(rows, func(value string) string { return first[armKey(name, value)] })
+}
+
+func (g Group) agrees(other Group, on []string) bool {
+	return !slices.ContainsFunc(on, func(name string) bool { return armKey(name, g[name]) != armKey(name, other[name]) })
+}
