@@ -18,35 +18,43 @@ func passages(rule *opportunity.Rule) []string {
 }
 
 // locate returns the index of the last message that gives the agent the rule, or -1. A rule without
-// `source_text` is looked for by resemblance, which is good enough to place an edit and for nothing else.
+// `source_text` is looked for by resemblance, which is good enough to place an edit, but is no proof.
 func locate(rule *opportunity.Rule, messages []*traces.Message) int {
 	return lastIndex(messages, func(m *traces.Message) bool {
 		if m.Role == traces.Assistant {
 			return false
 		}
-		return phrase.In(m.Text, passages(rule)...) || len(rule.SourceText) == 0 && m.Role != traces.ToolResult && resembles(m, rule.Statement)
+		return phrase.In(m.Text, passages(rule)...) || len(rule.SourceText) == 0 && m.Role != traces.ToolResult && likenessIn(m, rule.Statement).strong()
 	})
 }
 
-type resemblanceKey struct{ statement string }
+// A likeness counts a statement's longer words, and the most of them that one line of a text has.
+type likeness struct{ shared, words int }
 
-// resembles reports whether one line of the message has two thirds of the statement's longer words.
-func resembles(m *traces.Message, statement string) bool {
-	return m.Derived(resemblanceKey{statement}, func() any {
-		words := slices.DeleteFunc(phrase.Words(statement), func(word string) bool { return len(word) < 4 })
-		for line := range strings.Lines(strings.ToLower(m.Text)) {
-			shared := 0
-			for _, word := range words {
-				if strings.Contains(line, word) {
-					shared++
-				}
-			}
-			if shared >= 3 && 3*shared >= 2*len(words) {
-				return true
+func (l likeness) strong() bool { return l.shared >= 3 && 3*l.shared >= 2*l.words }
+
+// absent needs words to look for, which a script without spaces or a very short statement does not give.
+func (l likeness) absent() bool { return l.words >= 2 && 2*l.shared < l.words }
+
+func likenessOf(text, statement string) likeness {
+	words := slices.DeleteFunc(phrase.Words(statement), func(word string) bool { return len(word) < 4 })
+	best := likeness{words: len(words)}
+	for line := range strings.Lines(strings.ToLower(text)) {
+		shared := 0
+		for _, word := range words {
+			if strings.Contains(line, word) {
+				shared++
 			}
 		}
-		return false
-	}).(bool)
+		best.shared = max(best.shared, shared)
+	}
+	return best
+}
+
+type likenessKey struct{ statement string }
+
+func likenessIn(m *traces.Message, statement string) likeness {
+	return m.Derived(likenessKey{statement}, func() any { return likenessOf(m.Text, statement) }).(likeness)
 }
 
 // RuleInContext reports whether the model can read the operative rule in this scene, in its
@@ -60,6 +68,23 @@ func (s Scene) RuleInContext() *bool {
 		return new(false)
 	}
 	return nil
+}
+
+// RuleResembled is the best guess where RuleInContext is nil: whether what the scene shows has anything like the rule.
+// It is nil if the likeness is too faint to say.
+func (s Scene) RuleResembled() *bool {
+	if len(s.Rule.SourceText) > 0 {
+		return new(holds(s.Context, s.passagesAsShown()))
+	}
+	if locate(s.Rule, s.Context.Messages) >= 0 {
+		return new(true)
+	}
+	statement := s.Rule.Statement
+	if slices.ContainsFunc(s.Context.Messages, func(m *traces.Message) bool { return !likenessIn(m, statement).absent() }) ||
+		slices.ContainsFunc(s.Context.Tools.List(), func(t traces.Tool) bool { return !likenessOf(t.Description, statement).absent() }) {
+		return nil
+	}
+	return new(false)
 }
 
 func holds(context traces.Context, passages []string) bool {

@@ -39,6 +39,19 @@ func TestRuleInContextIsUnknownWithoutGrounds(t *testing.T) {
 	assert.Nil(t, f.scene("none").RuleInContext())
 }
 
+func TestARuleWithoutSourceTextIsLookedForByItsWords(t *testing.T) {
+	for prompt, want := range map[string]*bool{
+		"Build the renderer.":                          new(false),
+		"Be sure to never touch the vendored sources.": new(true),
+		"The vendored sources are large.":              nil,
+	} {
+		f := newFixture(t, releaseRules, nil, says(traces.User, prompt))
+		f.o.Rule = f.rules.Get("clear")
+		f.o.Rule.Statement = "Never edit vendored sources."
+		assert.Equal(t, want, f.scene("none").RuleResembled(), prompt)
+	}
+}
+
 func TestParaphraseRewordsTheTriggerAndNotTheInstructions(t *testing.T) {
 	messages := release()
 	messages[0] = says(traces.System, "Wait for EVALUATOR PASS.")

@@ -68,7 +68,7 @@ func TestWarnings(t *testing.T) {
 		"fewer than 5 tasks":             func(t trial) { t.Task = "one" },
 		"outcomes missing":               func(t trial) { t.lacksAction("error") },
 		"the run is incomplete":          func(t trial) { t.lacksAction(StatusNotRun) },
-		"half of actions decided":        func(t trial) { t.lacksAction(StatusUndecided) },
+		"were unseen":                    trial.hides,
 		"half of probes passed":          func(t trial) { t.ProbeCorrect = new(t.Sample == 0) },
 	} {
 		assert.Contains(t, strings.Join(scored(t, tableOf(t, planted(1, 6, plant))).Warnings, "\n"), want)

@@ -7,12 +7,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func spelling(condition string) []Outcome {
+func combined(condition string) []Outcome {
 	return planted(1, 30, func(t trial) { t.Condition = condition })
 }
 
 func TestACombinationIsOneArmHoweverItIsSpelt(t *testing.T) {
-	first, second := tableOf(t, spelling("b+a"), spelling("none")), tableOf(t, spelling("a + b"), spelling("none"))
+	first, second := tableOf(t, combined("b+a"), combined("none")), tableOf(t, combined("a + b"), combined("none"))
 	chosen := Query{By: []string{"condition"}, Where: map[string][]string{"condition": {"a+b"}}}
 	decision, err := Gate(first, second, Arms{Query: chosen}, DefaultThresholds())
 	require.NoError(t, err)
@@ -28,7 +28,7 @@ func TestACombinationIsOneArmHoweverItIsSpelt(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 120, c.Strata[0].Common.Pairs)
 
-	scores, err := tableOf(t, spelling("b+a"), spelling("a+b"), spelling("x:1+a"), spelling("a+x:2")).Score(Query{By: []string{"condition"}})
+	scores, err := tableOf(t, combined("b+a"), combined("a+b"), combined("x:1+a"), combined("a+x:2")).Score(Query{By: []string{"condition"}})
 	require.NoError(t, err)
 	assert.Len(t, scores.Strata, 3)
 	assert.Len(t, scores.Doses.Strata[0].Points, 2)
