@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,15 @@ var resultFiles = []string{outcomesFile, evidenceFile, summaryFile, reportFile}
 
 // finish writes the results, and the manifest last, so that a complete manifest vouches for them.
 func (s *survey) finish(f *folder, m *manifest) (*Result, *tally, error) {
+	if err := cmp.Or(f.stopMarking(), f.journal.Sync()); err != nil {
+		return nil, nil, err
+	}
+	m.Warnings = slices.Concat(m.Warnings, slices.Compact(f.journal.Events()))
+	ledger, err := readLedger(f.path, f.journal)
+	if err != nil {
+		return nil, nil, err
+	}
+	m.Submitted, _ = ledger.Owed()
 	// An interrupted run still writes its results.
 	t, err := s.tallyInto(context.Background(), f.path, m)
 	if err != nil {
@@ -27,7 +37,7 @@ func (s *survey) finish(f *folder, m *manifest) (*Result, *tally, error) {
 		return nil, nil, err
 	}
 	m.Fingerprint = f.fingerprint(s.basis, m)
-	return result, t, m.write(f.path)
+	return result, t, f.save(m)
 }
 
 func (s *survey) result(f *folder, m *manifest, writeReports bool) (*Result, error) {

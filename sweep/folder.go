@@ -36,25 +36,31 @@ type folder struct {
 	// earlier is the manifest that the folder held, or nil if it is new.
 	earlier *manifest
 	journal *journal.Journal
+	// stopMarking must come before any other write of the manifest.
+	stopMarking func() error
 }
 
 // claimFolder takes an existing run folder or an empty one. It leaves a new folder to create, so
 // that a suite with a mistake in it leaves nothing behind.
 func claimFolder(path string) (*folder, error) {
-	f := &folder{path: path, journal: journal.Empty()}
+	f := &folder{path: path, journal: journal.Empty(), stopMarking: func() error { return nil }}
 	entries, err := os.ReadDir(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return f, nil
 	} else if err != nil {
 		return nil, mistake.At(path, 0, "this cannot be a run folder: %w", err)
 	}
-	if f.earlier, err = readManifest(path); err != nil {
+	if f.earlier, err = recoverManifest(path); err != nil {
 		return nil, err
 	}
 	if f.earlier != nil {
 		return f, f.open()
 	}
 	for _, entry := range entries {
+		// A run that is killed as it starts leaves an empty journal.
+		if info, err := entry.Info(); err == nil && entry.Name() == journalFile && info.Size() == 0 {
+			continue
+		}
 		if name := entry.Name(); name != lockFile && !atomicfile.IsDraft(name) {
 			return nil, mistake.At(path, 0, "this folder is not a run folder, and holds other files such as %q; choose a new or empty one", name)
 		}
@@ -63,7 +69,7 @@ func claimFolder(path string) (*folder, error) {
 }
 
 func (f *folder) takeLock() error {
-	f.lock = flock.New(f.file(lockFile))
+	f.lock = flock.New(f.file(lockFile), flock.SetPermissions(atomicfile.FileMode))
 	locked, err := f.lock.TryLock()
 	if err == nil && !locked {
 		return mistake.At(f.path, 0, "another run is writing to this folder")
@@ -75,36 +81,44 @@ func (f *folder) open() error {
 	if err := f.takeLock(); err != nil {
 		return err
 	}
-	saved, err := journal.Open(f.file(journalFile))
+	saved, err := journal.OpenIf(f.file(journalFile), func(found *journal.Journal) error { return f.earlier.checkJournal(f.path, found) })
 	if err != nil {
 		return errors.Join(err, f.lock.Close())
 	}
+	saved.Damage = append(saved.Damage, f.earlier.losses(f.path, saved)...)
 	f.journal = saved
 	return nil
 }
 
 // begin saves the manifest before any call. The results of an earlier suite go first: if this run
 // were killed, they would stand beside a manifest that does not describe them.
-func (f *folder) begin(m *manifest) error {
+func (f *folder) begin(m *manifest) (err error) {
 	if f.earlier == nil {
-		return f.create(m)
+		err = f.create(m)
+	} else if err = f.withdrawResults(); err == nil {
+		err = f.save(m)
 	}
-	entries, err := os.ReadDir(f.path)
-	if err != nil {
-		return err
+	if err == nil {
+		f.keepMarking(*m)
 	}
-	for _, entry := range entries {
-		if name := entry.Name(); atomicfile.IsDraft(name) || slices.Contains(resultFiles, name) {
-			if err := os.Remove(f.file(name)); err != nil {
-				return err
-			}
-		}
-	}
-	return m.write(f.path)
+	return err
 }
 
+func (f *folder) withdrawResults() error {
+	entries, err := os.ReadDir(f.path)
+	for _, entry := range entries {
+		if name := entry.Name(); atomicfile.IsDraft(name) {
+			err = errors.Join(err, os.Remove(f.file(name)))
+		} else if slices.Contains(resultFiles, name) {
+			err = errors.Join(err, atomicfile.Withdraw(f.file(name)))
+		}
+	}
+	return err
+}
+
+// create makes the journal first, so that a manifest without one always means a loss.
 func (f *folder) create(m *manifest) error {
-	if err := os.MkdirAll(f.path, 0o755); err != nil {
+	if err := atomicfile.MakeFolder(f.path); err != nil {
 		return err
 	}
 	if err := f.takeLock(); err != nil {
@@ -113,14 +127,12 @@ func (f *folder) create(m *manifest) error {
 	if f.has(manifestFile) {
 		return mistake.At(f.path, 0, "another run has just written to this folder")
 	}
-	if err := m.write(f.path); err != nil {
+	saved, err := journal.Open(f.file(journalFile))
+	if err != nil {
 		return err
 	}
-	saved, err := journal.Open(f.file(journalFile))
-	if err == nil {
-		f.journal = saved
-	}
-	return err
+	f.journal = saved
+	return f.save(m)
 }
 
 func (f *folder) file(name string) string { return filepath.Join(f.path, name) }
@@ -131,7 +143,7 @@ func (f *folder) has(name string) bool {
 }
 
 func (f *folder) close() error {
-	err := f.journal.Close()
+	err := errors.Join(f.stopMarking(), f.journal.Close())
 	if f.lock != nil {
 		err = errors.Join(err, f.lock.Close())
 	}
@@ -158,10 +170,17 @@ func peek(folder string) (*manifest, *journal.Journal, error) {
 	if folder == "" {
 		return nil, journal.Empty(), nil
 	}
-	earlier, err := readManifest(folder)
+	earlier, err := recoverManifest(folder)
 	if err != nil {
 		return nil, nil, err
 	}
 	saved, err := journal.OpenToRead(filepath.Join(folder, journalFile))
-	return earlier, saved, err
+	if err != nil || earlier == nil {
+		return nil, saved, err
+	}
+	if err := earlier.checkJournal(folder, saved); err != nil {
+		return nil, nil, errors.Join(err, saved.Close())
+	}
+	saved.Damage = append(saved.Damage, earlier.losses(folder, saved)...)
+	return earlier, saved, nil
 }

@@ -41,6 +41,7 @@ type inputFile struct {
 }
 
 func readInputs(s *Suite) (*inputs, error) {
+	s.rememberKeys()
 	in := &inputs{listed: map[string][]string{}, builtins: map[string]*benchmarks.Builtin{}}
 	var found []error
 	for i, e := range s.Traces {

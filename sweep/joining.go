@@ -62,6 +62,9 @@ func (p *part) survey(ctx context.Context) (lacking map[string]int, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, saved.Close()) }()
+	if err := p.checkJournal(p.path, saved); err != nil {
+		return nil, err
+	}
 	if p.jobs, err = readLedger(p.path, saved); err != nil {
 		return nil, err
 	}

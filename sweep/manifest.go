@@ -17,7 +17,9 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 	"github.com/ruleprobe/ruleprobe/probe"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 )
 
 const (
@@ -56,13 +58,20 @@ type manifest struct {
 	HasVariants bool `json:"has_variants,omitempty"`
 	// Fingerprint lets a rerun keep the results. Only the program that wrote it can match it.
 	Fingerprint string `json:"fingerprint,omitempty"`
+	// Journal is what the journal held when this was written, and Submitted how many calls open batch jobs did.
+	Journal   *journal.Mark `json:"journal,omitempty"`
+	Submitted int           `json:"submitted,omitempty"`
 
 	variants variants
+	// lost says what is wrong with the manifest that this one stands in for.
+	lost string
 }
 
 type modelRecord struct {
 	ModelUsage
 	Identity string `json:"identity"`
+	// WholeIdentity is set where the base URL is masked, so that the calls' ids can still be worked out.
+	WholeIdentity []byte `json:"whole_identity,omitempty"`
 }
 
 func (e *entry) identityText() string { return hex.EncodeToString(e.identity[:8]) }
@@ -94,7 +103,7 @@ func (s *survey) manifest(earlier *manifest) (*manifest, error) {
 	}
 	m.InputsDigest = hex.EncodeToString(inOrder.Sum(nil))
 	if earlier != nil {
-		m.ID, m.Created = cmp.Or(earlier.ID, m.ID), earlier.Created
+		m.ID, m.Created = cmp.Or(earlier.ID, m.ID), cmp.Or(earlier.Created, m.Created)
 	}
 	for _, e := range s.callers() {
 		m.Models = append(m.Models, modelRecord{ModelUsage: *e.unused(), Identity: e.identityText()})
@@ -117,12 +126,47 @@ func now() time.Time { return time.Now().UTC().Truncate(time.Second) }
 
 func (m *manifest) write(folder string) error {
 	m.Updated = now()
-	text, err := json.MarshalIndent(m, "", "  ")
+	text, err := json.MarshalIndent(m.masked(), "", "  ")
 	if err != nil {
 		return err
 	}
 	return atomicfile.WriteBytes(filepath.Join(folder, manifestFile), append(text, '\n'))
 }
+
+// masked is the manifest as it is written, with no token in an address or a warning.
+func (m *manifest) masked() *manifest {
+	shown := *m
+	shown.Models, shown.Suite.Models, shown.Warnings = slices.Clone(m.Models), slices.Clone(m.Suite.Models), slices.Clone(m.Warnings)
+	for i, record := range m.Models {
+		if e := m.entryOf(record.ModelUsage); secret.MaskAddress(e.BaseURL) != e.BaseURL && record.WholeIdentity == nil {
+			identity, _ := identityOf(e, record.Judge, m.Suite.Seed) // It has been worked out once already.
+			shown.Models[i].WholeIdentity = identity[:]
+		}
+	}
+	for i, e := range m.Suite.Models {
+		shown.Suite.Models[i].BaseURL = secret.MaskAddress(e.BaseURL)
+	}
+	if judge := m.Suite.Judge; judge != nil {
+		shown.Suite.Judge = new(*judge)
+		shown.Suite.Judge.BaseURL = secret.MaskAddress(judge.BaseURL)
+	}
+	for i, warning := range m.Warnings {
+		shown.Warnings[i] = secret.Mask(warning)
+	}
+	return &shown
+}
+
+// rememberKeys has the suite's credentials masked also by commands that resolve none of its models.
+func (s *Suite) rememberKeys() {
+	for _, e := range append(slices.Clip(s.Models), *cmp.Or(s.Judge, &ModelEntry{})) {
+		secret.Remember(append(secret.InAddress(e.BaseURL), os.Getenv(e.KeyVariable()))...)
+	}
+}
+
+var errUnreadableManifest = errors.New("this is not the manifest of a run, or it is damaged")
+
+// remakeManifest is the way on for a run folder whose manifest is lost.
+const remakeManifest = "if the journal is still there, run the suite again with this folder as --out, which makes the manifest anew and buys no reply twice"
 
 // readManifest returns nil for a folder that has none.
 func readManifest(folder string) (*manifest, error) {
@@ -140,13 +184,14 @@ func readManifest(folder string) (*manifest, error) {
 	case m.Program == programName && m.FormatVersion > formatVersion:
 		return nil, mistake.At(path, 0, "this run folder has format version %d, and this ruleprobe reads up to %d; upgrade ruleprobe", m.FormatVersion, formatVersion)
 	case err != nil:
-		return nil, mistake.At(path, 0, "this is not the manifest of a run, or it is damaged: %w", err)
+		return nil, mistake.At(path, 0, "%w (%w); %s", errUnreadableManifest, err, remakeManifest)
 	case m.Program != programName:
-		return nil, mistake.At(path, 0, "this is not the manifest of a run; choose a new or empty folder")
+		return nil, mistake.At(path, 0, "%w; choose a new or empty folder, or %s", errUnreadableManifest, remakeManifest)
 	case m.Shard.check() != nil || slices.ContainsFunc(m.MissingShards, func(s Shard) bool { return s.check() != nil }):
-		return nil, mistake.At(path, 0, "this manifest is damaged: it names a shard that cannot exist")
+		return nil, mistake.At(path, 0, "%w (it names a shard that cannot exist); %s", errUnreadableManifest, remakeManifest)
 	case m.HasVariants:
 		m.variants, err = readVariants(folder)
 	}
+	m.Suite.rememberKeys()
 	return m, err
 }

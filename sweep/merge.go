@@ -29,7 +29,9 @@ func Merge(ctx context.Context, runs []string, out string) (result *Result, err 
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, f.close()) }()
-	if f.earlier != nil && f.earlier.Shard != nil {
+	if f.earlier != nil && f.earlier.lost != "" {
+		return nil, mistake.At(f.file(manifestFile), 0, "this manifest is %s; merge into a new folder, or %s", f.earlier.lost, remakeManifest)
+	} else if f.earlier != nil && f.earlier.Shard != nil {
 		return nil, mistake.At(out, 0, "this folder holds shard %s; merge into a new one", f.earlier.Shard)
 	} else if f.earlier != nil {
 		runs = append([]string{out}, runs...)
@@ -46,6 +48,9 @@ func Merge(ctx context.Context, runs []string, out string) (result *Result, err 
 	if err != nil {
 		return nil, err
 	}
+	if len(j.owner) == 0 && len(covered.missing) == 0 && !slices.ContainsFunc(all, func(p *part) bool { return !p.Complete }) {
+		return nil, mistake.New("%w", errNothingToMeasure)
+	}
 	m := j.manifest(covered)
 	if f.earlier == nil {
 		err = f.create(m)
@@ -55,7 +60,7 @@ func Merge(ctx context.Context, runs []string, out string) (result *Result, err 
 	}
 	if err == nil {
 		// The reports read the missing shards from the folder, so those of an earlier merge must go first.
-		err = m.write(f.path)
+		err = f.save(m)
 	}
 	if err != nil {
 		return nil, err
@@ -66,7 +71,7 @@ func Merge(ctx context.Context, runs []string, out string) (result *Result, err 
 func (j *joining) manifest(covered coverage) *manifest {
 	m := *j.parts[0].manifest
 	m.Complete, m.Shard, m.MissingShards, m.HasVariants = false, nil, covered.missing, false
-	m.Models, m.NotApplicable, m.Fingerprint = slices.Clone(m.Models), nil, ""
+	m.Models, m.NotApplicable, m.Fingerprint, m.Submitted = slices.Clone(m.Models), nil, "", 0
 	if len(j.used) > 0 {
 		// The same shards must give the same id, or a gate would take their replies for fresh ones.
 		m.ID = slices.MinFunc(j.used, func(a, b *part) int { return strings.Compare(a.ID, b.ID) }).ID
@@ -159,12 +164,13 @@ func (j *joining) finish(f *folder, m *manifest) (result *Result, err error) {
 		m.Warnings = append(m.Warnings, record.warnings()...)
 	}
 	shortfall := j.shortfall(m.MissingShards)
+	m.Submitted = j.submitted
 	if m.Complete = shortfall == nil; !m.Complete {
 		m.Warnings = append(m.Warnings, shortfall.Error())
 		shortfall = fmt.Errorf("%w\nmerge again once those are finished, or run the suite on %s, which makes only the missing calls", shortfall, f.path)
 	}
 	if result, err = f.result(m, f.journal.Answered(), true); err == nil {
-		err = m.write(f.path)
+		err = f.save(m)
 	}
 	if err != nil {
 		return nil, err

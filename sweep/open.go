@@ -12,9 +12,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/reports"
 	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/evidence"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 )
 
 // Opened is a run's outcomes with the evidence behind them, ready for [reports.New].
@@ -43,7 +45,14 @@ func Open(ctx context.Context, path string) (_ *Opened, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(filepath.Join(path, outcomesFile)); m == nil || err == nil {
+	_, noOutcomes := os.Stat(filepath.Join(path, outcomesFile))
+	if m == nil && !journal.Began(filepath.Join(path, journalFile)).IsZero() {
+		lack := manifestFile + " is missing; " + remakeManifest
+		if o.Notes = []string{lack}; noOutcomes != nil {
+			return nil, mistake.At(path, 0, "%s", lack)
+		}
+	}
+	if m == nil || noOutcomes == nil {
 		return o, o.load(path, m)
 	}
 	temporary, err := os.MkdirTemp("", "ruleprobe-snapshot-")

@@ -3,6 +3,7 @@ package sweep
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/batch"
@@ -65,6 +66,9 @@ func Estimate(ctx context.Context, suite *Suite, o Options) (*Plan, error) {
 	if err := j.follow(o); err != nil {
 		return nil, err
 	}
+	if err := j.checkSize(ctx); err != nil {
+		return nil, err
+	}
 	earlier, saved, err := peek(o.Out)
 	if err != nil {
 		return nil, err
@@ -79,7 +83,7 @@ func Estimate(ctx context.Context, suite *Suite, o Options) (*Plan, error) {
 	if err = errors.Join(err, saved.Close()); err != nil {
 		return nil, err
 	}
-	s.plan.Warnings = append(s.plan.Warnings, j.batchWarnings(o)...)
+	s.plan.Warnings = slices.Concat(s.plan.Warnings, saved.Damage, j.batchWarnings(o))
 	return s.plan, nil
 }
 
@@ -102,6 +106,9 @@ func Check(ctx context.Context, suite *Suite) (*Plan, error) {
 		return nil, err
 	}
 	if _, err := j.connect(); err != nil {
+		return nil, err
+	}
+	if err := j.checkSize(ctx); err != nil {
 		return nil, err
 	}
 	s, err := j.survey(ctx, journal.Empty(), nil, false)

@@ -163,10 +163,15 @@ func (j *job) checkOptions(o Options) error {
 
 // surveyFor also makes the manifest, if the folder may hold the job. It writes nothing.
 func (j *job) surveyFor(ctx context.Context, f *folder, o Options) (*survey, *manifest, error) {
+	if err := j.checkSize(ctx); err != nil {
+		return nil, nil, err
+	}
 	tracesRead := sha256.New()
 	j.witness = tracesRead
 	s, err := j.survey(ctx, f.journal, f.earlier, o.MaxCalls > 0 || o.MaxCost > 0)
-	j.witness = nil
+	if j.witness = nil; err == nil {
+		err = s.checkMeasures()
+	}
 	if err == nil && s.plan.Reused == 0 && f.journal.Answered() > 0 {
 		err = j.checkRelated(ctx, f.journal, f.path)
 	}

@@ -43,7 +43,7 @@ func (s *Shard) hasDraw(draw uint64) bool {
 // checkShard keeps a folder to the share that it began with, or its results would silently become another's.
 func (m *manifest) checkShard(wanted *Shard, folder string) error {
 	switch {
-	case m == nil, m.Shard == nil && wanted == nil:
+	case m == nil, m.lost != "", m.Shard == nil && wanted == nil:
 		return nil
 	case m.Shard == nil:
 		return mistake.At(folder, 0, "this folder holds a whole run, not shard %s; give the shard a folder of its own", wanted)

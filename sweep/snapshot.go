@@ -53,6 +53,11 @@ func (m *manifest) job(folder string) (*job, error) {
 	if !slices.Equal(slices.Sorted(maps.Values(digests)), slices.Sorted(maps.Values(m.Inputs))) {
 		return nil, errors.New("its traces, rules or labels have changed")
 	}
+	for i, e := range j.callers() {
+		if i < len(m.Models) {
+			copy(e.identity[:], m.Models[i].WholeIdentity)
+		}
+	}
 	if !slices.EqualFunc(j.callers(), m.Models, func(e *entry, recorded modelRecord) bool { return e.identityText() == recorded.Identity }) {
 		return nil, errors.New("its models cannot be told from the manifest")
 	}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+
+	"github.com/ruleprobe/ruleprobe/internal/spelling"
 )
 
 // Question is a column that raters answer.
@@ -136,7 +138,7 @@ func (r *Row) Name() string {
 }
 
 // voter tells raters apart. A spreadsheet capitalises names, and unnamed raters' files may share a base name.
-func (r *Row) voter() string { return cmp.Or(strings.ToLower(r.Rater), "\x00"+r.File) }
+func (r *Row) voter() string { return cmp.Or(spelling.Name(r.Rater), "\x00"+r.File) }
 
 // Group gathers rows by item, and lists the items in the order in which they first appear.
 func Group(rows []Row) (items []Item, byItem map[Item][]Row) {

@@ -50,8 +50,8 @@ func (h *header) rowsAbove(head []byte, separator rune, headerLine int, required
 		prose := count > 1 && !spaced && isProse(reader, lines[line-1])
 		switch {
 		case count < 2, strings.HasPrefix(cells[0], "# "):
-		case extent(cells) < needed && (prose || count == 2 || len(cells) < needed && 2*count <= h.width):
-		case prose && extent(cells) > h.width:
+		case extent(cells) < needed && (count == 2 || len(cells) < needed && 2*count <= h.width):
+		case prose && (extent(cells) > h.width || extent(cells) < max(needed, min(h.width, 3))):
 		case h.isNamedBy(cells):
 			if _, err := newHeader(h.file, line, cells, required); err != nil {
 				return nil, err

@@ -53,7 +53,6 @@ func TestUntidyTablesReadAsTheCleanOne(t *testing.T) {
 		"index":      ",trace,step,violated\n0,=a,3,1\n1,7,4,\n",
 		"joined":     "trace,step,violated\n=a,3,1\n\uFEFFtrace,step,violated\n7,4,\n",
 		"rejoined":   "trace,step,violated\n=a,3,1\nViolated,Step,Trace\n,4,7\n",
-		"metadata":   "Labels,,\nExported by, ana\n# pass 1,draft\ntrace,step,violated\n=a,3,1\n7,4,\n",
 		"lines":      `{"trace":"=a","step":3,"violated":true}` + "\n\n" + `{"Step":4.0,"trace":7.0}`,
 		"array":      "[\n" + `{"trace":"=a","step":"3","violated":1},` + "\n" + `{"step":4,"trace":7,"violated":null}]`,
 	} {
@@ -95,7 +94,7 @@ func TestRowsAboveTheHeaderAreDataWhereverSortingLeftIt(t *testing.T) {
 		lines, want = append(lines, fmt.Sprintf("t%d,%d,\n", i, i)), append(want, fmt.Sprintf("t%d %d unknown", i, i))
 	}
 	for _, at := range []int{1, 3, 100, 200} {
-		text := "A title\n" + strings.Join(lines[:at], "") + "trace,step,violated\n" + strings.Join(lines[at:], "")
+		text := "A title,,\nExported by, ana, in May, 2025\n# pass 1,draft\n" + strings.Join(lines[:at], "") + "trace,step,violated\n" + strings.Join(lines[at:], "")
 		rows, err := rowsOf(saved(t, text), "trace", "step")
 		require.NoError(t, err)
 		assert.Equal(t, want, rows)

@@ -140,7 +140,7 @@ func (l *Ledger) release(id journal.ID) {
 func (l *Ledger) save(j *job) error {
 	text, err := json.Marshal(j)
 	if err == nil {
-		err = os.MkdirAll(l.folder, 0o755)
+		err = atomicfile.MakeFolder(l.folder)
 	}
 	if err != nil {
 		return err

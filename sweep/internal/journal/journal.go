@@ -26,6 +26,7 @@ const syncInterval = time.Second
 type file interface {
 	io.ReaderAt
 	io.WriterAt
+	io.Seeker
 	io.Closer
 	Truncate(size int64) error
 	Sync() error
@@ -36,25 +37,52 @@ type Journal struct {
 	// Damage describes each line that could not be read. Their calls count as unanswered.
 	Damage []string
 
-	path string
-	file file
+	path, absolute string
+	unreadable     int
 
-	mu        sync.RWMutex
+	mu   sync.RWMutex
+	file file
+	// identity is nil unless the file is open for writing.
+	identity  fs.FileInfo
+	retired   []file
+	events    []string
+	last      ID
+	lastSum   [sumEnd - sumStart]byte
 	index     index
 	size      int64
 	written   bool
 	syncTimer *time.Timer
-	syncErr   error
+	// failure stays, and ends the run.
+	failure error
 }
 
 // Open opens or creates a journal for writing, and removes a last record that was torn by a crash.
 func Open(path string) (*Journal, error) {
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o644)
+	return OpenIf(path, func(*Journal) error { return nil })
+}
+
+// OpenIf is Open, but changes nothing unless check accepts the journal as it was found.
+func OpenIf(path string, check func(*Journal) error) (*Journal, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := check(Empty()); err != nil {
+			return nil, err
+		}
+	}
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, atomicfile.FileMode)
 	if err != nil {
 		return nil, err
 	}
 	j := &Journal{path: path, file: f}
 	torn, err := j.scan(f)
+	if err == nil {
+		err = check(j)
+	}
+	if err == nil {
+		j.absolute, err = filepath.Abs(path)
+	}
+	if err == nil {
+		j.identity, err = f.Stat()
+	}
 	if err == nil && torn != nil {
 		err = j.mendEnd(torn)
 	}
@@ -63,6 +91,21 @@ func Open(path string) (*Journal, error) {
 	}
 	atomicfile.SyncFolder(filepath.Dir(path))
 	return j, nil
+}
+
+// Began returns the time of a journal's first readable record, which is zero if the file is no journal.
+func Began(path string) time.Time {
+	f, err := os.Open(path)
+	if err != nil {
+		return time.Time{}
+	}
+	defer func() { _ = f.Close() }()
+	for text := range lines(f) {
+		if record, err := Decode(bytes.TrimRight(text, "\r\n")); err == nil {
+			return record.Time
+		}
+	}
+	return time.Time{}
 }
 
 // OpenToRead opens a journal that another process may be writing. An absent file is an empty journal.
@@ -98,12 +141,14 @@ func (j *Journal) scan(r io.Reader) ([]byte, error) {
 			}
 		}
 		if text[len(text)-1] != '\n' {
+			j.unreadable++
 			return text, nil
 		}
 		if err != nil {
+			j.unreadable++
 			j.Damage = append(j.Damage, fmt.Sprintf("%s:%d: this record is damaged (%v), so its call counts as unanswered", j.path, number, err))
 		} else {
-			j.index.add(id, placeOf(j.size, isReply))
+			j.note(id, isReply, text)
 		}
 		j.size += int64(len(text))
 	}
@@ -111,8 +156,11 @@ func (j *Journal) scan(r io.Reader) ([]byte, error) {
 }
 
 func (j *Journal) mendEnd(torn []byte) error {
-	if _, _, err := header(torn); err == nil {
-		return j.AppendLine(append(torn, '\n'))
+	if id, isReply, err := header(torn); err == nil {
+		_, err := j.file.WriteAt([]byte{'\n'}, j.size+int64(len(torn)))
+		j.note(id, isReply, torn)
+		j.size += int64(len(torn)) + 1
+		return err
 	}
 	j.Damage = append(j.Damage, j.path+": the last record was torn by a crash or a full disk; its call will be made again, and all earlier records are kept")
 	return j.file.Truncate(j.size)
@@ -160,17 +208,20 @@ func (j *Journal) AppendLine(text []byte) error {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if _, err := j.file.WriteAt(text, j.size); err != nil {
+	if err = j.checkEnd(); err == nil {
+		_, err = j.file.WriteAt(text, j.size)
+	}
+	if err != nil {
 		// If this fails too, the next Open removes the torn record.
 		_ = j.file.Truncate(j.size)
 		return fmt.Errorf("a reply could not be saved, though all earlier ones are; run the same command again once this is mended: %w", err)
 	}
-	j.index.add(id, placeOf(j.size, isReply))
+	j.note(id, isReply, text)
 	j.size, j.written = j.size+int64(len(text)), true
 	if j.syncTimer == nil {
 		j.syncTimer = time.AfterFunc(syncInterval, j.syncInBackground)
 	}
-	return j.syncErr
+	return j.failure
 }
 
 func (j *Journal) syncInBackground() {
@@ -178,15 +229,32 @@ func (j *Journal) syncInBackground() {
 	j.mu.Lock()
 	j.syncTimer = nil
 	j.mu.Unlock()
-	if err := j.file.Sync(); err != nil && !errors.Is(err, os.ErrClosed) {
-		j.mu.Lock()
-		defer j.mu.Unlock()
-		j.syncErr = fmt.Errorf("the journal could not be flushed to disk: %w", err)
-	}
+	_ = j.Sync() // The next Append, or Close, reports a failure.
 }
 
-// Sync makes every record so far durable, for a caller that is about to delete its own copy.
-func (j *Journal) Sync() error { return j.file.Sync() }
+// Sync makes every record so far durable under the journal's name.
+func (j *Journal) Sync() error {
+	j.mu.Lock()
+	if j.identity == nil {
+		j.mu.Unlock()
+		return nil
+	}
+	err := cmp.Or(j.checkEnd(), j.putBack())
+	j.mu.Unlock()
+	if syncErr := j.current().Sync(); syncErr != nil && !errors.Is(syncErr, os.ErrClosed) {
+		err = fmt.Errorf("the journal could not be flushed to disk: %w", syncErr)
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.failure = cmp.Or(j.failure, err)
+	return j.failure
+}
+
+func (j *Journal) current() file {
+	j.mu.RLock()
+	defer j.mu.RUnlock()
+	return j.file
+}
 
 // Has reports whether a call is answered, and if not, whether it has failed before.
 func (j *Journal) Has(id ID) (answered, failed bool) {
@@ -202,6 +270,7 @@ var readBuffers = sync.Pool{New: func() any { return new(make([]byte, 2048)) }}
 func (j *Journal) Get(id ID) (*Record, error) {
 	j.mu.RLock()
 	p, found := j.index.find(id)
+	from, failure := j.file, j.failure
 	j.mu.RUnlock()
 	if !found {
 		return nil, nil
@@ -209,7 +278,7 @@ func (j *Journal) Get(id ID) (*Record, error) {
 	pooled := readBuffers.Get().(*[]byte)
 	defer readBuffers.Put(pooled)
 	for buffer := *pooled; ; buffer = make([]byte, 4*len(buffer)) {
-		n, err := j.file.ReadAt(buffer, p.offset())
+		n, err := from.ReadAt(buffer, p.offset())
 		if text, _, whole := bytes.Cut(buffer[:n], []byte("\n")); whole {
 			var record *Record
 			if record, err = Decode(bytes.TrimRight(text, "\r")); err == nil {
@@ -218,7 +287,7 @@ func (j *Journal) Get(id ID) (*Record, error) {
 			}
 		}
 		if err != nil {
-			return nil, fmt.Errorf("reading %s at byte %d: %w", j.path, p.offset(), err)
+			return nil, cmp.Or(failure, fmt.Errorf("reading %s at byte %d: %w", j.path, p.offset(), err))
 		}
 	}
 }
@@ -245,7 +314,7 @@ func (j *Journal) Lines() iter.Seq2[[]byte, error] {
 		size := j.size
 		j.mu.RUnlock()
 		var offset int64
-		for text, err := range lines(io.NewSectionReader(j.file, 0, size)) {
+		for text, err := range lines(io.NewSectionReader(j.current(), 0, size)) {
 			if (err != nil || j.isCurrent(text, offset)) && !yield(text, err) {
 				return
 			}
@@ -269,7 +338,7 @@ func (j *Journal) Answered() int {
 	return j.index.count
 }
 
-// DropIndex frees the index's memory. Only Answered and Close may follow it.
+// DropIndex frees the index's memory. Only Answered, Mark, Sync and Close may follow it.
 func (j *Journal) DropIndex() {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -278,7 +347,7 @@ func (j *Journal) DropIndex() {
 
 // Close flushes the journal to disk.
 func (j *Journal) Close() error {
-	if j.file == nil {
+	if j.current() == nil {
 		return nil
 	}
 	j.mu.Lock()
@@ -286,8 +355,13 @@ func (j *Journal) Close() error {
 	if j.syncTimer != nil {
 		j.syncTimer.Stop()
 	}
-	if j.written {
-		j.syncErr = errors.Join(j.syncErr, j.file.Sync())
+	var err error
+	if j.written && j.identity != nil {
+		err = cmp.Or(j.checkEnd(), j.putBack(), j.file.Sync())
 	}
-	return errors.Join(j.syncErr, j.file.Close())
+	j.identity = nil
+	for _, f := range append(j.retired, j.file) {
+		err = errors.Join(err, f.Close())
+	}
+	return errors.Join(j.failure, err)
 }

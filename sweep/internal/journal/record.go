@@ -13,6 +13,7 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
@@ -134,7 +135,7 @@ var (
 func (r *Record) Encode() ([]byte, error) {
 	l := lineWithRaw{Raw: r.Reply.Raw, line: line{
 		Sum: "00000000", ID: r.ID.String(), Kind: "reply", Time: r.Time.UTC().Truncate(time.Millisecond),
-		Entry: r.Entry, Purpose: string(r.Purpose), Trial: trial(r.Trial), Fault: r.Fault,
+		Entry: r.Entry, Purpose: string(r.Purpose), Trial: trial(r.Trial), Fault: secret.Mask(r.Fault),
 		Message: fromMessage(r.Reply.Message), Stop: string(r.Reply.Stop), Detail: r.Reply.Detail,
 		Served: r.Reply.Served, Usage: (*usage)(r.Reply.Usage), Cost: r.Cost, Batch: r.Batch,
 	}}
