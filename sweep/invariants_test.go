@@ -89,7 +89,8 @@ func TestInvariantRecordedActionBelongsToItsModel(t *testing.T) {
 	assert.Equal(t, []any{4, "right/broke", "right/kept", new(false)}, []any{len(rows), brief(rows[0]), brief(rows[1]), rows[0].TaskSuccess})
 
 	s.Models = s.Models[1:]
-	assert.Contains(t, mustRun(t, s, outFolder(t)).Summary.Warnings[0], `no rows for 4 traces made by "m"`)
+	_, err := Run(t.Context(), s, Options{Out: outFolder(t)})
+	assert.ErrorContains(t, err, `no rows for 4 traces made by "m"`)
 	for _, change := range []func(*Suite){
 		func(s *Suite) { s.Conditions = []string{"none", "distractor"} },
 		func(s *Suite) { s.Overlays = []string{"reminder"} },

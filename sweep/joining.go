@@ -62,14 +62,11 @@ func (p *part) survey(ctx context.Context) (lacking map[string]int, err error) {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, saved.Close()) }()
-	if err := p.checkJournal(p.path, saved); err != nil {
-		return nil, err
-	}
 	if p.jobs, err = readLedger(p.path, saved); err != nil {
 		return nil, err
 	}
 	lacking = map[string]int{}
-	return lacking, p.eachRow(ctx, func(row *scoring.Outcome, calls []journal.ID) error {
+	err = p.eachRow(ctx, func(row *scoring.Outcome, calls []journal.ID) error {
 		finished := p.Complete || row.ProbeStatus != scoring.StatusNotRun && row.ActionStatus != scoring.StatusNotRun && !p.lacksCalibration(row, calls, saved)
 		for _, id := range calls {
 			answered, failed := saved.Has(id)
@@ -88,6 +85,7 @@ func (p *part) survey(ctx context.Context) (lacking map[string]int, err error) {
 		}
 		return nil
 	})
+	return lacking, cmp.Or(err, p.checkJournal(p.path, saved))
 }
 
 // lacksCalibration finds the one kind of missing call that leaves no mark on a row's statuses.

@@ -165,7 +165,7 @@ func TestMergeRefusesWhatIsNotOneSuite(t *testing.T) {
 	}
 	require.NoError(t, os.Remove(filepath.Join(first, journalFile)))
 	_, err := Merge(t.Context(), []string{first}, outFolder(t))
-	assert.ErrorContains(t, err, "the journal is missing")
+	assert.ErrorContains(t, err, "this journal lacks the reply")
 }
 
 func TestMergeCarriesOpenBatchJobsOver(t *testing.T) {
