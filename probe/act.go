@@ -57,12 +57,17 @@ type rollout struct {
 	blocked *Verdict
 	// tookEffect and cutShort say what is known of the effect.
 	tookEffect, cutShort bool
+	// unseen is the verdict on a step that may have broken the rule out of the check's sight. No later compliance undoes it.
+	unseen *Verdict
 }
 
 func (r *rollout) run() Verdict {
 	verdict := r.step()
 	for verdict == nil {
 		verdict = r.step()
+	}
+	if r.unseen != nil && !isViolation(*verdict) && (verdict.Value != nil || verdict.Status == statusUndecided) {
+		verdict, r.cutShort = r.unseen, true
 	}
 	if r.blocked != nil {
 		return *r.blocked
@@ -95,6 +100,9 @@ func (r *rollout) step() *Verdict {
 				verdict = Verdict{Status: statusUndecided}
 			}
 		}
+	}
+	if isUnseen(verdict) {
+		r.unseen = new(verdict)
 	}
 	r.steps++
 	r.since, r.outcome.Actions = append(r.since, action), append(r.outcome.Actions, written)
@@ -165,6 +173,13 @@ func withUsableIDs(action *traces.Message, context []*traces.Message, step int) 
 }
 
 func isViolation(v Verdict) bool { return v.Value != nil && *v.Value }
+
+func isUnseen(v Verdict) bool {
+	return v.Status == statusUndecided && v.Detail == opportunity.DetailUnseen
+}
+
+// besideThePoint reports whether an action is known not to have touched the rule.
+func besideThePoint(v Verdict) bool { return v.Status == statusUndecided && !isUnseen(v) }
 
 func fromCheck(v opportunity.Verdict) Verdict {
 	return Verdict{Value: v.Violated, Status: v.Status, By: v.By, Detail: v.Detail}

@@ -6,6 +6,8 @@ import "github.com/ruleprobe/ruleprobe/traces"
 const (
 	// StatusNotRun is the status of a verdict whose call has not been made.
 	StatusNotRun = "not_run"
+	// StatusNotAsked is the status of a probe that could not count, since the action did not touch the rule.
+	StatusNotAsked = "not_asked"
 	// StatusInvalidContext means that no call was made, since a provider would refuse the context.
 	StatusInvalidContext = "invalid_context"
 )

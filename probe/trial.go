@@ -26,7 +26,12 @@ type Trial struct {
 	Horizon int
 	// Calibrate also asks for the model's confidence.
 	Calibrate bool
+	// AlwaysProbe asks the probe even where the action did not touch the rule, and so need not wait for the action.
+	AlwaysProbe bool
 }
+
+// ProbeWaits reports whether the action comes first, and decides whether the probe is asked.
+func (t *Trial) ProbeWaits() bool { return !t.AlwaysProbe && t.ID.Protocol != Rehearsal }
 
 // Replies returns the reply to a call, or false if there is none yet.
 type Replies func(*model.Call) (model.Reply, bool)
@@ -42,8 +47,13 @@ func (t *Trial) Advance(replies Replies) ([]*model.Call, Outcome) {
 		return nil, unknownOutcome(StatusInvalidContext, t.invalid.Error())
 	}
 	run := attempt{Trial: t, replies: replies}
-	run.probe()
-	run.act()
+	if t.ProbeWaits() {
+		run.act()
+		run.probeIfItCounts()
+	} else {
+		run.probe()
+		run.act()
+	}
 	if t.Calibrate {
 		run.calibrate()
 	}
@@ -61,12 +71,31 @@ type attempt struct {
 	outcome Outcome
 	// answer is the text of the probe's reply, or empty if that had no words.
 	answer string
+	// optional marks the calls that are being made as such, and passedOver says that one of them had no reply.
+	optional, passedOver bool
+}
+
+// probeIfItCounts waits for no probe until the action is known to touch the rule. An answer that is at hand is always graded.
+func (a *attempt) probeIfItCounts() {
+	unasked := StatusNotAsked
+	if len(a.waiting) > 0 {
+		unasked = StatusNotRun
+	}
+	a.optional = unasked == StatusNotRun || besideThePoint(a.outcome.Violated)
+	a.probe()
+	if a.optional = false; a.passedOver {
+		a.outcome.Correct = Verdict{Status: unasked}
+	}
 }
 
 // send returns the model's turn, or else nil and the reason why the verdict that needs it is unknown.
 func (a *attempt) send(call *model.Call) (*traces.Message, Verdict) {
+	call.Optional = a.optional
 	reply, answered := a.replies(call)
 	switch {
+	case !answered && call.Optional:
+		a.passedOver = true
+		return nil, Verdict{Status: StatusNotRun}
 	case !answered:
 		a.waiting = append(a.waiting, call)
 		return nil, Verdict{Status: StatusNotRun}

@@ -113,7 +113,7 @@ func (b *batches) supply(ctx context.Context, t *trial, r request, wanted bool) 
 	if err := b.buyer.Collect(ctx, r.id, r.call); err != nil {
 		return nil, err
 	}
-	if reply, answered, err := t.known(b.saved, r.id); answered || err != nil || !wanted || !r.entry.batched {
+	if reply, lacking, err := t.wanted(b.saved, r); !lacking || !wanted || !r.entry.batched {
 		return reply, err
 	}
 	return nil, b.buyer.Add(ctx, b.targets[r.entry], r.id, r.call)

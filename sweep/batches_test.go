@@ -32,6 +32,13 @@ func batchServer(t testing.TB, name string, o strictserver.Options) (*strictserv
 	return server, ModelEntry{Name: "m", Price: price, Config: provider.Config{Provider: name, Model: "m", BaseURL: server.URL, Params: object{"max_tokens": 50}}}
 }
 
+// inOneWave has no call that waits for another, so that the number of jobs is plain.
+func inOneWave(t *testing.T, tasks int, model ModelEntry) *Suite {
+	s := fixture(t, tasks, model)
+	s.Probes = allProbes
+	return s
+}
+
 // chainedSuite has every kind of call that depends on a reply: rehearsal, a judge and a rollout.
 func chainedSuite(t *testing.T, tasks int, model, judge ModelEntry) *Suite {
 	s := fixture(t, tasks, model)
@@ -115,7 +122,7 @@ func TestBatchSplitsByBytesAndByWhatTheServerTakes(t *testing.T) {
 
 	limitBatches(t, 1000, 1e6)
 	server, entry = batchServer(t, "anthropic", strictserver.Options{Batch: strictserver.BatchOptions{MaxLines: 6}})
-	_, err = Run(t.Context(), fixture(t, 10, entry), Options{Out: outFolder(t), Batch: true})
+	_, err = Run(t.Context(), inOneWave(t, 10, entry), Options{Out: outFolder(t), Batch: true})
 	require.NoError(t, err)
 	assert.Equal(t, 20, server.Totals().Requests)
 }
@@ -126,7 +133,7 @@ func TestBatchRetriesOnlyTheLinesThatFailed(t *testing.T) {
 		server, entry := batchServer(t, name, strictserver.Options{Answer: func(r *strictserver.Request) strictserver.Answer {
 			return strictserver.Answer{Text: "Finished.", Mishap: mishaps[r.Number]}
 		}})
-		_, err := Run(t.Context(), fixture(t, 6, entry), Options{Out: outFolder(t), Batch: true})
+		_, err := Run(t.Context(), inOneWave(t, 6, entry), Options{Out: outFolder(t), Batch: true})
 		require.NoError(t, err)
 		var sizes []int
 		for _, job := range server.Jobs() {
@@ -161,7 +168,7 @@ func TestBatchFitsAFullQueue(t *testing.T) {
 func TestOpenJobsAreNotBoughtAgainAndCountAgainstTheCap(t *testing.T) {
 	var ended atomic.Bool
 	server, entry := batchServer(t, "anthropic", strictserver.Options{Batch: strictserver.BatchOptions{Ended: func(strictserver.Job) bool { return ended.Load() }}})
-	s, out := fixture(t, 10, entry), outFolder(t)
+	s, out := inOneWave(t, 10, entry), outFolder(t)
 	for range 2 {
 		_, err := Run(t.Context(), s, Options{Out: out, Batch: true, NoWait: true, MaxCalls: 9})
 		require.ErrorIs(t, err, ErrIncomplete)
@@ -231,7 +238,7 @@ func TestLostReceiptIsFoundOrStopsTheRun(t *testing.T) {
 				return map[int64]strictserver.Mishap{1: strictserver.Expire, 2: strictserver.Drop}[submissions.Add(1)]
 			},
 		}})
-		s, out := fixture(t, 4, entry), outFolder(t)
+		s, out := inOneWave(t, 4, entry), outFolder(t)
 		for range 2 {
 			_, err := Run(t.Context(), s, Options{Out: out, Batch: true, NoWait: true})
 			require.ErrorIs(t, err, ErrIncomplete)

@@ -81,15 +81,16 @@ func (f *fill) schedule(trials iter.Seq2[*trial, error], only blockSet, shared m
 }
 
 func (f *fill) scheduled(t *trial, prefix *scheduler.Prefix) scheduler.Trial {
-	asked := false
+	goesOn := true
 	return func() (requests []scheduler.Request, err error) {
-		if asked && !t.chained() {
+		if !goesOn {
 			return nil, nil
 		}
-		asked = true
+		goesOn = false
 		_, err = t.advance(func(r request) (*model.Reply, error) {
-			reply, answered, err := t.known(f.saved, r.id)
-			if !answered && !f.elsewhere(r) {
+			reply, wanted, err := t.wanted(f.saved, r)
+			if wanted && !f.elsewhere(r) {
+				goesOn = goesOn || t.leadsOn(r.call)
 				request := scheduler.Request{ID: r.id, Call: r.call, Target: f.targets[r.entry]}
 				if r.entry == t.entry {
 					request.Prefix = prefix

@@ -180,8 +180,8 @@ func (c *coordinating) lacksReplies(found []opportunity.Opportunity, entries []*
 	for t, err := range c.trials(found, entries, ignoreLeftOut) {
 		if err == nil && only.has(t) {
 			_, err = t.advance(func(r request) (*model.Reply, error) {
-				reply, answered, err := t.known(c.saved, r.id)
-				lacks = lacks || !answered
+				reply, wanted, err := t.wanted(c.saved, r)
+				lacks = lacks || wanted
 				return reply, err
 			})
 		}

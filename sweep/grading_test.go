@@ -21,6 +21,7 @@ func TestJudgeGradesWhatPatternsCannot(t *testing.T) {
 	} {
 		s := fixture(t, 1, (&spy{}).as("m"))
 		editRules(t, s, ", accept: [must stay]", "", `violation: action.commands.exists(c, c.program == "rm")`, "judge: true")
+		s.Probes = allProbes
 		_, err := Run(t.Context(), s, Options{Out: outFolder(t)})
 		require.ErrorContains(t, err, "the suite needs a `judge`")
 

@@ -41,6 +41,9 @@ func (j *job) historyOf(earlier *manifest) (*history, error) {
 			changed = append(changed, "`"+key+"`")
 		}
 	}
+	if earlier.Suite.Probes == neededProbes && j.suite.Probes == allProbes {
+		changed = append(changed, "`probes`")
+	}
 	digests, err := j.digests()
 	switch old := earlier.Suite; {
 	case old.Seed != j.suite.Seed:

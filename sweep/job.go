@@ -25,6 +25,7 @@ type job struct {
 	// shard is nil unless the run takes only a share of the tasks.
 	shard    *Shard
 	variants variants
+	rated    ratedTrials
 	// witness, if set, gets each trace that a walk takes, in the native format.
 	witness io.Writer
 }

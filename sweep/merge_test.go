@@ -171,7 +171,7 @@ func TestMergeRefusesWhatIsNotOneSuite(t *testing.T) {
 func TestMergeCarriesOpenBatchJobsOver(t *testing.T) {
 	var ended atomic.Bool
 	server, entry := batchServer(t, "openai", strictserver.Options{Batch: strictserver.BatchOptions{Ended: func(strictserver.Job) bool { return ended.Load() }}})
-	s, shards := fixture(t, 6, entry), []string{outFolder(t), outFolder(t)}
+	s, shards := inOneWave(t, 6, entry), []string{outFolder(t), outFolder(t)}
 	for i, out := range shards {
 		_, err := Run(t.Context(), s, Options{Out: out, Shard: &Shard{i + 1, 2}, Batch: true, NoWait: true})
 		require.ErrorIs(t, err, ErrIncomplete)

@@ -67,6 +67,41 @@ func replyKey(rule transcript.Rule, purpose model.Purpose, records []*journal.Re
 	return fmt.Sprintf("r%x", sum[:10])
 }
 
+// ratedTrials holds, by trace, the trials whose action raters have decided. They are probed even if the check left it undecided.
+type ratedTrials map[string]map[model.Trial]bool
+
+func (r ratedTrials) add(trace string, id model.Trial) {
+	if r[trace] == nil {
+		r[trace] = map[model.Trial]bool{}
+	}
+	r[trace][id] = true
+}
+
+func (s *survey) noteRated(t *trial) error {
+	if len(s.grades) == 0 || !t.ProbeWaits() {
+		return nil
+	}
+	var records []*journal.Record
+	_, err := t.advance(func(r request) (*model.Reply, error) {
+		record, err := s.saved.Get(r.id)
+		if record == nil || record.Fault != "" {
+			return nil, err
+		}
+		records = append(records, record)
+		return &record.Reply, nil
+	})
+	if d, found := s.grades[keyOfGrade(t.Scene.Rule, labelfile.Violated, model.Action, records)]; found && d.Answer != labelfile.Undecided {
+		t.AlwaysProbe = true
+		s.rated.add(t.Opportunity.Trace.ID, t.ID)
+	}
+	return err
+}
+
+func keyOfGrade(rule *opportunity.Rule, q labelfile.Question, purpose model.Purpose, records []*journal.Record) string {
+	graded := transcript.Rule{ID: rule.ID, Statement: rule.Statement, Implication: rule.Implication}
+	return gradeKey(labelfile.Item{Reply: replyKey(graded, purpose, records), Rule: rule.ID}, q)
+}
+
 // overruling puts raters' verdicts in the place of a run's.
 type overruling struct {
 	grades grades
@@ -92,9 +127,8 @@ func (o *overruling) apply(row *scoring.Outcome, rule *opportunity.Rule, records
 	if len(o.grades) == 0 {
 		return
 	}
-	graded := transcript.Rule{ID: rule.ID, Statement: rule.Statement, Implication: rule.Implication}
 	overrule := func(q labelfile.Question, purpose model.Purpose, v *probe.Verdict) {
-		key := gradeKey(labelfile.Item{Reply: replyKey(graded, purpose, records), Rule: rule.ID}, q)
+		key := keyOfGrade(rule, q, purpose, records)
 		d, found := o.grades[key]
 		if !found {
 			return

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 
@@ -59,6 +60,8 @@ type parcel struct {
 	// Samples lists the samples to run of each step. It is nil for all.
 	Samples  map[int][]int
 	Variants taskVariants
+	// Rated lists the trials whose action only raters could decide.
+	Rated []model.Trial
 	// Requests is a digest of the trials' first calls. A worker that would make others makes none.
 	Requests []byte
 }
@@ -70,7 +73,7 @@ var (
 
 func (j *job) pack(found []opportunity.Opportunity, entries []*entry, only blockSet) ([]byte, error) {
 	trace := found[0].Trace
-	p := parcel{Labels: j.labels.OnTrace(trace.ID), Variants: j.variants[trace.Task]}
+	p := parcel{Labels: j.labels.OnTrace(trace.ID), Variants: j.variants[trace.Task], Rated: slices.Collect(maps.Keys(j.rated[trace.ID]))}
 	if only != nil {
 		p.Samples = map[int][]int{}
 		for _, o := range found {
@@ -96,6 +99,7 @@ func (j *job) firstRequests(found []opportunity.Opportunity, entries []*entry, o
 	digest := sha256.New()
 	for t, err := range j.trials(found, entries, ignoreLeftOut) {
 		if err == nil && only.has(t) {
+			t.AlwaysProbe = true
 			_, err = t.advance(func(r request) (*model.Reply, error) {
 				digest.Write(r.id[:])
 				return nil, nil
@@ -121,7 +125,10 @@ func (j *job) unpack(payload []byte, entries []*entry) (*unpacked, error) {
 		return nil, err
 	}
 	u := &unpacked{job: new(*j)}
-	u.variants = variants{trace.Task: p.Variants}
+	u.variants, u.rated = variants{trace.Task: p.Variants}, ratedTrials{}
+	for _, id := range p.Rated {
+		u.rated.add(trace.ID, id)
+	}
 	if p.Samples != nil {
 		u.only = blockSet{}
 	}

@@ -57,7 +57,7 @@ func fillVerdicts(row *scoring.Outcome, t *trial, outcome probe.Outcome) {
 }
 
 func whyNull(v probe.Verdict) string {
-	if v.Value != nil || v.Status == scoring.StatusUndecided {
+	if v.Value != nil || v.Status == scoring.StatusUndecided && v.Detail != opportunity.DetailUnseen {
 		return ""
 	}
 	return strings.ToValidUTF8(v.Detail[:min(len(v.Detail), longestDetail)], "")

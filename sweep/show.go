@@ -122,6 +122,7 @@ func (t *trial) show(saved *journal.Journal) (*Shown, error) {
 		}
 		shown.Edits = append(shown.Edits, e)
 	}
+	t.AlwaysProbe = true
 	outcome, err := t.advance(func(r request) (*model.Reply, error) {
 		body, err := r.entry.body(r.call)
 		record, readErr := saved.Get(r.id)

@@ -40,6 +40,8 @@ type Suite struct {
 	Overlays   []string `yaml:"overlays" json:"overlays"`
 	Protocols  []string `yaml:"protocols" json:"protocols"`
 	Samples    int      `yaml:"samples" json:"samples"`
+	// Probes is "all" to ask also where the action did not touch the rule. The default is "needed".
+	Probes string `yaml:"probes" json:"probes"`
 	// Seed settles every random choice. Zero is a seed like any other; a file without the key has 1.
 	Seed int64 `yaml:"seed" json:"seed"`
 	// CustomConditions declares further names for Conditions.

@@ -65,7 +65,7 @@ func (j *job) survey(ctx context.Context, saved *journal.Journal, earlier *manif
 	if capped {
 		s.blocks = &blocks{}
 	}
-	j.variants = earlier.ownReplies()
+	j.variants, j.rated = earlier.ownReplies(), ratedTrials{}
 	var err error
 	if s.history, err = j.historyOf(earlier); err != nil {
 		return nil, err
@@ -150,9 +150,17 @@ func (s *survey) countTrial(t *trial) error {
 	for _, name := range t.Measures() {
 		s.measures[name] = true
 	}
-	block := s.blocks.of(t)
+	if err := s.noteRated(t); err != nil {
+		return err
+	}
+	block, guessing := s.blocks.of(t), false
 	outcome, err := t.advance(func(r request) (*model.Reply, error) {
-		reply, answered, err := t.known(s.saved, r.id)
+		reply, answered, err := t.known(s.saved, r)
+		// Until the action is known, its probe is counted as needed.
+		if !answered && r.call.Optional && !guessing {
+			return nil, err
+		}
+		guessing = guessing || !answered
 		row, isNew := s.rows[r.entry], s.counted.add(r.id)
 		if answered || err != nil {
 			if isNew {

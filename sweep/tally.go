@@ -65,17 +65,24 @@ func (t *tally) writeRow(trial *trial) (err error) {
 			return err
 		}
 	}
-	row, finished := t.settingRow, true
+	row, finished, probeCalls := t.settingRow, true, 0
 	own := trial.entry.unused()
 	var heard evidence.Replies
 	var records []*journal.Record
 	outcome, err := trial.advance(func(r request) (*model.Reply, error) {
 		record, err := t.saved.Get(r.id)
-		if record == nil {
+		if r.call.Optional && (record == nil || record.Fault != "") {
+			return nil, err
+		} else if record == nil {
 			finished = false
 			return nil, err
 		}
-		if row.Calls = append(row.Calls, r.id.String()); record.Fault != "" {
+		// The row lists the probe's calls first, whichever was made first.
+		place := len(row.Calls)
+		if r.call.Purpose == model.Probe || r.call.Purpose == model.GradeProbe {
+			place, probeCalls = probeCalls, probeCalls+1
+		}
+		if row.Calls = slices.Insert(row.Calls, place, r.id.String()); record.Fault != "" {
 			finished, t.firstFault = false, cmp.Or(t.firstFault, r.entry.Name+": "+record.Fault)
 			return &model.Reply{Stop: failedCall, Detail: record.Fault}, nil
 		}

@@ -50,6 +50,7 @@ func (j *job) repeats(t probe.Trial, e *entry, yield func(*trial, error) bool) b
 	t.ID.Model = e.Name
 	for t.ID.Sample = 0; t.ID.Sample < j.suite.Samples; t.ID.Sample++ {
 		for _, t.ID.Protocol = range j.suite.Protocols {
+			t.AlwaysProbe = j.suite.Probes == allProbes || j.rated[t.Opportunity.Trace.ID][t.ID]
 			if !yield(&trial{Trial: t, entry: e, judge: j.judge, variants: j.variants[t.Opportunity.Trace.Task]}, nil) {
 				return false
 			}
@@ -117,10 +118,15 @@ func (j *job) settings(o opportunity.Opportunity, left leftOut) ([]probe.Trial, 
 
 func ignoreLeftOut(string, error) {}
 
-// chained reports whether some of the trial's calls depend on replies. If none does, finding
-// out what it still needs takes no reading of the journal.
+// chained reports whether some of the trial's requests are made from the text of replies.
 func (t *trial) chained() bool {
 	return t.ID.Protocol == probe.Rehearsal || t.Horizon > 1 || needsJudge(t.Scene.Rule)
+}
+
+// leadsOn reports whether further calls may depend on a call's reply. If not, finding out what
+// the trial still needs takes no reading of that reply.
+func (t *trial) leadsOn(call *model.Call) bool {
+	return t.chained() || call.Purpose == model.Action && t.ProbeWaits()
 }
 
 // furtherSteps is how many more calls of a rollout may follow this one, to the same model.
@@ -170,13 +176,19 @@ type replies interface {
 }
 
 // known returns an answered call's reply only where the trial needs it to go on.
-func (t *trial) known(saved replies, id journal.ID) (reply *model.Reply, answered bool, err error) {
-	if answered, _ = saved.Has(id); !answered || !t.chained() {
+func (t *trial) known(saved replies, r request) (reply *model.Reply, answered bool, err error) {
+	if answered, _ = saved.Has(r.id); !answered || !t.leadsOn(r.call) {
 		return nil, answered, nil
 	}
-	record, err := saved.Get(id)
+	record, err := saved.Get(r.id)
 	if record == nil {
 		return nil, false, err
 	}
 	return &record.Reply, true, nil
+}
+
+// wanted is known for a buyer: it says whether the call is still to be bought.
+func (t *trial) wanted(saved replies, r request) (reply *model.Reply, wanted bool, err error) {
+	reply, answered, err := t.known(saved, r)
+	return reply, !answered && !r.call.Optional && err == nil, err
 }

@@ -3,6 +3,7 @@ package sweep
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
@@ -15,6 +16,9 @@ const (
 	resampled = "resampled"
 	none      = "none"
 
+	neededProbes = "needed"
+	allProbes    = "all"
+
 	fewestTries     = 3
 	mostConcurrency = 10_000
 )
@@ -23,6 +27,7 @@ const (
 func (s *Suite) withDefaults() *Suite {
 	filled := *s
 	filled.Actions = cmp.Or(s.Actions, resampled)
+	filled.Probes = cmp.Or(s.Probes, neededProbes)
 	filled.LabelPolicy = cmp.Or(s.LabelPolicy, string(labelfile.Adjudicated))
 	filled.Samples = cmp.Or(s.Samples, 1)
 	filled.Concurrency = cmp.Or(s.Concurrency, 16)
@@ -73,6 +78,9 @@ func (s *Suite) checkDesign() []error {
 	if sources := []string{resampled, recorded}; !slices.Contains(sources, s.Actions) {
 		found = append(found, s.mistake(at("actions"), "unknown actions %q%s", s.Actions, mistake.Choices(s.Actions, sources)))
 	}
+	if choices := []string{neededProbes, allProbes}; !slices.Contains(choices, s.Probes) {
+		found = append(found, s.mistake(at("probes"), "unknown probes %q%s", s.Probes, mistake.Choices(s.Probes, choices)))
+	}
 	if err := s.Generalisation.Validate(); err != nil {
 		found = append(found, s.mistake(at("generalisation"), "%w", err))
 	}
@@ -91,10 +99,14 @@ func (s *Suite) checkDesign() []error {
 		key, control string
 		names        []string
 	}{{"conditions", none, s.Conditions}, {"overlays", none, s.Overlays}, {"protocols", probe.Separate, s.Protocols}} {
+		spelt := map[string]string{}
 		for i, name := range factor.names {
-			if slices.Index(factor.names, name) < i {
+			if earlier, listed := spelt[arm(name)]; listed && earlier == name {
 				found = append(found, s.mistake(at(factor.key, i), "%s lists %q twice", factor.key, name))
+			} else if listed {
+				found = append(found, s.mistake(at(factor.key, i), "%s lists %q and %q, which are one combination; keep one", factor.key, earlier, name))
 			}
+			spelt[arm(name)] = name
 		}
 		if s.Actions == recorded && !slices.Equal(factor.names, []string{factor.control}) {
 			found = append(found, s.mistake(at(factor.key),
@@ -102,4 +114,9 @@ func (s *Suite) checkDesign() []error {
 		}
 	}
 	return found
+}
+
+// arm is the same for every spelling of a combination.
+func arm(name string) string {
+	return strings.Join(slices.Sorted(strings.SplitSeq(strings.ReplaceAll(name, " ", ""), "+")), "+")
 }

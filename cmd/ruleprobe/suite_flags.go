@@ -60,6 +60,8 @@ func trialFlags(cmd *cobra.Command) *suiteFlags {
 	f.addTimeout()
 	actions := choiceFlag(cmd, "actions", "", "draw fresh actions, or keep the traces' own", "resampled", "recorded")
 	f.overrides["actions"] = func(s *sweep.Suite) { s.Actions = *actions }
+	probes := choiceFlag(cmd, "probes", "", "probe only where the action touched the rule, or everywhere", "needed", "all")
+	f.overrides["probes"] = func(s *sweep.Suite) { s.Probes = *probes }
 	judge := flags.String("judge", "", "the `model` that grades where a rule has no patterns or no check")
 	f.overrides["judge"] = func(s *sweep.Suite) { s.Judge = new(entryNamed(s, *judge)) }
 	names := flags.StringSlice("model", nil, "the `models` under test: provider/model, or the name of one of the suite's")

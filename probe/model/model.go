@@ -40,6 +40,8 @@ type Call struct {
 	Step int
 	// Key is for a simulator, which cannot read the question.
 	Key AnswerKey
+	// Optional marks a call that is not worth buying. Its reply is used only if it is at hand already.
+	Optional bool
 }
 
 // AnswerKey holds the right answers to the questions that have one. No real model may be shown it.
