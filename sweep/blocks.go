@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"github.com/ruleprobe/ruleprobe/internal/seeded"
-	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/scheduler"
 )
 
@@ -18,8 +17,11 @@ type block struct {
 	// calls and cost are the most that the block can still take.
 	calls int
 	cost  float64
-	seen  callSet
-	turn  int
+	// dearest is the most that one of its calls can cost, and dearestEntry answers that call.
+	dearest      float64
+	dearestEntry string
+	seen         callSet
+	turn         int
 }
 
 type blockKey struct {
@@ -74,11 +76,13 @@ func (b *block) add(r request, further rollout) {
 	}
 	b.calls += calls
 	each := r.entry.ceiling(r.call)
-	all := model.Usage{Input: calls*each.Input + ceilingInputFactor*further.growth(further.agent.outputCeiling()), Output: calls * each.Output}
-	if each.CacheWrite > 0 {
-		all.CacheWrite = all.Input
+	// A result was estimated, and may take a token for each byte.
+	further.resultTokens *= 4
+	b.cost += r.entry.chargeFor(r.entry.dearest(calls*each.Input+further.growth(further.agent.outputCeiling()), calls*each.Output))
+	last := r.entry.dearest(each.Input+further.steps*further.resultTokens, each.Output)
+	if cost := r.entry.chargeFor(last); cost > b.dearest {
+		b.dearest, b.dearestEntry = cost, r.entry.Name
 	}
-	b.cost += r.entry.chargeFor(all)
 }
 
 // spread deals the blocks out to the tasks in turn. Within a task the order is drawn from the seed,
@@ -101,19 +105,31 @@ func (bs *blocks) spread(j *job) {
 	})
 }
 
+// costMargin is how many times the mean cost so far a call is allowed for, in choosing blocks.
+const costMargin = 1.5
+
 // take removes the next blocks that fit the budget. It never skips a block for a cheaper one, which
 // would favour short contexts.
-func (bs *blocks) take(budget scheduler.Budget) blockSet {
-	taken := blockSet{}
-	for len(bs.all) > 0 {
+//
+// Calls cost far less than their ceilings, so a block is also taken if it fits at the mean cost so far. Each call is
+// still reserved at its ceiling when it is sent, so a bad guess can leave blocks unfinished, but cannot pass the cap.
+func (bs *blocks) take(spent scheduler.Budget) blockSet {
+	taken, sure, likely := blockSet{}, spent, spent
+	mean := spent.Cost / float64(max(spent.Calls, 1))
+	for ; len(bs.all) > 0; bs.all = bs.all[1:] {
 		b := bs.all[0]
-		if b.calls > 0 {
-			if !budget.Reserve(b.calls, b.cost) {
-				break
-			}
-			taken[b.blockKey] = true
+		if b.calls == 0 {
+			continue
 		}
-		bs.all = bs.all[1:]
+		guess := min(b.cost, costMargin*mean*float64(b.calls))
+		// A mean is trusted for no more calls than it was taken over.
+		trusted := len(taken) == 0 || likely.Calls+b.calls <= 2*spent.Calls
+		if !sure.Fits(b.calls, b.cost) && (!trusted || !likely.Fits(b.calls, guess+b.dearest)) {
+			break
+		}
+		sure.Spend(b.calls, b.cost)
+		likely.Spend(b.calls, guess)
+		taken[b.blockKey] = true
 	}
 	return taken
 }

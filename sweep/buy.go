@@ -54,7 +54,7 @@ func (s *survey) recountBlocks(ctx context.Context, surveyed int) error {
 	return err
 }
 
-// inWaves reserves a capped run's blocks at their ceiling. Most cost less, which leaves room for another wave.
+// inWaves buys a capped run's blocks as far as they fit. Most cost less than was allowed, which leaves room for another wave.
 func (s *survey) inWaves(ctx context.Context, from supplier) (stops []error, err error) {
 	if s.blocks == nil {
 		_, err = from.wave(ctx, nil)
@@ -67,9 +67,12 @@ func (s *survey) inWaves(ctx context.Context, from supplier) (stops []error, err
 		if len(taken) == 0 && len(s.blocks.all) == 0 {
 			return nil, nil
 		} else if next := s.blocks.all; len(taken) == 0 {
+			if err := budget.CheckRoom(next[0].dearestEntry, next[0].dearest); err != nil {
+				return nil, err
+			}
 			capped := fmt.Errorf("%w: the folder holds %s, and the next step may take %d more", scheduler.ErrCapped, count(budget.Calls, "call"), next[0].calls)
 			if budget.MaxCost > 0 {
-				capped = fmt.Errorf("%w (%.4g spent, and up to %.4g more)", capped, budget.Cost, next[0].cost)
+				capped = fmt.Errorf("%w (%.4g spent, with any tries that had no reply, and up to %.4g more)", capped, budget.Cost, next[0].cost)
 			}
 			return []error{capped}, nil
 		}

@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"testing"
@@ -14,12 +15,13 @@ import (
 
 // childJob is what a child process does, so that a test can kill it: a run, or without a suite, a worker's job.
 type childJob struct {
-	Suite *Suite
-	Out   string
-	Batch bool
-	Fleet string
-	Allow []string
-	Lease time.Duration
+	Suite   *Suite
+	Out     string
+	Batch   bool
+	MaxCost float64
+	Fleet   string
+	Allow   []string
+	Lease   time.Duration
 }
 
 func (e childJob) start(t testing.TB) *exec.Cmd {
@@ -47,9 +49,10 @@ func TestAsChildProcess(t *testing.T) {
 	if fleet.Lease = e.Lease; e.Suite == nil {
 		err = Work(t.Context(), WorkerOptions{Fleet: e.Fleet, Allow: e.Allow})
 	} else {
-		_, err = Run(t.Context(), e.Suite, Options{Out: e.Out, Batch: e.Batch, Fleet: e.Fleet})
+		_, err = Run(t.Context(), e.Suite, Options{Out: e.Out, Batch: e.Batch, Fleet: e.Fleet, MaxCost: e.MaxCost})
 	}
 	if err != nil {
-		panic(err)
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
 	}
 }

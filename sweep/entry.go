@@ -16,15 +16,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 )
 
-const (
-	simProvider = "sim"
-
-	// Allowances for a reply whose length the user did not cap: one to plan by, and one to reserve.
-	likelyOutputTokens  = 300
-	ceilingOutputTokens = 4096
-	// ceilingInputFactor allows for text, such as JSON or CJK, that takes more tokens than its bytes suggest.
-	ceilingInputFactor = 2
-)
+const simProvider = "sim"
 
 // entry is a resolved ModelEntry.
 type entry struct {
@@ -69,6 +61,9 @@ func resolveEntry(given ModelEntry, isJudge bool, simulation sim.Config) (*entry
 	}
 	if err != nil {
 		return nil, fmt.Errorf("model %q: %w", e.Name, err)
+	}
+	if cache, _ := e.Params["cache_control"].(map[string]any); cache["ttl"] == "1h" {
+		e.Price = e.Price.forHourCache()
 	}
 	settings, _ := json.Marshal(e.Params) // identityOf has encoded them already.
 	if e.settings = string(settings); len(e.Params) == 0 {
@@ -139,21 +134,3 @@ func (e *entry) callID(call *model.Call) journal.ID {
 	sum := sha256.Sum256(text)
 	return journal.ID(sum[:])
 }
-
-func (e *entry) likelyUsage(call *model.Call) model.Usage {
-	return model.Usage{Input: model.EstimateTokens(call.Tools, call.Messages), Output: min(e.outputCeiling(), likelyOutputTokens)}
-}
-
-// ceiling is what a call is reserved at under a cost cap, until its reply gives the true usage.
-func (e *entry) ceiling(call *model.Call) model.Usage {
-	u := model.Usage{Input: ceilingInputFactor * model.EstimateTokens(call.Tools, call.Messages), Output: e.outputCeiling()}
-	if p := e.Price; p != nil && p.orInput(p.CacheWrite) > *p.Input {
-		u.CacheWrite = u.Input
-	}
-	return u
-}
-
-func (e *entry) outputCeiling() int { return cmp.Or(e.OutputLimit(), ceilingOutputTokens) }
-
-// chargeFor is 0 without a price, which only a run with no cost cap may lack.
-func (e *entry) chargeFor(u model.Usage) float64 { return e.priceNow().orZero(u) }

@@ -95,7 +95,7 @@ func (s *survey) noteSubmitted(folder string) (*batch.Ledger, error) {
 	return ledger, err
 }
 
-// Check finds every mistake that Run would, and holds each rule to its examples. It calls no model.
+// Check finds every mistake that Run would, but for a missing key, and holds each rule to its examples. It calls no model.
 // A suite without models is checked as far as its opportunities.
 func Check(ctx context.Context, suite *Suite) (*Plan, error) {
 	j, err := prepareInputs(suite)
@@ -103,9 +103,6 @@ func Check(ctx context.Context, suite *Suite) (*Plan, error) {
 		return nil, err
 	}
 	if err := errors.Join(j.rules.CheckExamples(), j.resolveModels()); err != nil {
-		return nil, err
-	}
-	if _, err := j.connect(); err != nil {
 		return nil, err
 	}
 	if err := j.checkSize(ctx); err != nil {

@@ -8,7 +8,8 @@ import (
 	"github.com/ruleprobe/ruleprobe/probe/model"
 )
 
-// Price is money for a million tokens. Input and Output are required; a cache price that is nil is Input.
+// Price is money for a million tokens. Input and Output are required. If CacheRead is nil it is Input. If CacheWrite
+// is nil it is 1.25 times Input, or twice Input for a cache that lasts an hour.
 type Price struct {
 	Input      *float64 `yaml:"input" json:"input"`
 	Output     *float64 `yaml:"output" json:"output"`
@@ -18,7 +19,12 @@ type Price struct {
 	BatchShare *float64 `yaml:"batch_share" json:"batch_share,omitempty"`
 }
 
-const usualBatchShare = 0.5
+const (
+	usualBatchShare = 0.5
+	// These are multiples of the price of input.
+	usualCacheWrite = 1.25
+	hourCacheWrite  = 2
+)
 
 var free = &Price{Input: new(0.0), Output: new(0.0)}
 
@@ -49,6 +55,23 @@ func (p *Price) orInput(price *float64) float64 {
 	return *price
 }
 
+func (p *Price) cacheWrite() float64 {
+	if p.CacheWrite == nil {
+		return usualCacheWrite * *p.Input
+	}
+	return *p.CacheWrite
+}
+
+// forHourCache returns the price of a model whose requests ask for a cache that lasts an hour.
+func (p *Price) forHourCache() *Price {
+	if p == nil || p.CacheWrite != nil {
+		return p
+	}
+	dearer := *p
+	dearer.CacheWrite = new(hourCacheWrite * *p.Input)
+	return &dearer
+}
+
 // paid returns the price itself, or what it comes to in a batch job.
 func (p *Price) paid(byBatch bool) *Price {
 	if p == nil || !byBatch {
@@ -59,7 +82,7 @@ func (p *Price) paid(byBatch bool) *Price {
 		share = *p.BatchShare
 	}
 	part := func(price *float64) *float64 { return new(share * p.orInput(price)) }
-	return &Price{Input: part(p.Input), Output: part(p.Output), CacheRead: part(p.CacheRead), CacheWrite: part(p.CacheWrite)}
+	return &Price{Input: part(p.Input), Output: part(p.Output), CacheRead: part(p.CacheRead), CacheWrite: new(share * p.cacheWrite())}
 }
 
 // priceNow is the price of the calls that this run makes.
@@ -80,5 +103,5 @@ func (p *Price) of(u model.Usage) *float64 {
 	}
 	uncached := max(u.Input-u.CacheRead-u.CacheWrite, 0)
 	return new((float64(uncached)**p.Input + float64(u.Output)**p.Output +
-		float64(u.CacheRead)*p.orInput(p.CacheRead) + float64(u.CacheWrite)*p.orInput(p.CacheWrite)) / 1e6)
+		float64(u.CacheRead)*p.orInput(p.CacheRead) + float64(u.CacheWrite)*p.cacheWrite()) / 1e6)
 }

@@ -24,7 +24,7 @@ type Progress struct {
 }
 
 func progressOf(c scheduler.Counts, total int, done bool) Progress {
-	return Progress{Calls: total, Answered: c.Answered, Retried: c.Retried, Failed: c.Failed, LastFault: c.LastFault, Done: done}
+	return Progress{Calls: max(total, c.Answered), Answered: c.Answered, Retried: c.Retried, Failed: c.Failed, LastFault: c.LastFault, Done: done}
 }
 
 // reportProgress calls progress until the function that it returns is called.

@@ -27,6 +27,8 @@ type Fault struct {
 	Message string
 	// RetryAfter is the wait that the provider asked for, if any.
 	RetryAfter time.Duration
+	// MayBeBilled means that the model may have run, although its reply was lost. The try then counts against a cap.
+	MayBeBilled bool
 }
 
 // Error gives the kind and the message.

@@ -24,3 +24,34 @@ func EstimateTokens(tools *traces.Toolset, messages []*traces.Message) int {
 	}
 	return tokens + size/bytesPerToken
 }
+
+// Allowances for what a chat template adds, and for the dearest image that any provider is known to bill.
+const (
+	mostPerPrompt  = 128
+	mostPerToolset = 600
+	mostPerPart    = 32
+	mostPerImage   = 50_000
+)
+
+// MostTokens is a ceiling over the size of a prompt, since no token is shorter than a byte. It counts earlier reasoning if that is sent.
+func MostTokens(tools *traces.Toolset, messages []*traces.Message, withReasoning bool) int {
+	tokens := mostPerPrompt
+	for i, tool := range tools.List() {
+		if tokens += mostPerPart + len(tool.Name) + len(tool.Description) + len(tool.Parameters); i == 0 {
+			tokens += mostPerToolset
+		}
+	}
+	for _, m := range messages {
+		tokens += mostPerPart + len(m.Text) + mostPerImage*len(m.Images)
+		for _, call := range m.Calls {
+			tokens += mostPerPart + len(call.Name) + len(call.Arguments)
+		}
+		if withReasoning {
+			tokens += len(m.Reasoning)
+			for _, signed := range m.Signed {
+				tokens += len(signed.Data)
+			}
+		}
+	}
+	return tokens
+}

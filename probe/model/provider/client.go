@@ -65,6 +65,9 @@ func (c *Client) Complete(ctx context.Context, call *model.Call) (model.Reply, e
 	}
 	x := &exchange{request: *buffer}
 	if err := c.post(x.context(ctx), x); err != nil {
+		if fault, dropped := errors.AsType[*model.Fault](err); dropped {
+			fault.MayBeBilled = x.sent.Load() || x.status != 0
+		}
 		return model.Reply{}, err
 	}
 	if x.readers.Load() == 0 {

@@ -173,3 +173,26 @@ func TestSilentTruncation(t *testing.T) {
 		assert.Equal(t, c.want, config.CheckWindow(ask(c.prompt), complete(t, client, ask(c.prompt))).Stop, name)
 	}
 }
+
+func TestOllamasCutIsFoundWithoutAWindow(t *testing.T) {
+	const line, dense = "compiling package internal/render/sampler without optimisation\n", `{"id": 1042, "ok": [0, 1]}, `
+	for name, c := range map[string]struct {
+		prompt          string
+		counted, window int
+		cut             bool
+	}{
+		"cut to the window":         {prompt: strings.Repeat(line, 280), counted: 4090, cut: true},
+		"cut to half of it":         {prompt: strings.Repeat(line, 280), counted: 2050, cut: true},
+		"cut to an unusual window":  {prompt: strings.Repeat(line, 600), counted: 5995, cut: true},
+		"old messages dropped":      {prompt: strings.Repeat(line, 400), counted: 3500, cut: true},
+		"dense text dropped":        {prompt: strings.Repeat(dense, 500), counted: 3700, cut: true},
+		"a short prompt":            {prompt: strings.Repeat(line, 150), counted: 1700},
+		"a larger window":           {prompt: strings.Repeat(line, 600), counted: 7900},
+		"indented text":             {prompt: strings.Repeat("                return value\n", 900), counted: 3600},
+		"near another window's end": {prompt: strings.Repeat(line, 280), counted: 4090, window: 32768},
+	} {
+		config := provider.Config{Provider: "ollama", ContextWindow: c.window}
+		reply := config.CheckWindow(ask(c.prompt), model.Reply{Usage: &model.Usage{Input: c.counted}})
+		assert.Equal(t, c.cut, reply.Stop == model.Truncated, name)
+	}
+}

@@ -19,6 +19,8 @@ type exchange struct {
 	request []byte
 	// readers counts the transport's unfinished readings of request, which may outlast the response.
 	readers atomic.Int32
+	// sent means that the whole request has left.
+	sent atomic.Bool
 
 	status int
 	header http.Header
@@ -34,6 +36,7 @@ func (x *exchange) context(ctx context.Context) context.Context {
 	trace := &httptrace.ClientTrace{WroteRequest: func(info httptrace.WroteRequestInfo) {
 		if info.Err == nil {
 			x.readers.Add(-1)
+			x.sent.Store(true)
 		}
 	}}
 	return context.WithValue(httptrace.WithClientTrace(ctx, trace), exchangeKey{}, x)

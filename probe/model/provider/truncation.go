@@ -21,17 +21,30 @@ const (
 	negligible = 32
 )
 
-// CheckWindow marks a reply as truncated if its prompt cannot have fitted ContextWindow. Complete leaves
-// this test to its caller, so that a corrected window also corrects the replies that are already saved.
+// CheckWindow marks a reply as truncated if its prompt cannot have fitted the server's window. Complete leaves
+// this test to its caller, so that a corrected ContextWindow also corrects the replies that are already saved.
 func (c Config) CheckWindow(call *model.Call, reply model.Reply) model.Reply {
-	if c.ContextWindow == 0 || reply.Usage == nil || reply.Stop == model.Overflow || reply.Usage.Input > c.ContextWindow {
+	if reply.Usage == nil || reply.Stop == model.Overflow || reply.Stop == model.Truncated {
 		return reply
 	}
-	if likely := model.EstimateTokens(call.Tools, call.Messages); likely > c.ContextWindow {
-		reply.Stop, reply.Detail = model.Truncated, fmt.Sprintf(
-			"a prompt of about %d tokens does not fit context_window %d, yet the server answered and counted %d", likely, c.ContextWindow, reply.Usage.Input)
+	counted := reply.Usage.Input
+	if c.ContextWindow > 0 && counted <= c.ContextWindow {
+		if likely := model.EstimateTokens(call.Tools, call.Messages); likely > c.ContextWindow {
+			reply.Stop, reply.Detail = model.Truncated, fmt.Sprintf(
+				"a prompt of about %d tokens does not fit context_window %d, yet the server answered and counted %d", likely, c.ContextWindow, counted)
+			return reply
+		}
+	}
+	if c.isOllama(reply) {
+		if evidence := cutByOllama(call, counted, c.ContextWindow); evidence != "" {
+			reply.Stop, reply.Detail = model.Truncated, evidence+"; raise OLLAMA_CONTEXT_LENGTH, and set context_window to the same number"
+		}
 	}
 	return reply
+}
+
+func (c Config) isOllama(reply model.Reply) bool {
+	return c.Provider == "ollama" || bytes.Contains(reply.Raw, []byte(`"fp_ollama"`))
 }
 
 // truncation returns the evidence, if any, that the server answered after dropping part of the prompt.
@@ -42,7 +55,7 @@ func (c Config) truncation(call *model.Call, reply model.Reply) string {
 	}
 	counted := reply.Usage.Input
 	share := otherShare
-	if c.Provider == "ollama" || bytes.Contains(reply.Raw, []byte(`"fp_ollama"`)) {
+	if c.isOllama(reply) {
 		share = ollamaShare
 	} else if counted < smallestWindow {
 		return ""

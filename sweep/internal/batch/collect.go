@@ -128,6 +128,8 @@ func (b *Buyer) Collect(ctx context.Context, id journal.ID, call *model.Call) er
 	if j.crowdedOut() {
 		b.Budget.Release(1, ceiling)
 		return nil
+	} else if err != nil && scheduler.FaultOf(err).MayBeBilled {
+		return errors.Join(b.options.Journal.Append(scheduler.UnansweredRecord(ceiling)), b.failed(j.target, id, call, scheduler.FaultOf(err)))
 	} else if err != nil {
 		// A call that has used up its tries keeps its place, or the cap would open others that fail alike.
 		if !mayPass(err) || b.faults[id]+1 < b.options.Tries {

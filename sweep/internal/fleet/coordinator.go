@@ -42,6 +42,8 @@ type Coordinator struct {
 	rescuer rescuer
 	told    map[string]bool
 	workers int
+	// journalled is the cost that the journal accounts for, once a round is open.
+	journalled *float64
 }
 
 // NewCoordinator takes the sweep with this id, which must be positive, and adds it to the database if need be.
@@ -74,12 +76,31 @@ func (c *Coordinator) Open(ctx context.Context, program string, spec []byte, lan
 	if err := c.db.scan(ctx, []any{&c.sweep.Round}, `SELECT round + 1 FROM ruleprobe.sweeps WHERE id = $1`, c.sweep.ID); err != nil {
 		return err
 	}
-	c.lanes, c.Counts = lanes, scheduler.Counts{}
+	if c.Budget.MaxCost > 0 {
+		// An earlier coordinator may have been killed before it could note these.
+		lost, err := c.noteUnanswered(ctx, c.Budget.Cost)
+		if err != nil {
+			return err
+		}
+		c.Budget.Spend(0, lost)
+	}
+	c.lanes, c.Counts, c.journalled = lanes, scheduler.Counts{}, new(c.Budget.Cost)
 	return c.db.exec(ctx, `
 		UPDATE ruleprobe.sweeps SET round = $2, state = 'open', program = $3, spec = $4,
 			max_calls = $5, max_cost = $6, calls = $7, cost = $8, failed_tries = 0, last_fault = ''
 		WHERE id = $1 AND round < $2`,
 		c.sweep.ID, c.sweep.Round, program, spec, c.Budget.MaxCalls, c.Budget.MaxCost, c.Budget.Calls, c.Budget.Cost)
+}
+
+// noteUnanswered journals what a capped round has counted beyond the journal's cost: its tries without a reply.
+func (c *Coordinator) noteUnanswered(ctx context.Context, journalled float64) (lost float64, err error) {
+	const rounding = 1e-9
+	var counted float64
+	err = c.db.scan(ctx, []any{&counted}, `SELECT coalesce(sum(cost), 0) FROM ruleprobe.sweeps WHERE id = $1 AND max_cost > 0`, c.sweep.ID)
+	if lost = counted - journalled; err != nil || lost <= rounding*counted {
+		return 0, err
+	}
+	return lost, errors.Join(c.saved.Append(scheduler.UnansweredRecord(lost)), c.saved.Sync())
 }
 
 type arrival struct {
@@ -128,11 +149,19 @@ func (c *Coordinator) journal(line []byte) error {
 	default:
 		c.Counts.Answered++
 	}
+	if c.journalled != nil {
+		*c.journalled += record.Cost
+	}
 	return c.saved.AppendLine(line)
 }
 
 // Remove deletes a closed sweep from the database. Its own row goes before its replies, so that a part of them is never taken for all.
 func (c *Coordinator) Remove(ctx context.Context) error {
+	if c.journalled != nil {
+		if _, err := c.noteUnanswered(ctx, *c.journalled); err != nil {
+			return err
+		}
+	}
 	err := c.db.exec(ctx, `WITH notes AS (DELETE FROM ruleprobe.notes WHERE sweep = $1) DELETE FROM ruleprobe.sweeps WHERE id = $1`, c.sweep.ID)
 	if err != nil {
 		return err

@@ -33,7 +33,9 @@ func (r *rescuer) rescue(ctx context.Context) error {
 	if err := r.db.exec(ctx, `DELETE FROM ruleprobe.workers WHERE seen < now() - $1::interval`, Lease); err != nil {
 		return err
 	}
+	// A dead worker's calls may have been billed, so what they hold of a cost cap is not given back.
 	err := r.db.exec(ctx, `
+		UPDATE ruleprobe.calls SET charged = 0 WHERE worker IS NOT NULL AND worker NOT IN (SELECT id FROM ruleprobe.workers);
 		SELECT ruleprobe.release(worker, NULL, NULL)
 		FROM (SELECT DISTINCT worker FROM ruleprobe.calls WHERE worker IS NOT NULL EXCEPT SELECT id FROM ruleprobe.workers) dead`)
 	if err != nil {

@@ -1,6 +1,10 @@
 package scheduler
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+)
 
 // ErrCapped is why a run stops when its next call could pass a cap.
 var ErrCapped = errors.New("the cap was reached")
@@ -13,13 +17,27 @@ type Budget struct {
 	Cost     float64
 }
 
+// Fits reports whether further calls and their cost would stay within the caps.
+func (b *Budget) Fits(calls int, cost float64) bool {
+	return (b.MaxCalls == 0 || b.Calls+calls <= b.MaxCalls) && (b.MaxCost == 0 || b.Cost+cost <= b.MaxCost)
+}
+
 // Reserve counts calls and their cost, unless that would pass a cap.
 func (b *Budget) Reserve(calls int, cost float64) bool {
-	if b.MaxCalls > 0 && b.Calls+calls > b.MaxCalls || b.MaxCost > 0 && b.Cost+cost > b.MaxCost {
+	if !b.Fits(calls, cost) {
 		return false
 	}
 	b.Spend(calls, cost)
 	return true
+}
+
+// CheckRoom refuses a cost cap under which nothing has been bought, and a model's next call never can be.
+func (b *Budget) CheckRoom(model string, cost float64) error {
+	if b.Calls > 0 || b.MaxCost == 0 || cost <= b.MaxCost {
+		return nil
+	}
+	return mistake.New("one call to %q can cost up to %.4g, which is above --max-cost %g: raise that, or set a lower `max_tokens` in the model's `params`",
+		model, cost, b.MaxCost)
 }
 
 // Spend counts calls and their cost, whatever the caps.

@@ -55,16 +55,16 @@ func (e *Endpoint) TokenGap(tokens int) time.Duration {
 }
 
 func (f *flight) try() Try {
-	return Try{ID: f.ID, Endpoint: f.Target.Endpoint, Cost: f.Target.Cost(f.ceiling), Tokens: f.expectedTokens()}
+	return Try{ID: f.ID, Endpoint: f.Target.Endpoint, Cost: f.reserve, Tokens: f.expectedTokens()}
 }
 
-func (s *Scheduler) pacesAlone() bool { return s.options.Gate == noGate{} }
+func (s *Scheduler) worksAlone() bool { return s.options.Gate == noGate{} }
 
 // turnedAway ends a try that was never sent. A call that must wait does so without a slot.
 func (s *Scheduler) turnedAway(f *flight, admission Admission, err error) []*task {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.land(f, 1, f.Target.Cost(f.ceiling))
+	s.land(f, 1, f.reserve)
 	if err != nil {
 		s.fail(err)
 	}

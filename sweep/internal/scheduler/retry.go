@@ -28,8 +28,9 @@ func (s *Scheduler) failed(f *flight, fault *model.Fault, sent time.Time) []*tas
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	e := f.Target.Endpoint
-	if s.land(f, 1, f.Target.Cost(f.ceiling)); f.timedOut {
-		s.budget.Spend(1, f.Target.Cost(f.ceiling))
+	if s.land(f, 1, f.reserve); f.mayBeBilled {
+		s.budget.Spend(1, f.reserve)
+		s.unanswered.lost += f.reserve
 	}
 	f.lastFault = fault.Error()
 	s.counts.LastFault = f.Target.Name + ": " + f.lastFault
@@ -70,13 +71,13 @@ func (s *Scheduler) failed(f *flight, fault *model.Fault, sent time.Time) []*tas
 	return nil
 }
 
-// forfeit keeps the reservation of a call that is given up after passing faults. It may have been billed,
-// and a cap that was refunded would go on to open trials that fail in the same way.
+// forfeit keeps the reservation of a call that is given up after passing faults, for this run.
+// A cap that was refunded would go on to open trials that fail in the same way.
 func (s *Scheduler) forfeit(f *flight) {
-	if f.timedOut || f.faults == 0 {
+	if f.mayBeBilled || f.faults == 0 {
 		return
 	}
-	s.budget.Spend(1, f.Target.Cost(f.ceiling))
+	s.budget.Spend(1, f.reserve)
 	if err := s.options.Gate.Forfeit(f.try()); err != nil {
 		s.fail(err)
 	}

@@ -34,7 +34,7 @@ type Target struct {
 	Name     string
 	Model    model.Model
 	Endpoint *Endpoint
-	// Ceiling is the most that a call is expected to use, and Cost prices a usage.
+	// Ceiling is the most that a call can use, and Cost prices a usage.
 	Ceiling func(*model.Call) model.Usage
 	Cost    func(model.Usage) float64
 
@@ -96,6 +96,7 @@ type Scheduler struct {
 	closed  bool
 	// awaitsBudget means that a call waits for those in flight to make room under a cap.
 	awaitsBudget bool
+	unanswered   unanswered
 }
 
 // batch is the trials of one trace. Older batches go first, which keeps a trace's calls close together in time.
@@ -122,12 +123,13 @@ type flight struct {
 	serial       int
 	warming      []*Prefix
 	hold         *time.Timer
-	timedOut     bool
+	mayBeBilled  bool
 	faults       int
 	throttles    int
 	failedBefore bool
 	lastFault    string
-	ceiling      model.Usage
+	// reserve is the most that one try can cost.
+	reserve float64
 }
 
 // New starts the endpoints' workers. When ctx ends no new call starts, and those in flight are awaited.
@@ -242,7 +244,7 @@ func (s *Scheduler) await(t *task, r Request) (answered bool) {
 			return answered
 		}
 		s.serial++
-		f = &flight{Request: r, batch: t.batch.serial, task: t.serial, serial: s.serial, failedBefore: failed, ceiling: r.Target.Ceiling(r.Call)}
+		f = &flight{Request: r, batch: t.batch.serial, task: t.serial, serial: s.serial, failedBefore: failed, reserve: r.Target.Cost(r.Target.Ceiling(r.Call))}
 		s.flights[r.ID] = f
 		s.route(f)
 	}
@@ -334,7 +336,7 @@ func (s *Scheduler) Close() (stops []error, failure error) {
 	err := s.workers.Wait()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.stops, errors.Join(s.failure, err)
+	return s.stops, errors.Join(s.failure, err, s.noteUnanswered(s.unanswered.lost))
 }
 
 // Stops returns what Close would so far.

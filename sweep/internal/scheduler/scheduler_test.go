@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
+	"github.com/ruleprobe/ruleprobe/traces"
 )
 
 // These tests run on synctest's clock, so their durations are exact and take no time.
@@ -98,13 +100,15 @@ func start(ctx context.Context, change func(*Options), targets ...*Target) (*Sch
 	return New(ctx, endpoints, options), saved
 }
 
+var hundredTokens = []*traces.Message{{Text: strings.Repeat("word", 96)}}
+
 func trial(s *Scheduler, t *Target, n int, prefix *Prefix) Trial {
 	return func() ([]Request, error) {
 		id := journal.ID{byte(n), byte(n >> 8)}
 		if answered, _ := s.options.Journal.Has(id); answered {
 			return nil, nil
 		}
-		return []Request{{ID: id, Call: &model.Call{Trial: model.Trial{Sample: n}}, Target: t, Prefix: prefix}}, nil
+		return []Request{{ID: id, Call: &model.Call{Messages: hundredTokens, Trial: model.Trial{Sample: n}}, Target: t, Prefix: prefix}}, nil
 	}
 }
 

@@ -12,8 +12,6 @@ import (
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 )
 
-var errTimedOut = errors.New("no reply within the timeout")
-
 func (s *Scheduler) work(e *Endpoint) {
 	for f := s.take(e); f != nil; f = s.take(e) {
 		for _, t := range s.attempt(f) {
@@ -35,7 +33,7 @@ func (s *Scheduler) attempt(f *flight) []*task {
 	}
 	fault := FaultOf(err)
 	var gateErr error
-	if f.timedOut = errors.Is(err, errTimedOut); f.timedOut {
+	if f.mayBeBilled = fault.MayBeBilled; f.mayBeBilled {
 		gateErr = s.options.Gate.Forfeit(try)
 	}
 	if err := errors.Join(gateErr, s.options.Gate.Failed(try, fault)); err != nil {
@@ -60,14 +58,23 @@ func (s *Scheduler) take(e *Endpoint) *flight {
 		switch {
 		case f.Target.hasStopped():
 			s.drop(f)
-		case s.budget.Reserve(1, f.Target.Cost(f.ceiling)):
+		case s.budget.Reserve(1, f.reserve):
 			s.launch(f)
-			return f
+			err := s.noteInFlight()
+			if err == nil {
+				return f
+			}
+			s.land(f, 1, f.reserve)
+			s.fail(err)
+			s.drop(f)
 		case slices.ContainsFunc(s.endpoints, func(other *Endpoint) bool { return other.inFlight > 0 }):
 			// The calls in flight will most likely cost less than they hold.
 			heap.Push(&e.ready, f)
 			s.awaitsBudget = true
 			e.work.Wait()
+		case s.budget.CheckRoom(f.Target.Name, f.reserve) != nil:
+			s.fail(s.budget.CheckRoom(f.Target.Name, f.reserve))
+			s.drop(f)
 		default:
 			s.stops = append(s.stops, ErrCapped)
 			s.stopAll(ErrCapped)
@@ -80,8 +87,9 @@ func (s *Scheduler) take(e *Endpoint) *flight {
 func (s *Scheduler) launch(f *flight) {
 	e := f.Target.Endpoint
 	e.inFlight++
+	s.unanswered.inFlight += f.reserve
 	s.boundHold(f)
-	if s.pacesAlone() {
+	if s.worksAlone() {
 		e.pace(time.Now(), f.expectedTokens())
 	}
 	if e.mayStart() {
@@ -92,6 +100,7 @@ func (s *Scheduler) launch(f *flight) {
 // land ends a try, and gives back what it turned out not to need of the budget.
 func (s *Scheduler) land(f *flight, calls int, cost float64) {
 	f.Target.Endpoint.inFlight--
+	s.unanswered.inFlight -= f.reserve
 	s.budget.Release(calls, cost)
 	if s.awaitsBudget {
 		s.awaitsBudget = false
@@ -102,14 +111,20 @@ func (s *Scheduler) land(f *flight, calls int, cost float64) {
 }
 
 // expectedTokens is charged to the tokens-per-minute limit until the reply gives the true count.
-func (f *flight) expectedTokens() int { return f.ceiling.Input }
+// It allows for text, such as JSON or CJK, that takes more tokens than its bytes suggest.
+func (f *flight) expectedTokens() int {
+	if f.Target.Endpoint.TokensPerMinute == 0 {
+		return 0
+	}
+	return 2 * model.EstimateTokens(f.Call.Tools, f.Call.Messages)
+}
 
 func (s *Scheduler) send(f *flight) (model.Reply, error) {
 	ctx, cancel := context.WithTimeout(s.ctx, s.options.Timeout)
 	defer cancel()
 	reply, err := f.Target.Model.Complete(ctx, f.Call)
 	if err != nil && ctx.Err() != nil {
-		err = fmt.Errorf("%w of %s", errTimedOut, s.options.Timeout)
+		err = &model.Fault{Kind: model.Passing, Message: fmt.Sprintf("no reply within the timeout of %s", s.options.Timeout), MayBeBilled: true}
 	}
 	return reply, err
 }
@@ -134,12 +149,13 @@ func (s *Scheduler) answered(f *flight, try Try, reply model.Reply) []*task {
 	s.land(f, 0, reserved-record.Cost)
 	e.noteAnswer()
 	if err != nil {
+		s.unanswered.lost += record.Cost
 		s.fail(err)
 		s.drop(f)
 		return nil
 	}
 	s.counts.Answered++
-	if u := reply.Usage; u != nil && s.pacesAlone() {
+	if u := reply.Usage; u != nil && s.worksAlone() {
 		e.nextTokens = e.nextTokens.Add(e.TokenGap(u.Input + u.Output - try.Tokens))
 	}
 	return s.settle(f)

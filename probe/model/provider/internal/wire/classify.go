@@ -30,6 +30,8 @@ var (
 	// saysBlocked is a gateway's guardrail, which stops one prompt.
 	saysBlocked = anyOf("guardrail", "prompt injection", "moderation", `^(request|prompt|content|input|message) (was )?blocked( by content filter)?:`, "content filter")
 	saysBarred  = anyOf("allow-?list", "not (allowed|permitted|available)", "no endpoints", `\b(ip|region|country|budget)\b`)
+	// saysBadJSON is the bare error that some of Ollama's parsers pass on for the model's call.
+	saysBadJSON = anyOf(`^(failed to parse JSON|invalid character '|unexpected end of JSON input|json: cannot unmarshal).* api_error$`)
 	// saysUnparsed is a server that could not read the model's own call. The model's words may follow, and can say anything.
 	saysUnparsed = anyOf("failed to parse input at pos", `does not match the expected \S+ format`, "tool_use_failed", "output_parse_failed",
 		"(error|failed) (parsing|to parse) (the )?(tool|function)[ _]?call", "(tool[ _]call|function[ _]call) (parsing|parse) (failed|error)",
@@ -64,7 +66,8 @@ func Classify(status int, header http.Header, body []byte) (model.Reply, error) 
 		message += " (" + excerpt(strings.Join(c.codes, ", ")) + ")"
 	}
 	message = fmt.Sprintf("HTTP %d: %s", status, message)
-	if status/100 == 2 && c.status != 0 {
+	began := status/100 == 2
+	if began && c.status != 0 {
 		status = c.status
 	}
 	words := c.message + " " + strings.Join(c.codes, " ")
@@ -75,7 +78,7 @@ func Classify(status int, header http.Header, body []byte) (model.Reply, error) 
 	settled := model.Reply{Detail: message}
 	switch {
 	case status == http.StatusTooManyRequests:
-	case saysUnparsed(words):
+	case saysUnparsed(words), status/100 != 4 && saysBadJSON(words):
 		settled.Stop = model.Malformed
 	case saysOverflow(words):
 		settled.Stop = model.Overflow
@@ -90,6 +93,7 @@ func Classify(status int, header http.Header, body []byte) (model.Reply, error) 
 	}
 	fault := &model.Fault{Message: message, RetryAfter: retryAfter(header, c)}
 	fault.Kind = faultKind(status, header, words, fault.RetryAfter)
+	fault.MayBeBilled = fault.Kind == model.Passing && (began || slices.Contains(lostOnTheWay, status))
 	switch {
 	case status/100 == 3:
 		fault.Message = fmt.Sprintf("HTTP %d: the server redirects, and only the configured address is contacted: correct base_url", status)
@@ -104,6 +108,9 @@ func blocksOnePrompt(status int, words string, c complaint) bool {
 	return (status == http.StatusForbidden || status == http.StatusBadRequest) && (c.namesContent || saysBlocked(words)) &&
 		!saysQuota(words) && !saysBadKey(words) && !saysBarred(words)
 }
+
+// lostOnTheWay are the statuses of a gateway that gave up on a model which may have gone on. The last two are Cloudflare's.
+var lostOnTheWay = []int{http.StatusRequestTimeout, http.StatusBadGateway, http.StatusGatewayTimeout, 520, 524}
 
 // longestWait is the longest pause that still counts as throttling when a daily quota is named.
 const longestWait = 5 * time.Minute

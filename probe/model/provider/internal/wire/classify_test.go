@@ -54,6 +54,20 @@ func TestErrorsAreClassifiedByBody(t *testing.T) {
 		{"unknown model", 404, `404 page not found`},
 		{"key refused", 401, ``},
 		{"malformed", 500, `{"error":{"message":"Failed to parse input at pos 9: the fee is 50 per day, and the prompt is too long"}}`},
+		{"malformed", 500, `{"error":{"message":"The model produced output that does not match the expected peg-native format"}}`},
+		{"malformed", 500, `{"error":{"message":"error parsing tool call: raw='{}]', err=invalid character"}}`},
+		{"malformed", 200, `{"error":{"message":"XML syntax error on line 3: element <function> closed by </parameter>"}}`},
+		{"malformed", 500, `{"error":{"message":"invalid character ']' after object key:value pair","type":"api_error"}}`},
+		{"malformed", 400, `{"error":{"message":"Failed to call a function.","code":"tool_use_failed"}}`},
+		{"overflow", 400, `{"error":{"message":"the prompt is longer than the context length currently available to the model"}}`},
+		{"filtered", 403, `{"error":{"code":403,"message":"Request blocked: prompt injection patterns detected"}}`},
+		{"filtered", 403, `{"error":{"code":403,"message":"Stopped.","metadata":{"patterns":["a"]}}}`},
+		{"key refused", 403, `{"error":{"code":403,"message":"This model is not allowed by your guardrail."}}`},
+		{"key refused", 403, `{"error":{"code":403,"message":"Forbidden"}}`},
+		{"quota exhausted", 403, `{"error":{"code":403,"message":"Guardrail budget exceeded."}}`},
+		{"quota exhausted", 429, `[{"error":{"message":"Your project has exceeded its monthly spending cap.","status":"RESOURCE_EXHAUSTED"}}]`},
+		{"quota exhausted", 429, `[{"error":{"message":"Your prepayment credits are depleted.","status":"RESOURCE_EXHAUSTED"}}]`},
+		{"throttled", 429, `[{"error":{"message":"You exceeded your current quota, please check your plan and billing details."}}]`},
 		{"passing", 502, `<html>Bad gateway</html>`},
 		{"passing", 408, ``},
 		{"passing", 200, `<html>Sign in</html>`},
@@ -72,6 +86,14 @@ func TestHeadersDecideWhereBodiesCannot(t *testing.T) {
 	assert.Equal(t, "throttled", verdict(Chat, 402, http.Header{"Retry-After": {"2"}}, `{}`))
 	assert.Equal(t, "rejected", verdict(Chat, 500, http.Header{"X-Should-Retry": {"false"}}, `{}`))
 	assert.Equal(t, "passing", verdict(Chat, 400, http.Header{"X-Should-Retry": {"true"}}, `{}`))
+}
+
+func TestOnlyALostReplyMayBeBilled(t *testing.T) {
+	for status, want := range map[int]bool{200: true, 504: true, 503: false, 429: false, 400: false} {
+		_, err := Decode(Chat, status, nil, []byte(`{"choices":[{"mess`))
+		fault, _ := errors.AsType[*model.Fault](err)
+		assert.Equal(t, want, fault.MayBeBilled, status)
+	}
 }
 
 func TestRetryAfter(t *testing.T) {

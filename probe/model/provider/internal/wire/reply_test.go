@@ -79,6 +79,21 @@ func TestStreamedCallsThatShareAnIndexStayApart(t *testing.T) {
 	}
 }
 
+func TestATurnSpreadOverChoicesIsReadWhole(t *testing.T) {
+	const first, second = `{"content":"On it."}`, `{"tool_calls":[{"id":"a","function":{"name":"f","arguments":"{}"}}]}`
+	for reason, want := range map[string]model.Stop{"stop": model.Finished, "length": model.CutOff} {
+		streamed, err := Assemble(Chat, sse(
+			`{"choices":[{"index":0,"delta":`+first+`,"finish_reason":"`+reason+`"}]}`, `{"choices":[{"index":1,"delta":`+second+`,"finish_reason":"tool_calls"}]}`))
+		require.NoError(t, err)
+		whole := `{"choices":[{"message":` + first + `,"finish_reason":"` + reason + `"},{"message":` + second + `},{"message":` + second + `}]}`
+		for _, body := range [][]byte{streamed, []byte(whole)} {
+			reply, err := Decode(Chat, 200, nil, body)
+			require.NoError(t, err)
+			assert.Equal(t, []any{want, "On it.", 1}, []any{reply.Stop, reply.Message.Text, len(reply.Message.Calls)})
+		}
+	}
+}
+
 func TestAStreamThatStopsShortIsAFault(t *testing.T) {
 	for api, events := range map[API][]string{
 		Chat:      {`{"choices":[{"delta":{"content":"I will not"}}]}`, `[DONE]`},

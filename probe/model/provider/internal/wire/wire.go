@@ -59,4 +59,7 @@ var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDu
 
 func rejected(message string) error { return &model.Fault{Kind: model.Rejected, Message: message} }
 
-func passing(message string) error { return &model.Fault{Kind: model.Passing, Message: message} }
+// passing is a response of success that holds no whole reply.
+func passing(message string) error {
+	return &model.Fault{Kind: model.Passing, Message: message, MayBeBilled: true}
+}
