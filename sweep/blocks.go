@@ -115,20 +115,20 @@ const costMargin = 1.5
 // still reserved at its ceiling when it is sent, so a bad guess can leave blocks unfinished, but cannot pass the cap.
 func (bs *blocks) take(spent scheduler.Budget) blockSet {
 	taken, sure, likely := blockSet{}, spent, spent
-	mean := spent.Cost / float64(max(spent.Calls, 1))
+	mean := (spent.Cost - spent.Lost) / float64(max(spent.Calls, 1))
 	for ; len(bs.all) > 0; bs.all = bs.all[1:] {
 		b := bs.all[0]
 		if b.calls == 0 {
 			continue
 		}
-		guess := min(b.cost, costMargin*mean*float64(b.calls))
+		each := min(b.dearest, costMargin*mean)
 		// A mean is trusted for no more calls than it was taken over.
 		trusted := len(taken) == 0 || likely.Calls+b.calls <= 2*spent.Calls
-		if !sure.Fits(b.calls, b.cost) && (!trusted || !likely.Fits(b.calls, guess+b.dearest)) {
+		if !sure.Fits(b.calls, b.cost) && (!trusted || !likely.Fits(b.calls, each*float64(b.calls-1)+b.dearest)) {
 			break
 		}
 		sure.Spend(b.calls, b.cost)
-		likely.Spend(b.calls, guess)
+		likely.Spend(b.calls, each*float64(b.calls))
 		taken[b.blockKey] = true
 	}
 	return taken

@@ -72,7 +72,10 @@ func (s *survey) inWaves(ctx context.Context, from supplier) (stops []error, err
 			}
 			capped := fmt.Errorf("%w: the folder holds %s, and the next step may take %d more", scheduler.ErrCapped, count(budget.Calls, "call"), next[0].calls)
 			if budget.MaxCost > 0 {
-				capped = fmt.Errorf("%w (%.4g spent, with any tries that had no reply, and up to %.4g more)", capped, budget.Cost, next[0].cost)
+				capped = fmt.Errorf("%w (%.4g spent, and up to %.4g more)", capped, budget.Cost, next[0].cost)
+			}
+			if budget.MaxCost > 0 && budget.Lost > 0 {
+				capped = fmt.Errorf("%w; that counts %.4g for tries that had no reply, but may have been billed", capped, budget.Lost)
 			}
 			return []error{capped}, nil
 		}

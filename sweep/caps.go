@@ -87,7 +87,9 @@ func spentFrom(saved *journal.Journal, budget scheduler.Budget, entries ...*entr
 		if err != nil {
 			return budget, err
 		}
-		budget.Cost += costOf(record, entries)
+		if budget.Cost += costOf(record, entries); record.Purpose == scheduler.Unanswered {
+			budget.Lost += record.Cost
+		}
 	}
 	return budget, nil
 }

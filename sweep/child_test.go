@@ -2,7 +2,7 @@ package sweep
 
 import (
 	"encoding/json"
-	"fmt"
+	"errors"
 	"os"
 	"os/exec"
 	"testing"
@@ -52,7 +52,9 @@ func TestAsChildProcess(t *testing.T) {
 		_, err = Run(t.Context(), e.Suite, Options{Out: e.Out, Batch: e.Batch, Fleet: e.Fleet, MaxCost: e.MaxCost})
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
+		if !errors.Is(err, ErrIncomplete) {
+			panic(err)
+		}
 		os.Exit(1)
 	}
 }

@@ -147,13 +147,27 @@ func TestFleetKeepsToCaps(t *testing.T) {
 	assert.Equal(t, 10, server.Totals().Requests)
 	result, err := f.run(t.Context(), s, Options{Out: out, MaxCost: 0.01})
 	assert.ErrorContains(t, err, "the cap was reached")
-	assert.InDelta(t, 0.009, *result.Models[0].Cost, 0.001)
+	assert.InDelta(t, 0.008, *result.Models[0].Cost, 0.002, "the last call's ceiling is left over")
 
 	// Replies that cost ten times their ceiling are stopped by the database's count, not by the coordinator's plan.
 	verbose.Store(true)
 	result, err = f.run(t.Context(), s, Options{Out: outFolder(t), MaxCost: 0.05})
 	assert.ErrorContains(t, err, "the cap was reached")
 	assert.Less(t, *result.Models[0].Cost, 0.05+3*0.0085, "only the three calls in flight can pass the cap")
+}
+
+func TestFleetCountsLostTriesOfEarlierRuns(t *testing.T) {
+	f := newFleet(t)
+	server, entry := served(t, func(*strictserver.Request) strictserver.Answer { return strictserver.Answer{Mishap: strictserver.Drop} })
+	entry = priced(entry)
+	entry.Params = object{"max_tokens": 10_000}
+	f.worker(server.URL)
+	s, out := fixture(t, 20, entry), outFolder(t)
+	for range 3 {
+		_, err := f.run(t.Context(), s, Options{Out: out, MaxCost: 100})
+		require.ErrorIs(t, err, ErrIncomplete)
+	}
+	assert.Equal(t, 4, server.Totals().Requests, "each try can cost a little over 20")
 }
 
 func TestFleetSharesRateLimits(t *testing.T) {

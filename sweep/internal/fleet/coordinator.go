@@ -82,7 +82,7 @@ func (c *Coordinator) Open(ctx context.Context, program string, spec []byte, lan
 		if err != nil {
 			return err
 		}
-		c.Budget.Spend(0, lost)
+		c.Budget.Cost, c.Budget.Lost = c.Budget.Cost+lost, c.Budget.Lost+lost
 	}
 	c.lanes, c.Counts, c.journalled = lanes, scheduler.Counts{}, new(c.Budget.Cost)
 	return c.db.exec(ctx, `

@@ -15,6 +15,8 @@ type Budget struct {
 	MaxCost  float64
 	Calls    int
 	Cost     float64
+	// Lost is the part of Cost that tries without a reply may have been billed.
+	Lost float64
 }
 
 // Fits reports whether further calls and their cost would stay within the caps.

@@ -30,6 +30,7 @@ func (s *Scheduler) failed(f *flight, fault *model.Fault, sent time.Time) []*tas
 	e := f.Target.Endpoint
 	if s.land(f, 1, f.reserve); f.mayBeBilled {
 		s.budget.Spend(1, f.reserve)
+		s.budget.Lost += f.reserve
 		s.unanswered.lost += f.reserve
 	}
 	f.lastFault = fault.Error()
