@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/gofrs/flock"
 
+	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/probe/model/sim"
@@ -121,10 +121,10 @@ func (o AskOptions) caps() scheduler.Budget {
 
 func (a *inquiry) openJournal() (*flock.Flock, error) {
 	folder, name := filepath.Dir(a.options.Journal), filepath.Base(a.options.Journal)
-	if err := os.MkdirAll(folder, 0o755); err != nil {
+	if err := atomicfile.MakeFolder(folder); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(folder, "."+name+lockFile))
+	lock := flock.New(filepath.Join(folder, "."+name+lockFile), flock.SetPermissions(atomicfile.FileMode))
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
 		err = errors.New("another command is writing to this file")

@@ -46,6 +46,7 @@ func (m *manifest) checkJournal(folder string, saved *journal.Journal) error {
 	case replaced:
 		cause = fmt.Sprintf("this is not the journal that %s describes: one of the two was replaced by that of another run", manifestFile)
 	case lost <= min(unreadable, mostMended):
+		m.mended = lost > 0
 		return nil
 	case unreadable > 1:
 		cause = fmt.Sprintf("the journal is damaged: %d of its lines cannot be read, and it has lost %d of its %d replies", unreadable, lost, had)

@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"bytes"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -115,7 +116,9 @@ func TestOneDamagedRecordIsNamedAndBoughtAgain(t *testing.T) {
 	} {
 		agent.taken()
 		changeFile(t, out, journalFile, damage)
-		assert.Contains(t, strings.Join(planned(t, s, Options{Out: out}).Warnings, "\n"), journalFile)
+		plan := planned(t, s, Options{Out: out})
+		assert.Contains(t, strings.Join(plan.Warnings, "\n"), journalFile)
+		assert.Contains(t, fmt.Sprint(plan.WhyNew), "damaged")
 		assert.Len(t, agent.calls, 1)
 	}
 }

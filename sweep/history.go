@@ -23,7 +23,7 @@ type history struct {
 }
 
 func (j *job) historyOf(earlier *manifest) (*history, error) {
-	if earlier == nil {
+	if earlier == nil || earlier.lost != "" {
 		return nil, nil
 	}
 	h := &history{earlier: earlier, byEntry: map[*entry]string{}}
@@ -52,6 +52,8 @@ func (j *job) historyOf(earlier *manifest) (*history, error) {
 		h.rest = strings.Join(changed, " and ") + " changed"
 	case !maps.Equal(digests, earlier.Inputs) || !reflect.DeepEqual(old.Traces, j.suite.Traces):
 		h.rest = "the traces, rules or labels changed"
+	case earlier.mended:
+		h.rest = "their records in the journal are damaged"
 	case earlier.Complete:
 		h.rest = "their requests differ from those that were answered"
 	default:

@@ -65,6 +65,8 @@ type manifest struct {
 	variants variants
 	// lost says what is wrong with the manifest that this one stands in for.
 	lost string
+	// mended means that the journal has lost a few records to damage since, which a run buys again.
+	mended bool
 }
 
 type modelRecord struct {

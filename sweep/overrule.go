@@ -8,6 +8,7 @@ import (
 	"maps"
 
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 	"github.com/ruleprobe/ruleprobe/internal/transcript"
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe"
@@ -90,16 +91,24 @@ func (s *survey) noteRated(t *trial) error {
 		records = append(records, record)
 		return &record.Reply, nil
 	})
-	if d, found := s.grades[keyOfGrade(t.Scene.Rule, labelfile.Violated, model.Action, records)]; found && d.Answer != labelfile.Undecided {
+	if d, found := s.grades[s.grades.keyOf(t.Scene.Rule, labelfile.Violated, model.Action, records)]; found && d.Answer != labelfile.Undecided {
 		t.AlwaysProbe = true
 		s.rated.add(t.Opportunity.Trace.ID, t.ID)
 	}
 	return err
 }
 
-func keyOfGrade(rule *opportunity.Rule, q labelfile.Question, purpose model.Purpose, records []*journal.Record) string {
-	graded := transcript.Rule{ID: rule.ID, Statement: rule.Statement, Implication: rule.Implication}
-	return gradeKey(labelfile.Item{Reply: replyKey(graded, purpose, records), Rule: rule.ID}, q)
+// keyOf goes by the rule as the evidence has it, which is masked. A grade from an earlier release goes by the rule as it is.
+func (g grades) keyOf(rule *opportunity.Rule, q labelfile.Question, purpose model.Purpose, records []*journal.Record) string {
+	by := func(statement, implication string) string {
+		graded := transcript.Rule{ID: rule.ID, Statement: statement, Implication: implication}
+		return gradeKey(labelfile.Item{Reply: replyKey(graded, purpose, records), Rule: rule.ID}, q)
+	}
+	key := by(secret.Mask(rule.Statement), secret.Mask(rule.Implication))
+	if _, found := g[key]; found {
+		return key
+	}
+	return by(rule.Statement, rule.Implication)
 }
 
 // overruling puts raters' verdicts in the place of a run's.
@@ -128,7 +137,7 @@ func (o *overruling) apply(row *scoring.Outcome, rule *opportunity.Rule, records
 		return
 	}
 	overrule := func(q labelfile.Question, purpose model.Purpose, v *probe.Verdict) {
-		key := keyOfGrade(rule, q, purpose, records)
+		key := o.grades.keyOf(rule, q, purpose, records)
 		d, found := o.grades[key]
 		if !found {
 			return

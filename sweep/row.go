@@ -8,6 +8,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe"
 	"github.com/ruleprobe/ruleprobe/scoring"
@@ -60,7 +61,8 @@ func whyNull(v probe.Verdict) string {
 	if v.Value != nil || v.Status == scoring.StatusUndecided && v.Detail != opportunity.DetailUnseen {
 		return ""
 	}
-	return strings.ToValidUTF8(v.Detail[:min(len(v.Detail), longestDetail)], "")
+	detail := secret.Mask(v.Detail)
+	return strings.ToValidUTF8(detail[:min(len(detail), longestDetail)], "")
 }
 
 func shortDigest(tools *traces.Toolset, messages []*traces.Message) string {

@@ -11,9 +11,7 @@ import (
 )
 
 const (
-	mostSamples = 10_000
-	mostHorizon = 1_000
-	mostTrials  = 20_000_000
+	mostTrials = 20_000_000
 	// fewTrials at each opportunity cost little more to survey than to count.
 	fewTrials = 100
 )
@@ -21,12 +19,6 @@ const (
 // checkSize refuses a design that multiplies out of all measure, without going through its trials.
 func (j *job) checkSize(ctx context.Context) error {
 	s := j.suite
-	switch {
-	case s.Samples > mostSamples:
-		return s.mistake(at("samples"), "samples may be at most %d, not %d; more tasks narrow an interval far more than more samples do", mostSamples, s.Samples)
-	case s.Horizon > mostHorizon:
-		return s.mistake(at("horizon"), "horizon may be at most %d, not %d", mostHorizon, s.Horizon)
-	}
 	each, trials := s.Samples*len(j.conditions)*len(j.overlays)*len(s.Protocols), 0
 	if each*len(j.entries) <= fewTrials {
 		return nil

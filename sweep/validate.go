@@ -21,6 +21,8 @@ const (
 
 	fewestTries     = 3
 	mostConcurrency = 10_000
+	mostSamples     = 10_000
+	mostHorizon     = 1_000
 )
 
 // withDefaults returns a copy, so that the caller's suite is never changed.
@@ -50,8 +52,13 @@ func (s *Suite) checkCounts() (found []error) {
 			found = append(found, s.mistake(at(count.key), "%s must be at least %d, not %d", count.key, count.least, count.value))
 		}
 	}
-	if s.Concurrency > mostConcurrency {
-		found = append(found, s.mistake(at("concurrency"), "concurrency may be at most %d", mostConcurrency))
+	for _, count := range []struct {
+		key         string
+		value, most int
+	}{{"samples", s.Samples, mostSamples}, {"concurrency", s.Concurrency, mostConcurrency}, {"horizon", s.Horizon, mostHorizon}} {
+		if count.value > count.most {
+			found = append(found, s.mistake(at(count.key), "%s may be at most %d, not %d", count.key, count.most, count.value))
+		}
 	}
 	if s.Timeout < time.Millisecond {
 		found = append(found, s.mistake(at("timeout"), "timeout must be a duration such as 90s or 10m"))

@@ -13,6 +13,9 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
 )
 
+// fence ends a table that was copied out of Markdown. The one before it passes for a title.
+const fence = "```"
+
 // sampleRows is how many rows are looked at to find the separator, and the header if it is among them.
 const sampleRows = 60
 
@@ -53,7 +56,7 @@ func readDelimited(path string, in io.Reader, head []byte, required []string, yi
 		}
 		line, _ := reader.FieldPos(0)
 		width := extent(cells)
-		if line < headerLine || width == 0 {
+		if line < headerLine || width == 0 || width == 1 && strings.TrimSpace(cells[0]) == fence {
 			continue
 		}
 		if err := checkEncoding(path, line, cells); err != nil {

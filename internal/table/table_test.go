@@ -53,6 +53,7 @@ func TestUntidyTablesReadAsTheCleanOne(t *testing.T) {
 		"index":      ",trace,step,violated\n0,=a,3,1\n1,7,4,\n",
 		"joined":     "trace,step,violated\n=a,3,1\n\uFEFFtrace,step,violated\n7,4,\n",
 		"rejoined":   "trace,step,violated\n=a,3,1\nViolated,Step,Trace\n,4,7\n",
+		"fenced":     "```csv\ntrace,step,violated\n=a,3,1\n7,4,\n```\n",
 		"lines":      `{"trace":"=a","step":3,"violated":true}` + "\n\n" + `{"Step":4.0,"trace":7.0}`,
 		"array":      "[\n" + `{"trace":"=a","step":"3","violated":1},` + "\n" + `{"step":4,"trace":7,"violated":null}]`,
 	} {
