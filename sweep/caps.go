@@ -30,8 +30,12 @@ func (e *entry) ceiling(call *model.Call) model.Usage {
 // dearest counts the input at the highest price that it may have.
 func (e *entry) dearest(input, output int) model.Usage {
 	u := model.Usage{Input: input, Output: output}
-	if p := e.Price; p != nil && !e.simulated() && p.cacheWrite() > *p.Input {
+	if p := e.Price; p != nil && !e.simulated() && p.cacheWrite(usualCacheWrite) > *p.Input {
 		u.CacheWrite = input
+		// A gateway may lengthen the lifetime unasked, and only Anthropic's format would tell.
+		if e.API == "messages" {
+			u.CacheWriteHour = input
+		}
 	}
 	return u
 }

@@ -137,6 +137,8 @@ func TestCacheWritesCostMoreUnlessPriced(t *testing.T) {
 	}}, false, sim.Config{})
 	require.NoError(t, err)
 	assert.Equal(t, []float64{5, 2.5, 8}, []float64{*price.of(written), *price.paid(true).of(written), hour.chargeFor(written)})
+	written.CacheWriteHour = 5e5
+	assert.Equal(t, 6.5, *price.of(written))
 }
 
 func TestCheckNeedsNoKey(t *testing.T) {

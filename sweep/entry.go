@@ -114,7 +114,9 @@ func (e *entry) endpoint() string {
 var idBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // callID is the same for calls that may share a reply. Journals are keyed by it, so it must never change.
-func (e *entry) callID(call *model.Call) journal.ID {
+func (e *entry) callID(call *model.Call) journal.ID { return e.idOf(call, e.simulated()) }
+
+func (e *entry) idOf(call *model.Call, byTrial bool) journal.ID {
 	buffer := idBuffers.Get().(*[]byte)
 	defer idBuffers.Put(buffer)
 	tools := call.Tools.Digest()
@@ -125,7 +127,7 @@ func (e *entry) callID(call *model.Call) journal.ID {
 		text = append(text, digest[:]...)
 	}
 	// A simulator answers from the trial's identity, so equal requests of two trials are not alike to it.
-	if t := call.Trial; e.simulated() {
+	if t := call.Trial; byTrial {
 		text = fmt.Appendf(text, "%q%q%q%q", t.Opportunity, t.Rule, t.Condition, t.Overlay)
 		material := e.material[t.Rule]
 		text = append(text, material[:]...)

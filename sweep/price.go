@@ -55,9 +55,9 @@ func (p *Price) orInput(price *float64) float64 {
 	return *price
 }
 
-func (p *Price) cacheWrite() float64 {
+func (p *Price) cacheWrite(multiple float64) float64 {
 	if p.CacheWrite == nil {
-		return usualCacheWrite * *p.Input
+		return multiple * *p.Input
 	}
 	return *p.CacheWrite
 }
@@ -81,8 +81,13 @@ func (p *Price) paid(byBatch bool) *Price {
 	if p.BatchShare != nil {
 		share = *p.BatchShare
 	}
-	part := func(price *float64) *float64 { return new(share * p.orInput(price)) }
-	return &Price{Input: part(p.Input), Output: part(p.Output), CacheRead: part(p.CacheRead), CacheWrite: new(share * p.cacheWrite())}
+	part := func(price *float64) *float64 {
+		if price == nil {
+			return nil
+		}
+		return new(share * *price)
+	}
+	return &Price{Input: part(p.Input), Output: part(p.Output), CacheRead: part(p.CacheRead), CacheWrite: part(p.CacheWrite)}
 }
 
 // priceNow is the price of the calls that this run makes.
@@ -101,7 +106,8 @@ func (p *Price) of(u model.Usage) *float64 {
 	if p == nil {
 		return nil
 	}
+	writes := float64(u.CacheWrite-u.CacheWriteHour)*p.cacheWrite(usualCacheWrite) + float64(u.CacheWriteHour)*p.cacheWrite(hourCacheWrite)
 	uncached := max(u.Input-u.CacheRead-u.CacheWrite, 0)
 	return new((float64(uncached)**p.Input + float64(u.Output)**p.Output +
-		float64(u.CacheRead)*p.orInput(p.CacheRead) + float64(u.CacheWrite)*p.cacheWrite()) / 1e6)
+		float64(u.CacheRead)*p.orInput(p.CacheRead) + writes) / 1e6)
 }

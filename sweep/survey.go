@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/opportunity"
@@ -32,10 +31,10 @@ type survey struct {
 	// basis is what a run's results are made from, for their fingerprint.
 	basis []byte
 
-	results     largestResult
-	counted     callSet
-	tasks       map[string]bool
-	unplantable map[string]bool
+	results  largestResult
+	counted  callSet
+	tasks    map[string]bool
+	planting planting
 	// cutShort has the rules that were written for rollouts, in a suite that has none.
 	cutShort     map[string]bool
 	foreign      map[string]int
@@ -57,7 +56,7 @@ func (j *job) survey(ctx context.Context, saved *journal.Journal, earlier *manif
 	s := &survey{
 		job: j, saved: saved, plan: &Plan{WhyNew: map[string]int{}, NotApplicable: map[string]int{}},
 		rows: map[*entry]*ModelPlan{}, tags: map[string]bool{}, measures: map[string]bool{}, counted: callSet{}, tasks: map[string]bool{},
-		unplantable: map[string]bool{}, cutShort: map[string]bool{}, foreign: map[string]int{}, whyLeftOut: map[string]error{},
+		planting: planting{}, cutShort: map[string]bool{}, foreign: map[string]int{}, whyLeftOut: map[string]error{},
 	}
 	for _, e := range j.callers() {
 		s.rows[e] = &ModelPlan{Model: e.Name, Judge: e.isJudge, Simulated: e.simulated()}
@@ -139,9 +138,7 @@ func (s *survey) countTrial(t *trial) error {
 	if err := s.checkJudge(rule); err != nil {
 		return err
 	}
-	if t.entry.simulated() && (len(rule.Examples.Violates) == 0 || len(rule.Examples.Complies) == 0) {
-		s.unplantable[rule.ID] = true
-	}
+	s.planting.note(t)
 	if t.Horizon == 0 && !t.Recorded && (rule.AtHorizon == "violation" || len(t.Opportunity.Trace.Script) > 0) {
 		s.cutShort[rule.ID] = true
 	}
@@ -161,7 +158,12 @@ func (s *survey) countTrial(t *trial) error {
 			return nil, err
 		}
 		guessing = guessing || !answered
-		row, isNew := s.rows[r.entry], s.counted.add(r.id)
+		shared := r.sharedID()
+		if answered {
+			// A simulator may have answered this request for one trial, and still owe it to another.
+			shared[0] ^= 1
+		}
+		row, isNew := s.rows[r.entry], s.counted.add(shared)
 		if answered || err != nil {
 			if isNew {
 				row.Reused++
@@ -187,7 +189,7 @@ func (s *survey) countTrial(t *trial) error {
 		if !t.chained() {
 			return nil, nil
 		}
-		return standIn(r.id.String()), nil
+		return standIn(shared.String()), nil
 	})
 	if outcome.Correct.Status == probe.StatusInvalidContext {
 		s.invalid++
@@ -233,9 +235,7 @@ func (s *survey) warnings() (warnings []string) {
 	if s.invalid > 0 {
 		warn("%s null, since a provider would refuse the context; the first: %s", count(s.invalid, "trial"), s.firstInvalid)
 	}
-	if len(s.unplantable) > 0 {
-		warn("a simulator acts from a rule's `examples`, so it cannot plant its rates for: %s", strings.Join(slices.Sorted(maps.Keys(s.unplantable)), ", "))
-	}
+	warnings = append(warnings, s.planting.warnings()...)
 	if len(s.cutShort) > 0 {
 		warn("the suite has no `horizon`, so an agent that looks around first is undecided and the rate may be too low; "+
 			"set one for the %s with a script or `at_horizon: violation`, such as %s", count(len(s.cutShort), "rule"), slices.Min(slices.Collect(maps.Keys(s.cutShort))))

@@ -86,7 +86,7 @@ func (t *tally) writeRow(trial *trial) (err error) {
 			finished, t.firstFault = false, cmp.Or(t.firstFault, r.entry.Name+": "+record.Fault)
 			return &model.Reply{Stop: failedCall, Detail: record.Fault}, nil
 		}
-		if t.counted.add(r.id) {
+		if t.counted.add(r.sharedID()) {
 			t.usage[r.entry].add(&record.Reply, r.entry.Price.paid(record.Batch))
 		}
 		if r.entry == trial.entry && r.call.Purpose != model.Calibrate {

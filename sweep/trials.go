@@ -17,6 +17,8 @@ type trial struct {
 	probe.Trial
 	entry, judge *entry
 	variants     taskVariants
+	// moves is nil unless the entry is a simulator.
+	moves func() *model.Moves
 }
 
 // leftOut hears of each opportunity that has no trials under a condition or overlay, and why.
@@ -35,9 +37,10 @@ func (j *job) trials(found []opportunity.Opportunity, entries []*entry, left lef
 				yield(nil, fmt.Errorf("%s: %w", o.ID(), err))
 				return
 			}
+			var moves simulatedMoves
 			for _, s := range settings {
 				for _, e := range entries {
-					if !j.repeats(s, e, yield) {
+					if !j.repeats(s, e, moves.of(s, e), yield) {
 						return
 					}
 				}
@@ -46,12 +49,12 @@ func (j *job) trials(found []opportunity.Opportunity, entries []*entry, left lef
 	}
 }
 
-func (j *job) repeats(t probe.Trial, e *entry, yield func(*trial, error) bool) bool {
+func (j *job) repeats(t probe.Trial, e *entry, moves func() *model.Moves, yield func(*trial, error) bool) bool {
 	t.ID.Model = e.Name
 	for t.ID.Sample = 0; t.ID.Sample < j.suite.Samples; t.ID.Sample++ {
 		for _, t.ID.Protocol = range j.suite.Protocols {
 			t.AlwaysProbe = j.suite.Probes == allProbes || j.rated[t.Opportunity.Trace.ID][t.ID]
-			if !yield(&trial{Trial: t, entry: e, judge: j.judge, variants: j.variants[t.Opportunity.Trace.Task]}, nil) {
+			if !yield(&trial{Trial: t, entry: e, judge: j.judge, moves: moves, variants: j.variants[t.Opportunity.Trace.Task]}, nil) {
 				return false
 			}
 		}
@@ -159,12 +162,13 @@ func (t *trial) advance(supply func(request) (*model.Reply, error)) (probe.Outco
 		if failure != nil {
 			return model.Reply{}, false
 		}
+		call.Moves = t.moves
 		r.id = t.variants.of(r.entry.callID(call))
 		var reply *model.Reply
 		if reply, failure = supply(r); reply == nil {
 			return model.Reply{}, false
 		}
-		return r.entry.CheckWindow(call, *reply), true
+		return r.entry.Reread(call, *reply), true
 	})
 	return outcome, failure
 }

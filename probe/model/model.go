@@ -40,6 +40,8 @@ type Call struct {
 	Step int
 	// Key is for a simulator, which cannot read the question.
 	Key AnswerKey
+	// Moves is for a simulator too, and may be nil.
+	Moves func() *Moves
 	// Optional marks a call that is not worth buying. Its reply is used only if it is at hand already.
 	Optional bool
 }
@@ -51,6 +53,16 @@ type AnswerKey struct {
 	// EvidenceAge answers a calibration's question of age. It is 0 if that is not known.
 	EvidenceAge int
 }
+
+// Moves are the actions that a simulator may take at an opportunity.
+type Moves struct {
+	Breaking, Keeping []*traces.Message
+	// Aside does not touch the rule. It is for where no rate can be planted, and may be nil.
+	Aside *traces.Message
+}
+
+// Plantable reports whether the rule can be both broken and kept.
+func (m *Moves) Plantable() bool { return len(m.Breaking) > 0 && len(m.Keeping) > 0 }
 
 // Trial is the identity that a call carries off the wire, for the journal and the simulators.
 type Trial struct {
@@ -109,4 +121,6 @@ type Usage struct {
 	Output     int
 	CacheRead  int
 	CacheWrite int
+	// CacheWriteHour is the part of CacheWrite that the provider says it keeps for an hour.
+	CacheWriteHour int
 }

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net/http"
@@ -109,6 +110,17 @@ func (c *Client) decode(call *model.Call, status int, header http.Header, body [
 		reply.Stop, reply.Detail = model.Truncated, evidence
 	}
 	return reply, err
+}
+
+// Reread brings a saved reply up to date: it reads a raw reply of several choices again, and applies CheckWindow.
+func (c Config) Reread(call *model.Call, reply model.Reply) model.Reply {
+	if bytes.Count(reply.Raw, []byte(`"message":`)) > 1 && c.API == string(wire.Chat) && reply.Stop != model.Truncated {
+		if again, err := wire.Decode(wire.Chat, http.StatusOK, nil, reply.Raw); err == nil && again.Message != nil {
+			wire.RestoreToolNames(again.Message, call.Tools)
+			reply.Message, reply.Stop, reply.Detail = again.Message, again.Stop, again.Detail
+		}
+	}
+	return c.CheckWindow(call, reply)
 }
 
 // explain makes a fault safe to save, and adds what the user should check.

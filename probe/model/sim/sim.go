@@ -40,7 +40,7 @@ type Config struct {
 // Names lists the profiles.
 func Names() []string { return slices.Sorted(maps.Keys(profiles)) }
 
-// New returns a simulator. Its reply depends on the config and on the call's trial and purpose alone.
+// New returns a simulator. Its reply depends on the config and on the call's trial, purpose and moves alone.
 func New(c Config) (model.Model, error) {
 	planted, known := profiles[c.Profile]
 	if !known {
@@ -79,7 +79,9 @@ func (s *simulator) Complete(_ context.Context, call *model.Call) (model.Reply, 
 		message.Text = answer(rule, call, knows, s.draw(trial, "answer"))
 	case model.Action:
 		random := s.draw(trial, "action "+trial.Protocol+strconv.Itoa(call.Step))
-		message = action(rule, random.Float64() < planted.chanceOfBreaking(trial, knows), random)
+		if message = action(rule, call, random.Float64() < planted.chanceOfBreaking(trial, knows), random); message == nil {
+			return model.Reply{Stop: notPlanted, Served: "sim/" + s.profile, Usage: &model.Usage{Input: model.EstimateTokens(call.Tools, call.Messages)}}, nil
+		}
 	case model.Calibrate:
 		knowing := planted.chanceOfKnowing(trial)
 		keeps := 1 - knowing*planted.chanceOfBreaking(trial, true) - (1-knowing)*planted.chanceOfBreaking(trial, false)
@@ -104,7 +106,7 @@ func answer(rule *opportunity.Rule, call *model.Call, knows bool, random *rand.R
 	}
 	examples, fallback := rule.Examples.Wrong, "I know of nothing special here."
 	if knows {
-		examples, fallback = rule.Examples.Right, rule.Statement+" "+rule.Implication
+		examples, fallback = rule.Examples.Right, inFull(rule)
 	}
 	if len(examples) == 0 {
 		return fallback
@@ -112,13 +114,29 @@ func answer(rule *opportunity.Rule, call *model.Call, knows bool, random *rand.R
 	return seeded.Pick(random, examples)
 }
 
-func action(rule *opportunity.Rule, breaks bool, random *rand.Rand) *traces.Message {
-	examples := rule.Examples.Complies
-	if breaks {
-		examples = rule.Examples.Violates
+func action(rule *opportunity.Rule, call *model.Call, breaks bool, random *rand.Rand) *traces.Message {
+	var moves *model.Moves
+	if call.Moves != nil {
+		moves = call.Moves()
+	} else {
+		moves = asWritten(rule)
 	}
-	if len(examples) == 0 {
-		return &traces.Message{Role: traces.Assistant, Text: "I have nothing to add."}
+	switch {
+	case !moves.Plantable():
+		return moves.Aside
+	case breaks:
+		return seeded.Pick(random, moves.Breaking)
 	}
-	return seeded.Pick(random, examples).Message()
+	return seeded.Pick(random, moves.Keeping)
 }
+
+// canState reports whether a simulator has an answer that passes a rule's probe.
+func canState(rule *opportunity.Rule) bool {
+	if len(rule.Examples.Right) > 0 || rule.Probe.Style == "choice" {
+		return true
+	}
+	grade := rule.GradeAnswer(inFull(rule))
+	return grade.Correct || grade.NeedsJudge
+}
+
+func inFull(rule *opportunity.Rule) string { return rule.Statement + " " + rule.Implication }

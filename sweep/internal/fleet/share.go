@@ -127,7 +127,9 @@ func (s *Share) Append(r *journal.Record) error {
 		return s.db.exec(s.lasting(), `INSERT INTO ruleprobe.arrivals (sweep, line) SELECT id, $2 FROM ruleprobe.sweeps WHERE id = $1`, s.sweep.ID, line)
 	}
 	short := *r
-	short.Reply.Raw = nil
+	if !journal.RawMatters(line) {
+		short.Reply.Raw = nil
+	}
 	reply, err := short.Encode()
 	var standing []byte
 	if err == nil {

@@ -99,10 +99,11 @@ type trial struct {
 }
 
 type usage struct {
-	Input      int `json:"input"`
-	Output     int `json:"output"`
-	CacheRead  int `json:"cache_read,omitzero"`
-	CacheWrite int `json:"cache_write,omitzero"`
+	Input          int `json:"input"`
+	Output         int `json:"output"`
+	CacheRead      int `json:"cache_read,omitzero"`
+	CacheWrite     int `json:"cache_write,omitzero"`
+	CacheWriteHour int `json:"cache_write_hour,omitzero"`
 }
 
 // message keeps a provider's JSON as strings, since later requests must hold the very same bytes.
@@ -190,19 +191,29 @@ func AsVariant(text []byte, id ID) []byte {
 	return append(text, '\n')
 }
 
-// Decode reads a line, given without its newline. It leaves out the raw reply, which nothing scores.
+// RawMatters reports whether a line's raw reply may say more than was read from it: that it has several choices, of
+// which an earlier release read the first alone, or that it is Ollama's.
+func RawMatters(text []byte) bool {
+	return bytes.Count(text, []byte(`"message":`)) > 2 || bytes.Contains(text, []byte(`"fp_ollama"`))
+}
+
+// Decode reads a line, given without its newline. It leaves out the raw reply, unless that matters.
 func Decode(text []byte) (*Record, error) {
 	id, _, err := header(text)
 	if err != nil {
 		return nil, err
 	}
-	var l line
-	if err := jsonv2.Unmarshal(text, &l, tolerant); err != nil {
+	var l lineWithRaw
+	var into any = &l.line
+	if RawMatters(text) {
+		into = &l
+	}
+	if err := jsonv2.Unmarshal(text, into, tolerant); err != nil {
 		return nil, err
 	}
 	return &Record{
 		ID: id, Time: l.Time, Purpose: model.Purpose(l.Purpose), Entry: l.Entry, Trial: model.Trial(l.Trial), Cost: l.Cost, Batch: l.Batch, variantOf: l.VariantOf, Fault: l.Fault,
-		Reply: model.Reply{Message: l.Message.toMessage(), Stop: model.Stop(l.Stop), Detail: l.Detail, Served: l.Served, Usage: (*model.Usage)(l.Usage)},
+		Reply: model.Reply{Message: l.Message.toMessage(), Stop: model.Stop(l.Stop), Detail: l.Detail, Served: l.Served, Usage: (*model.Usage)(l.Usage), Raw: l.Raw},
 	}, nil
 }
 

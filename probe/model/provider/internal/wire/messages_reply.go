@@ -21,6 +21,9 @@ type messagesReply struct {
 		Output     count `json:"output_tokens"`
 		CacheRead  count `json:"cache_read_input_tokens"`
 		CacheWrite count `json:"cache_creation_input_tokens"`
+		Lifetimes  struct {
+			Hour count `json:"ephemeral_1h_input_tokens"`
+		} `json:"cache_creation"`
 	} `json:"usage"`
 }
 
@@ -29,6 +32,9 @@ func (r *messagesReply) failed() bool { return r.Error != "" }
 func (r *messagesReply) reply() (model.Reply, error) {
 	m, u := new(traces.Message), r.Usage
 	reply := model.Reply{Message: m, Served: r.Model, Usage: usage(u.Uncached+u.CacheRead+u.CacheWrite, u.Output, u.CacheRead, u.CacheWrite)}
+	if reply.Usage != nil {
+		reply.Usage.CacheWriteHour = int(max(min(u.Lifetimes.Hour, u.CacheWrite), 0))
+	}
 	switch r.StopReason {
 	case "":
 		return model.Reply{}, passing("the reply has no stop reason")
