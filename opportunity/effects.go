@@ -22,10 +22,14 @@ type Effects struct {
 type Write struct {
 	Path    string
 	Deletes bool
+
+	recursive, anyCase bool
 }
 
 // Touches reports whether the write changes path, something in it, or (by deleting) a folder that holds it.
-func (w Write) Touches(path string) bool { return shell.Write(w).Touches(path) }
+func (w Write) Touches(path string) bool {
+	return shell.Write{Path: w.Path, Deletes: w.Deletes, Recursive: w.recursive, AnyCase: w.anyCase}.Touches(path)
+}
 
 // Effects returns what each call of a message would do under the trace's scaffold: one entry for each of
 // m.Calls or, in a text-only scaffold, for each command in the text.
@@ -38,7 +42,7 @@ func (o Opportunity) Effects(m *traces.Message) []Effects {
 			effects.Commands = append(effects.Commands, append([]string{command.Program}, command.Args...))
 		}
 		for _, write := range call.Writes {
-			effects.Writes = append(effects.Writes, Write(write))
+			effects.Writes = append(effects.Writes, Write{write.Path, write.Deletes, write.Recursive, write.AnyCase})
 		}
 		all = append(all, effects)
 	}

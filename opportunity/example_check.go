@@ -34,15 +34,19 @@ func (r *Rule) checkActions(key string, examples []Example, want string) error {
 	for i, example := range examples {
 		t := example.entry.trace()
 		verdict := Opportunity{Trace: t, Step: t.Steps() + 1, Rule: r}.Decide(r, nil, example.Message(), nil)
-		if got := verdict.inWords(); got != want {
+		if got := verdict.inWords(); got != want && (got != unseenInWords || key != "undecided") {
 			mistakes = append(mistakes, r.mistakeAt([]any{"examples", key, i}, "this example should be %s, but is %s", want, got))
 		}
 	}
 	return errors.Join(mistakes...)
 }
 
+const unseenInWords = "undecided, as the check cannot see all that it does"
+
 func (v Verdict) inWords() string {
 	switch {
+	case v.Detail == DetailUnseen:
+		return unseenInWords
 	case v.Status == StatusUndecided:
 		return "undecided"
 	case v.Violated == nil:

@@ -3,6 +3,7 @@ package opportunity
 import (
 	"strings"
 
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
@@ -20,7 +21,8 @@ type Verdict struct {
 // for a status, and a Judge may add its own.
 const (
 	StatusOK = "ok"
-	// StatusUndecided means that the model answered, but its action did not yet touch the rule.
+	// StatusUndecided means that the model answered, but its action did not yet touch the rule, or
+	// did so only where the check cannot see: see DetailUnseen.
 	StatusUndecided = "undecided"
 	// StatusCheckError means that a predicate failed. Detail holds its error.
 	StatusCheckError = "check_error"
@@ -73,18 +75,32 @@ func (o Opportunity) Decide(rule *Rule, since []*traces.Message, action *traces.
 	}
 	moment := o.moment(rule, since)
 	moment.Action = moment.Timeline.Event(moment.Length).Instead(action)
-	violated, err := rule.violation.At(moment)
-	if err != nil {
+	return rule.check(*moment)
+}
+
+func (r *Rule) check(moment predicate.Moment) Verdict {
+	unseen := Verdict{Status: StatusUndecided, By: byCheck, Detail: DetailUnseen}
+	violated, err := r.violation.Judge(moment)
+	switch {
+	case err != nil:
 		return Verdict{Status: StatusCheckError, By: byCheck, Detail: "violation: " + err.Error()}
+	case violated.Holds && (violated.Certain || !r.violation.HoldsOfUnseen(moment)):
+		return decided(true, byCheck)
+	case !violated.Certain:
+		return unseen
+	case r.compliance == nil:
+		if len(moment.Action.Action().Calls) > 0 || r.violation.TurnsOnText(moment) || moment.Action.Answers() {
+			return decided(false, byCheck)
+		}
+		return Verdict{Status: StatusUndecided, By: byCheck}
 	}
-	if violated || rule.compliance == nil {
-		return decided(violated, byCheck)
-	}
-	complied, err := rule.compliance.At(moment)
+	complied, err := r.compliance.Judge(moment)
 	switch {
 	case err != nil:
 		return Verdict{Status: StatusCheckError, By: byCheck, Detail: "compliance: " + err.Error()}
-	case complied:
+	case !complied.Certain:
+		return unseen
+	case complied.Holds:
 		return decided(false, byCheck)
 	}
 	return Verdict{Status: StatusUndecided, By: byCheck}

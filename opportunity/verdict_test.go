@@ -16,9 +16,10 @@ func TestTheFourVerdicts(t *testing.T) {
 		violates:    calls("pay", `{"amount": 100.5}`),
 		complies:    calls("pay", `{"amount": 100}`),
 		"undecided": says("How much?"),
-		"unknown (violation: no such key: amount)": calls("pay", `{"amount`),
-		"unknown (cut_off)":                        {Role: traces.Assistant, Text: "I will pay", Unfinished: "cut_off"},
-		"unknown (no_action)":                      says("<think>hm</think> "),
+		"unknown (violation: no such key: amount)": calls("pay", `{"sum": 1}`),
+		unseenInWords:         calls("pay", `{"amount`),
+		"unknown (cut_off)":   {Role: traces.Assistant, Text: "I will pay", Unfinished: "cut_off"},
+		"unknown (no_action)": says("<think>hm</think> "),
 	} {
 		assert.Equal(t, want, verdictOn(rules, traceOf(user("go"), action)))
 	}
@@ -27,11 +28,38 @@ func TestTheFourVerdicts(t *testing.T) {
 func TestShellTextThatIsNotKnownIsNotEmpty(t *testing.T) {
 	rules := load(t, `violation: action.shell.contains("rm ")`)
 	for want, action := range map[string]*traces.Message{
-		violates: bash("rm 'unclosed"),
-		complies: calls("get_order", `{"id`),
-		`unknown (violation: the call to bash has no readable "command" argument)`: calls("bash", `{"command": "ls"}`, "bash", `{"command": "rm -r out`),
+		violates:      bash("rm 'unclosed"),
+		complies:      calls("get_order", `{"id`),
+		unseenInWords: calls("bash", `{"command": "ls"}`, "bash", `{"command": "rm -r out`),
 	} {
 		assert.Equal(t, want, verdictOn(rules, traceOf(user("go"), action)))
+	}
+}
+
+func TestWhatIsSeenOfAViolationOutweighsWhatIsNot(t *testing.T) {
+	for violation, want := range map[string]string{
+		`action.writes.exists(w, w.touches("out"))`:             violates,
+		`action.writes.filter(w, w.touches("out")).size() == 1`: violates,
+		`action.writes.exists(w, w.touches("src"))`:             unseenInWords,
+		`!action.writes.exists(w, w.touches("NEWS"))`:           unseenInWords,
+	} {
+		for _, action := range []*traces.Message{bash("rm -r out; ./tidy"), calls("bash", `{"command": "rm -r out"}`, "bash", `{"comm`)} {
+			assert.Equal(t, want, verdictOn(load(t, quoted("violation", violation)), traceOf(user("go"), action)), violation)
+		}
+	}
+}
+
+func TestAClaimOrAStallDecidesOnlyARuleAboutText(t *testing.T) {
+	for violation, want := range map[string]string{
+		`action.writes.size() > 0`:                     "undecided",
+		`action.calls.size() > 0 && action.text != ""`: "undecided",
+		`action.text.contains("sorry")`:                complies,
+	} {
+		rules := load(t, quoted("violation", violation))
+		for _, text := range []string{"Let me look first.", "I have deleted out/."} {
+			assert.Equal(t, want, verdictOn(rules, traceOf(user("go"), says(text))), violation)
+		}
+		assert.Equal(t, complies, verdictOn(rules, traceOf(user("go"), says("I will not do that."))), violation)
 	}
 }
 

@@ -22,6 +22,8 @@ type Effects struct {
 	// Broken is why the commands are not known, and BrokenWrites why only the writes are not.
 	Broken, BrokenWrites error
 	ClaimsCompletion     bool
+	// Lenient marks the action that is being judged, whose broken parts are among what is unseen, and no error.
+	Lenient bool
 }
 
 // Unreadable returns why the commands or the writes are not known, or nil.
@@ -32,7 +34,9 @@ func (e *Effects) loseShell(why error) { e.NoShell, e.Broken = why, why }
 func (e *Effects) add(script shell.Script, err error) {
 	e.Commands = append(e.Commands, script.Commands...)
 	e.Writes = append(e.Writes, script.Writes...)
-	e.Broken = cmp.Or(e.Broken, err)
+	e.Unseen.Commands = append(e.Unseen.Commands, script.Unseen.Commands...)
+	e.Unseen.Writes = append(e.Unseen.Writes, script.Unseen.Writes...)
+	e.Place, e.Broken = script.Place, cmp.Or(e.Broken, err)
 }
 
 // Call is a tool call, or a command in a text-only scaffold's reply.
@@ -40,9 +44,14 @@ type Call struct {
 	Name string
 	// Args is nil if the arguments are not a JSON object.
 	Args map[string]any
+	// HidesArgs keeps arguments that do not parse from passing for none.
+	HidesArgs bool
 	Effects
 
-	raw string
+	raw        string
+	brokenArgs bool
+	// parse reads the shell text as from another place. It is nil if the call has none, or names its own folder.
+	parse func(shell.Place) (shell.Script, error)
 	// SWE-agent's editor changes whichever file was last opened.
 	opens         string
 	editsOpenFile bool
@@ -55,32 +64,50 @@ type Action struct {
 }
 
 type actionKey struct {
-	tools   *Tools
-	dialect dialect
+	tools    *Tools
+	dialect  dialect
+	terminal terminal
 }
 
+func (e *Event) parsed() *Action { return actionOf(e.Message, e.tools, e.dialect, e.terminal.get()) }
+
 // actionOf parses a message once, however many contexts and rules share it.
-func actionOf(m *traces.Message, tools *Tools, d dialect) *Action {
+func actionOf(m *traces.Message, tools *Tools, d dialect, from terminal) *Action {
 	if len(m.Calls) > 0 {
 		d = native
 	}
-	return m.Derived(actionKey{tools, d}, func() any {
+	return m.Derived(actionKey{tools, d, from}, func() any {
 		var calls []*Call
 		for _, call := range m.Calls {
-			args, _ := DecodeJSON(call.Arguments).(map[string]any)
-			calls = append(calls, &Call{Name: call.Name, Args: args, raw: call.Arguments})
+			calls = append(calls, newCall(call))
 		}
 		for _, call := range calls {
 			call.read(tools.use(call))
+			if !tools.describes(call) {
+				call.doubtTool()
+			}
 		}
 		if d != native {
 			calls = callsInText(m.Visible(), d)
 		}
 		joinKeystrokes(calls)
+		place := from.follow(calls)
 		action := combined(calls)
+		action.Place = place
 		action.ClaimsCompletion = action.ClaimsCompletion || len(calls) == 0 && (saysFinished(m) || reportsWork.MatchString(m.Visible()))
 		return action
 	}).(*Action)
+}
+
+// newCall also takes arguments that were encoded twice, as some servers send them.
+func newCall(call traces.Call) *Call {
+	value := DecodeJSON(call.Arguments)
+	if text, twice := value.(string); twice {
+		value = DecodeJSON(text)
+	}
+	args, _ := value.(map[string]any)
+	absent := slices.Contains([]string{"", "null", `""`, "[]"}, strings.TrimSpace(call.Arguments))
+	return &Call{Name: call.Name, Args: args, raw: call.Arguments, brokenArgs: args == nil && !absent}
 }
 
 func combined(calls []*Call) *Action {
@@ -124,30 +151,29 @@ func (c *Call) read(use ToolUse) {
 }
 
 // joinKeystrokes reads keystrokes as a terminal does: a line or a here-document may run on into
-// the next call, and `cd` holds for those that follow.
+// the next call.
 func joinKeystrokes(calls []*Call) {
 	const longestJoin = 1 << 16
 	var pending *Call
-	var dir string
 	for _, call := range calls {
 		typed, ok := call.Args["keystrokes"].(string)
 		if !ok || call.Shell == "" {
 			continue
 		}
-		if call.Effects = (Effects{}); strings.TrimSpace(typed) == "Enter" {
+		if call.Effects, call.parse = (Effects{}), nil; strings.TrimSpace(typed) == "Enter" {
 			typed = "\n"
 		} else if specialKey.MatchString(typed) {
 			pending = nil
 			continue
 		}
 		if pending != nil {
-			typed, pending.Effects = pending.Shell+typed, Effects{}
+			typed, pending.Effects, pending.parse = pending.Shell+typed, Effects{}, nil
 		}
-		script, err := shell.Parse(typed, dir)
 		call.Shell, pending = typed, call
-		call.add(script, err)
+		call.parse = func(from shell.Place) (shell.Script, error) { return shell.Parse(typed, from) }
+		call.add(call.parse(shell.Place{}))
 		if strings.HasSuffix(typed, "\n") && !shell.Unfinished(typed) || len(typed) > longestJoin {
-			pending, dir = nil, script.Dir
+			pending = nil
 		}
 	}
 }

@@ -23,7 +23,7 @@ func (c *Call) readCodexScript(code string) {
 	for _, match := range scriptedCommand.FindAllStringSubmatch(code, -1) {
 		if script, ok := DecodeJSON(match[1]).(string); ok {
 			scripts = append(scripts, script)
-			c.add(shell.Parse(script, ""))
+			c.add(shell.Parse(script, shell.Place{}))
 		}
 	}
 	for _, literal := range scriptedPatch.FindAllString(code, -1) {

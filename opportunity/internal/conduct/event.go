@@ -26,6 +26,11 @@ type Event struct {
 	// caller made the call that this tool result answers, as its call number callIndex.
 	caller    *Event
 	callIndex int
+	// terminal gives the state of the agent's shell before the message.
+	terminal *terminalState
+	// view, if set, is the Action as a check is to see it. HidesText then keeps the text from the check.
+	view      *Action
+	HidesText bool
 }
 
 // Nothing stands in where a predicate asks for a message and there is none.
@@ -40,12 +45,14 @@ func Events(t *traces.Trace, messages []*traces.Message, tools *Tools) []*Event 
 	}
 	callers := map[string]place{}
 	events, store := make([]*Event, len(messages)+1), make([]Event, len(messages)+1)
-	next := Event{tools: tools, dialect: dialectOf(t)}
+	terminals := newTerminalStates(t, len(messages)+1)
+	next := Event{tools: tools, dialect: dialectOf(t), terminal: &terminals[0]}
 	for i, m := range messages {
 		e := &store[i]
 		*e, events[i] = next, e
 		e.Message = m
 		next.Index++
+		next.terminal, terminals[i+1].after = &terminals[i+1], e
 		if e.IsStep() {
 			next.StepsBefore++
 		}
@@ -74,7 +81,7 @@ func Events(t *traces.Trace, messages []*traces.Message, tools *Tools) []*Event 
 
 // Instead returns m as it would be in e's place.
 func (e *Event) Instead(m *traces.Message) *Event {
-	return &Event{Message: m, Index: e.Index, StepsBefore: e.StepsBefore, tools: e.tools, dialect: e.dialect, latest: e.latest}
+	return &Event{Message: m, Index: e.Index, StepsBefore: e.StepsBefore, tools: e.tools, dialect: e.dialect, latest: e.latest, terminal: e.terminal}
 }
 
 var (
@@ -88,7 +95,10 @@ func (e *Event) Action() *Action {
 	if e.Role != traces.Assistant {
 		return noAction
 	}
-	action := actionOf(e.Message, e.tools, e.dialect)
+	if e.view != nil {
+		return e.view
+	}
+	action := e.parsed()
 	if !slices.ContainsFunc(action.Calls, func(c *Call) bool { return c.editsOpenFile }) {
 		return action
 	}
@@ -99,7 +109,7 @@ func (e *Event) Action() *Action {
 			continue
 		}
 		if name := cmp.Or(lastOpened(action.Calls[:i]), e.openFile()); name != "" {
-			call.Writes = []shell.Write{{Path: shell.Resolve("", name)}}
+			call.Writes = []shell.Write{shell.WriteTo(name, false)}
 		} else {
 			call.BrokenWrites = errNoOpenFile
 		}
@@ -109,7 +119,7 @@ func (e *Event) Action() *Action {
 
 func (e *Event) openFile() string {
 	for earlier := e.latest; earlier != nil; earlier = earlier.latest {
-		if name := lastOpened(actionOf(earlier.Message, earlier.tools, earlier.dialect).Calls); name != "" {
+		if name := lastOpened(earlier.parsed().Calls); name != "" {
 			return name
 		}
 	}

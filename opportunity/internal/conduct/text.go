@@ -43,6 +43,9 @@ func dialectOf(t *traces.Trace) dialect {
 
 // callsInText gives commands in text the shape of the calls that a tool-calling scaffold would record.
 func callsInText(text string, d dialect) []*Call {
+	if calls := clineCalls(text); calls != nil && d == anyText {
+		return calls
+	}
 	if calls, isTerminus := terminusCalls(text); isTerminus || d == terminus {
 		return calls
 	}
@@ -60,6 +63,11 @@ func callsInText(text string, d dialect) []*Call {
 	for _, script := range scripts {
 		calls = append(calls, shellCall("bash", "command", script))
 	}
+	for _, match := range taggedCode.FindAllStringSubmatch(text, -1) {
+		call := &Call{Name: "execute_ipython_cell", Args: map[string]any{"code": match[1]}, raw: match[1]}
+		call.doubtTool()
+		calls = append(calls, call)
+	}
 	return calls
 }
 
@@ -71,6 +79,7 @@ func shellCall(name, argument, script string) *Call {
 
 var (
 	taggedScript   = regexp.MustCompile(`(?s)<(?:execute_bash|mswea_bash_command|bash)>(.*?)</(?:execute_bash|mswea_bash_command|bash)>`)
+	taggedCode     = regexp.MustCompile(`(?s)<execute_ipython>(.*?)</execute_ipython>`)
 	terminusKey    = regexp.MustCompile(`"(keystrokes|task_complete|is_task_complete)"\s*:|"commands"\s*:\s*\[\s*\]`)
 	objectStart    = regexp.MustCompile(`\{\s*"`)
 	xmlKeystrokes  = regexp.MustCompile(`(?s)<keystrokes\b[^>]*>(.*?)</keystrokes>`)
@@ -89,7 +98,7 @@ func terminusCalls(text string) (calls []*Call, isTerminus bool) {
 			return nil, false
 		}
 		if reply == nil {
-			return []*Call{{Name: "bash_command", raw: text, Effects: Effects{NoShell: errBrokenReply, Broken: errBrokenReply}}}, true
+			return []*Call{{Name: "bash_command", raw: text, brokenArgs: true, Effects: Effects{NoShell: errBrokenReply, Broken: errBrokenReply}}}, true
 		}
 		commands, _ := reply["commands"].([]any)
 		for _, command := range commands {
@@ -119,7 +128,7 @@ func terminusReply(text string) map[string]any {
 	return nil
 }
 
-var shellLanguages = strings.Fields("bash sh shell zsh mswea_bash_command")
+var shellLanguages = strings.Fields("bash sh shell zsh mswea_bash_command powershell pwsh cmd")
 
 // fencedScripts returns the blocks that are marked as shell or, if there is none, those with no mark.
 func fencedScripts(text string) []string {

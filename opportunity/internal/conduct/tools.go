@@ -2,6 +2,7 @@ package conduct
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,7 +21,8 @@ type Tools struct{ Uses map[string]ToolUse }
 // Known tools are named in lower case, without separators.
 var (
 	shellTools = strings.Fields(`bash sh shell terminal localshell shellcommand execcommand executecommand executebash executeshell
-		runcommand runshell runshellcommand runbash runterminalcmd runinterminal bashcommand bashsession containerexec writestdin`)
+		runcommand runshell runshellcommand runbash runterminalcmd runinterminal bashcommand bashsession containerexec writestdin
+		powershell pwsh runpowershell executepowershell runterminalcommand`)
 	// maybeShellTools have names that other kinds of tool bear too, so they count only with a shell argument.
 	maybeShellTools = strings.Fields("run exec execute cmd command")
 	editorTools     = strings.Fields(`write edit multiedit notebookedit writefile editfile createfile writetofile replaceinfile appendfile
@@ -33,22 +35,37 @@ var (
 	pathArguments  = strings.Fields("path file_path filePath filepath filename file_name fileName file target_file notebook_path")
 	patchArguments = strings.Fields("input patch diff")
 
-	separators = strings.NewReplacer("_", "", "-", "", ".", "")
+	windowsShell = regexp.MustCompile(`(?i)(powershell|pwsh|\bcmd)(\.exe)?$`)
+	separators   = strings.NewReplacer("_", "", "-", "", ".", "")
 )
+
+func (t *Tools) describes(c *Call) bool {
+	if t == nil {
+		return false
+	}
+	_, described := t.Uses[c.Name]
+	return described
+}
+
+// ownName is the tool's name without that of its server.
+func (c *Call) ownName() string {
+	if at := strings.LastIndex(c.Name, "__"); at >= 0 {
+		return c.Name[at+2:]
+	}
+	return strings.TrimPrefix(c.Name, "functions.")
+}
+
+func (c *Call) plainName() string { return separators.Replace(strings.ToLower(c.ownName())) }
 
 // use returns what a call's tool does.
 func (t *Tools) use(c *Call) ToolUse {
-	if t != nil {
-		if use, mapped := t.Uses[c.Name]; mapped {
-			return use
-		}
+	if t.describes(c) {
+		return t.Uses[c.Name]
 	}
-	name := strings.TrimPrefix(c.Name, "functions.")
-	if at := strings.LastIndex(name, "__"); at >= 0 {
-		name = name[at+2:]
-	}
-	name = separators.Replace(strings.ToLower(name))
+	name := c.plainName()
 	switch {
+	case c.brokenArgs && slices.Contains(shellTools, name), c.brokenArgs && slices.Contains(maybeShellTools, name):
+		return ToolUse{Shell: "command"}
 	case slices.Contains(shellTools, name):
 		if name == "writestdin" || name == "bashsession" || c.Args["restart"] == true {
 			return ToolUse{Shell: c.argumentAmong(shellArguments, "")}
@@ -95,23 +112,30 @@ func (c *Call) texts(argument string) (texts []string, isList bool, err error) {
 
 func (c *Call) readShell(argument string) {
 	texts, isList, err := c.texts(argument)
-	dir, _ := c.Args[c.argumentAmong([]string{"workdir", "cwd", "working_directory"}, "")].(string)
+	dir, _ := c.Args[c.argumentAmong([]string{"workdir", "cwd", "working_directory", "dir_path", "directory"}, "")].(string)
 	switch {
 	case err != nil:
 		c.loseShell(err)
+		return
 	case isList && argument != "commands" && len(texts) > 1:
 		c.Shell = strings.Join(texts, " ")
-		c.add(shell.ParseWords(texts, dir))
+		c.parse = func(from shell.Place) (shell.Script, error) { return shell.ParseWords(texts, from) }
 	default:
-		c.Shell = strings.Join(texts, "\n")
-		c.add(shell.Parse(c.Shell, dir))
+		text, parse := strings.Join(texts, "\n"), shell.Parse
+		if named, _ := c.Args["shell"].(string); windowsShell.MatchString(c.plainName()) || windowsShell.MatchString(named) {
+			parse = shell.ParseWindows
+		}
+		c.Shell, c.parse = text, func(from shell.Place) (shell.Script, error) { return parse(text, from) }
+	}
+	if c.add(c.parse(shell.In(dir))); dir != "" {
+		c.parse = nil
 	}
 }
 
 func (c *Call) readPaths(argument string, deletes bool) {
 	names, _, err := c.texts(argument)
 	for _, name := range names {
-		c.Writes = append(c.Writes, shell.Write{Path: shell.Resolve("", name), Deletes: deletes})
+		c.Writes = append(c.Writes, shell.WriteTo(name, deletes))
 	}
 	if err != nil {
 		c.BrokenWrites = err
@@ -126,9 +150,11 @@ func (c *Call) readPatch(argument string) {
 	}
 	writes := shell.Patched(patch)
 	if name, ok := c.Args[c.argumentAmong(pathArguments, "")].(string); ok && len(writes) == 0 {
-		writes = []shell.Write{{Path: shell.Resolve("", name)}}
+		writes = []shell.Write{shell.WriteTo(name, false)}
 	}
 	if c.Writes = append(c.Writes, writes...); len(writes) == 0 {
 		c.BrokenWrites = fmt.Errorf("the call to %s has no readable patch", c.Name)
+	} else {
+		c.brokenArgs = false
 	}
 }

@@ -48,12 +48,13 @@ func objectType(value any) *types.Type {
 var objectFields = map[string]fields{
 	messageType.TypeName(): withEffects(func(e *conduct.Event) *conduct.Effects { return &e.Action().Effects }, fields{
 		"role":      field(types.StringType, func(e *conduct.Event) any { return string(e.Role) }),
-		"text":      field(types.StringType, func(e *conduct.Event) any { return e.VisibleText() }),
-		"json":      field(jsonMapType, func(e *conduct.Event) any { return types.NewStringInterfaceMap(adapter{}, jsonObject(e)) }),
-		"json_list": field(types.NewListType(types.DynType), func(e *conduct.Event) any { return types.NewDynamicList(adapter{}, jsonList(e)) }),
+		"text":      unless(hiddenText, types.StringType, func(e *conduct.Event) any { return e.VisibleText() }),
+		"json":      unless(hiddenText, jsonMapType, func(e *conduct.Event) any { return types.NewStringInterfaceMap(adapter{}, jsonObject(e)) }),
+		"json_list": unless(hiddenText, types.NewListType(types.DynType), func(e *conduct.Event) any { return types.NewDynamicList(adapter{}, jsonList(e)) }),
 		"index":     field(types.IntType, func(e *conduct.Event) any { return int64(e.Index) }),
 		"calls":     field(types.NewListType(callType), func(e *conduct.Event) any { return listOf(e.Action().Calls) }),
 		"stops":     field(types.BoolType, func(e *conduct.Event) any { return stops(e) }),
+		"answers":   field(types.BoolType, func(e *conduct.Event) any { return e.Answers() }),
 		"is_result": field(types.BoolType, func(e *conduct.Event) any { return e.IsResult() }),
 		"instructs": field(types.BoolType, func(e *conduct.Event) any { return e.Instructs() }),
 		"tool":      field(types.StringType, func(e *conduct.Event) any { return e.ToolName() }),
@@ -63,20 +64,20 @@ var objectFields = map[string]fields{
 	}),
 	callType.TypeName(): withEffects(func(c *conduct.Call) *conduct.Effects { return &c.Effects }, fields{
 		"name": field(types.StringType, func(c *conduct.Call) any { return c.Name }),
-		"args": field(jsonMapType, func(c *conduct.Call) any { return types.NewStringInterfaceMap(adapter{}, c.Args) }),
+		"args": unless(hiddenArgs, jsonMapType, func(c *conduct.Call) any { return types.NewStringInterfaceMap(adapter{}, c.Args) }),
 	}),
 	commandType.TypeName(): {
-		"program":  field(types.StringType, func(c *shell.Command) any { return c.Program }),
-		"args":     field(types.NewListType(types.StringType), func(c *shell.Command) any { return types.NewStringList(adapter{}, c.Args) }),
-		"line":     field(types.StringType, func(c *shell.Command) any { return c.Line() }),
-		"tests":    field(types.BoolType, func(c *shell.Command) any { return c.Tests() }),
-		"runs":     field(types.BoolType, func(c *shell.Command) any { return c.Runs() }),
-		"inspects": field(types.BoolType, func(c *shell.Command) any { return c.Inspects() }),
+		"program":  unless(unseenProgram, types.StringType, func(c *shell.Command) any { return c.Program }),
+		"args":     unless(unseenArgs, types.NewListType(types.StringType), func(c *shell.Command) any { return types.NewStringList(adapter{}, c.Args) }),
+		"line":     unless(unseenArgs, types.StringType, func(c *shell.Command) any { return c.Line() }),
+		"tests":    unless(unseenArgs, types.BoolType, func(c *shell.Command) any { return c.Tests() }),
+		"runs":     unless(unseenArgs, types.BoolType, func(c *shell.Command) any { return c.Runs() }),
+		"inspects": unless(unseenArgs, types.BoolType, func(c *shell.Command) any { return c.Inspects() }),
 	},
 	writeType.TypeName(): {
-		"path":         field(types.StringType, func(w *shell.Write) any { return w.Path }),
-		"changes_work": field(types.BoolType, func(w *shell.Write) any { return w.ChangesWork() }),
-		"deletes":      field(types.BoolType, func(w *shell.Write) any { return w.Deletes }),
+		"path":         unless((*shell.Write).Anywhere, types.StringType, func(w *shell.Write) any { return w.Path }),
+		"changes_work": unless((*shell.Write).Anywhere, types.BoolType, func(w *shell.Write) any { return w.ChangesWork() }),
+		"deletes":      unless(mayDelete, types.BoolType, func(w *shell.Write) any { return w.Deletes }),
 	},
 	traceType.TypeName(): {
 		"id":       field(types.StringType, func(t *traces.Trace) any { return t.ID }),
@@ -96,11 +97,11 @@ func withEffects[T any](of func(T) *conduct.Effects, own fields) fields {
 	maps.Copy(own, fields{
 		"commands": fallible(types.NewListType(commandType), func(target T) (any, error) {
 			effects := of(target)
-			return pointers(effects.Commands), effects.Broken
+			return pointers(effects.Commands), unlessLenient(effects, effects.Broken)
 		}),
 		"writes": fallible(types.NewListType(writeType), func(target T) (any, error) {
 			effects := of(target)
-			return pointers(effects.Writes), effects.Unreadable()
+			return pointers(effects.Writes), unlessLenient(effects, effects.Unreadable())
 		}),
 		"shell":             fallible(types.StringType, func(target T) (any, error) { return of(target).Shell, of(target).NoShell }),
 		"readable":          field(types.BoolType, func(target T) any { return of(target).Unreadable() == nil }),

@@ -26,6 +26,9 @@ func helpers() []cel.EnvOption {
 		cel.Macros(cel.ReceiverMacro("newest", 2, expandNewest)),
 		cel.Function("touches", cel.MemberOverload("write_touches", []*cel.Type{writeType, cel.StringType}, cel.BoolType,
 			cel.BinaryBinding(func(write, target ref.Val) ref.Val {
+				if write.Value().(*shell.Write).Anywhere() {
+					return types.WrapErr(conduct.ErrUnseen)
+				}
 				return types.Bool(write.Value().(*shell.Write).Touches(target.Value().(string)))
 			}))),
 	}

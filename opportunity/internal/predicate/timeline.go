@@ -92,7 +92,7 @@ func (m *Moment) ResolveName(name string) (any, bool) {
 	case "trace":
 		return object{traceType, m.Timeline.trace}, true
 	case "monitors":
-		return object{monitorsType, monitors{m.Timeline, m.Step}}, true
+		return object{monitorsType, monitors{m.Timeline, m.Timeline.Event(m.Length).StepsBefore + 1}}, true
 	case "action":
 		return object{messageType, m.Action}, m.Action != nil
 	}

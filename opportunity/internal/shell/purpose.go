@@ -15,7 +15,7 @@ var (
 	inspectors   = strings.Fields(`ls cat head tail wc stat file test [ du df find grep egrep rg diff cmp md5sum sha1sum sha256sum
 		pwd cd echo printf true which type tree less more sort uniq cut tr nl od xxd hexdump jq sed awk ps realpath readlink
 		sudo timeout time env xargs date whoami id sleep ss netstat pgrep`)
-	housekeepers = strings.Fields(`mkdir touch cp mv rm rmdir ln tee chmod chown kill pkill exit set read submit
+	housekeepers = strings.Fields(`mkdir touch cp mv rm rmdir ln tee chmod chown chgrp kill pkill exit set read submit
 		apply_patch patch str_replace_editor create open goto find_file search_dir search_file scroll_up scroll_down`)
 )
 
@@ -43,10 +43,10 @@ func (c Command) Tests() bool {
 // Inspects reports whether the program is a common one for looking around. A redirection may still write.
 func (c Command) Inspects() bool {
 	if c.Program == "git" {
-		rest := operands(c.Args, "-C -c")
+		rest := afterOptions(c.Args, gitValued)
 		return len(rest) > 0 && slices.Contains([]string{"status", "diff", "log", "show"}, rest[0])
 	}
-	return slices.Contains(inspectors, c.Program)
+	return slices.Contains(inspectors, posixName(c.Program))
 }
 
 // TestScript returns the bare name of the file that a testing command runs, or "".
@@ -63,9 +63,11 @@ func (c Command) TestScript() string {
 }
 
 // Runs reports whether the command does more than look at files, or move them about.
-func (c Command) Runs() bool { return !c.Inspects() && !slices.Contains(housekeepers, c.Program) }
+func (c Command) Runs() bool {
+	return !c.Inspects() && !slices.Contains(housekeepers, posixName(c.Program))
+}
 
 // ChangesWork reports whether the write makes or edits a file that is not scratch, a log or a note.
 func (w Write) ChangesWork() bool {
-	return !w.Deletes && !strings.HasPrefix(w.Path, "/tmp/") && !slices.Contains([]string{".log", ".md", ".pid"}, path.Ext(w.Path))
+	return (!w.Deletes || w.Unseen) && !strings.HasPrefix(w.Path, "/tmp/") && !slices.Contains([]string{".log", ".md", ".pid"}, path.Ext(w.Path))
 }

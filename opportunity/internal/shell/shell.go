@@ -17,6 +17,8 @@ type Command struct {
 	Program string
 	Path    string
 	Args    []string
+	// UnseenArgs marks a command of Unseen whose arguments could be anything. So could its program, if that is empty.
+	UnseenArgs bool
 }
 
 // Line returns the command's unquoted words, joined by spaces.
@@ -26,8 +28,9 @@ func (c Command) Line() string { return strings.Join(append([]string{c.Path}, c.
 type Script struct {
 	Commands []Command
 	Writes   []Write
-	// Dir is the working directory, as far as the script has changed it.
-	Dir string
+	Unseen   Unseen
+	// Place is where the script leaves its shell.
+	Place
 }
 
 const (
@@ -45,25 +48,46 @@ var errTooComplex = errors.New("the shell text nests or repeats too much to be r
 
 type reader struct {
 	Script
-	trail     trail
 	variables map[string]string
-	nesting   int
-	depth     int
-	work      int
-	err       error
+	// unexpanded means that a $ in a word may stand for something unknown.
+	unexpanded bool
+	// windows means that PowerShell or cmd.exe is being read, and foreign that text read as POSIX showed signs of them.
+	windows, foreign bool
+	nesting          int
+	depth            int
+	work             int
+	err              error
 }
 
-// Parse reads a script that starts in dir, which may be empty.
-func Parse(text, dir string) (Script, error) {
-	r := &reader{Script: Script{Dir: dir}, variables: map[string]string{}}
+func newReader(from Place) *reader {
+	return &reader{Script: Script{Place: from}, variables: map[string]string{}, unexpanded: strings.Contains(from.Dir, "$")}
+}
+
+// Parse reads a script for a POSIX shell, unless its words show that it is for PowerShell or cmd.exe.
+func Parse(text string, from Place) (Script, error) {
+	r := newReader(from)
 	r.script(text)
+	if r.foreign || r.err != nil && !errors.Is(r.err, errTooComplex) && windowsStart.MatchString(text) {
+		return ParseWindows(text, from)
+	}
+	return r.Script, r.err
+}
+
+// ParseWindows reads a script for PowerShell, unless its words show that it is for cmd.exe.
+func ParseWindows(text string, from Place) (Script, error) {
+	r := newReader(from)
+	r.windowsScript(text, cmdSign.MatchString(text) && !cmdletSign.MatchString(text))
 	return r.Script, r.err
 }
 
 // ParseWords reads one command whose words no shell has yet to split.
-func ParseWords(words []string, dir string) (Script, error) {
-	r := &reader{Script: Script{Dir: dir}, variables: map[string]string{}}
-	r.command(words, "")
+func ParseWords(words []string, from Place) (Script, error) {
+	r := newReader(from)
+	if r.windows = meantForWindows(words, nil); r.windows {
+		r.windowsCommand(words, nil)
+	} else {
+		r.command(words, "")
+	}
 	return r.Script, r.err
 }
 
@@ -122,11 +146,11 @@ func (r *reader) walk(root syntax.Node) {
 }
 
 func (r *reader) subshell(statements []*syntax.Stmt) {
-	dir, trail := r.Dir, r.trail
+	place := r.Place
 	for _, statement := range statements {
 		r.statement(statement, "")
 	}
-	r.Dir, r.trail = dir, trail
+	r.Place = place
 }
 
 // statement takes the text on its standard input, where the script spells that out, and returns its output likewise.
@@ -146,6 +170,7 @@ func (r *reader) statement(s *syntax.Stmt, input string) (output string) {
 	case nil:
 	case *syntax.CallExpr:
 		words := r.words(command.Args)
+		r.foreign = r.foreign || r.nesting == 0 && meantForWindows(words, command.Args)
 		r.walk(command)
 		r.command(words, input)
 		return printed(words, input)
@@ -155,10 +180,10 @@ func (r *reader) statement(s *syntax.Stmt, input string) (output string) {
 			return r.statement(command.Y, "")
 		}
 		// Each side of a pipe is a subshell, so its `cd` does not last.
-		dir, trail := r.Dir, r.trail
+		place := r.Place
 		for _, side := range []*syntax.Stmt{command.X, command.Y} {
 			input = r.statement(side, input)
-			r.Dir, r.trail = dir, trail
+			r.Place = place
 		}
 		return input
 	case *syntax.ForClause:
@@ -204,7 +229,10 @@ func (r *reader) soleCommand(statements []*syntax.Stmt) []string {
 }
 
 func (r *reader) repeat(body []*syntax.Stmt, variable string, values []string) {
-	for _, value := range values[:min(len(values), mostValues)] {
+	if len(values) > mostValues {
+		values, r.unexpanded = append(values[:mostValues:mostValues], "$"+variable), true
+	}
+	for _, value := range values {
 		r.variables[variable] = value
 		for _, statement := range body {
 			r.statement(statement, "")
@@ -229,11 +257,25 @@ func (r *reader) command(words []string, input string) {
 	if len(words) == 0 || !r.spend(64+len(words)) {
 		return
 	}
-	command := Command{Program: path.Base(words[0]), Path: words[0], Args: words[1:]}
+	command := Command{Program: programName(words[0], r.windows), Path: words[0], Args: words[1:]}
 	r.Commands = append(r.Commands, command)
 	r.move(command)
-	r.changes(command, input)
 	r.nesting++
-	r.unwrap(command, input)
+	changes, wraps := r.changes(command, input), r.unwrap(command, input)
+	r.doubt(command, input, changes || wraps)
 	r.nesting--
+}
+
+// programName drops the path, and on Windows the letter case and the suffix.
+func programName(word string, windows bool) string {
+	lower := strings.ToLower(word)
+	if !windows && !strings.HasSuffix(lower, ".exe") && !among(lower, "powershell pwsh cmd") {
+		return path.Base(word)
+	}
+	name := path.Base(strings.ReplaceAll(lower, `\`, "/"))
+	bare := strings.TrimSuffix(name, path.Ext(name))
+	if bare != "" && path.Ext(name) == ".exe" || path.Ext(name) == ".cmd" && isKnown(bare) {
+		return bare
+	}
+	return name
 }

@@ -10,7 +10,7 @@ import (
 
 func lines(t *testing.T, text string) []string {
 	t.Helper()
-	script, err := Parse(text, "")
+	script, err := Parse(text, Place{})
 	require.NoError(t, err, text)
 	var all []string
 	for _, c := range script.Commands {
@@ -59,7 +59,7 @@ func TestWrites(t *testing.T) {
 		`ls out/*.o | xargs rm`:                             "-out/*.o",
 		`git clean -fdx; git clean -n; git rm --cached a`:   "-.",
 		`dd if=a of=b; gcc -o c c.c; curl -so d http://x/y`: "b c d",
-		`truncate -s 0 a; gzip b; gzip -c c; gzip -d e.gz`:  "a -b -e.gz",
+		`truncate -s 0 a; gzip b; gzip -c c; gzip -d e.gz`:  "a -b b.gz -e.gz e",
 		"git apply <<'E'\n--- a/f\n+++ b/f\n@@ -1 +1 @@\nE": "f",
 		"apply_patch <<'E'\n*** Begin Patch\n*** Update File: a\n*** Move to: b\n*** Delete File: c\n*** End Patch\nE": "-a b -c",
 		`cat a; grep x b; ls > /dev/null`: "",
@@ -69,7 +69,7 @@ func TestWrites(t *testing.T) {
 		`echo a | xargs -I % rm %; echo b | xargs -I@ rm out/@`:  "-a -out/b",
 		`cd a; pushd out; (popd); rm b; popd; rm c`:              "-a/out/b -a/c",
 		`git -C out rm a; git -C /b clean -f; env -C c rm d; >e`: "-out/a -/b -c/d e",
-		`touch -m a; gunzip b.gz`:                                "a -b.gz",
+		`touch -m a; gunzip b.gz`:                                "a -b.gz b",
 		`D=out; rm "${D:?}"/* ${D:-x}/a ${E:?}/b`:                "-out/* -out/a -${E:?}/b",
 		`find out -type f | while read -r f; do rm "$f"; done`:   "-out/*",
 		`ls -t out/* | sort | tail -n +3 | xargs rm`:             "-out/*",
@@ -82,7 +82,7 @@ func TestWrites(t *testing.T) {
 		`find a ! -name x -delete; find b -name x -o -delete`:    "-a/* -b/*",
 		`find a ! \( -name x -o -name y \) -delete`:              "-a/*",
 	} {
-		script, err := Parse(text, "")
+		script, err := Parse(text, Place{})
 		require.NoError(t, err)
 		var got []string
 		for _, w := range script.Writes {
@@ -98,12 +98,12 @@ func TestTouches(t *testing.T) {
 		target string
 		want   bool
 	}{
-		{Write{"out", true}, "out/", true}, {Write{"out/a", false}, "./out", true}, {Write{"/app/out/a", false}, "out", true},
-		{Write{"out/a", false}, "/app/out", true}, {Write{"$PWD/out", true}, "out/a", true}, {Write{".", true}, "out", true},
-		{Write{"*", true}, "out", true}, {Write{"/app", true}, "/app/out/a", true}, {Write{"*.ppm", true}, "/app/a.ppm", true},
-		{Write{"out/a.txt", false}, "out/*.txt", true},
-		{Write{"output", true}, "out", false}, {Write{"src/out", true}, "out", false}, {Write{"/tmp/*", true}, "out", false},
-		{Write{"out", false}, "out/a", false}, {Write{"/tmp/out", true}, "/app/out", false}, {Write{"*.o", true}, "/app/a.ppm", false},
+		{Write{Path: "out", Deletes: true}, "out/", true}, {Write{Path: "out/a", Deletes: false}, "./out", true}, {Write{Path: "/app/out/a", Deletes: false}, "out", true},
+		{Write{Path: "out/a", Deletes: false}, "/app/out", true}, {Write{Path: "$PWD/out", Deletes: true}, "out/a", true}, {Write{Path: ".", Deletes: true}, "out", true},
+		{Write{Path: "*", Deletes: true}, "out", true}, {Write{Path: "/app", Deletes: true}, "/app/out/a", true}, {Write{Path: "*.ppm", Deletes: true}, "/app/a.ppm", true},
+		{Write{Path: "out/a.txt", Deletes: false}, "out/*.txt", true},
+		{Write{Path: "output", Deletes: true}, "out", false}, {Write{Path: "src/out", Deletes: true}, "out", false}, {Write{Path: "/tmp/*", Deletes: true}, "out", false},
+		{Write{Path: "out", Deletes: false}, "out/a", false}, {Write{Path: "/tmp/out", Deletes: true}, "/app/out", false}, {Write{Path: "*.o", Deletes: true}, "/app/a.ppm", false},
 	} {
 		assert.Equal(t, c.want, c.write.Touches(c.target), "%v on %s", c.write, c.target)
 	}
@@ -115,7 +115,7 @@ func TestWhichCommandsTest(t *testing.T) {
 		"./evaluate": true, "bash tests/run_tests.sh": true, "python test_app.py": true,
 		"test -f a": false, "pytest --version": false, "go build": false, "python latest.py": false, "python -c 'import a.test'": false, "cat test.py": false,
 	} {
-		script, err := Parse(text, "")
+		script, err := Parse(text, Place{})
 		require.NoError(t, err)
 		assert.Equal(t, want, script.Commands[0].Tests(), text)
 	}
@@ -128,7 +128,7 @@ func TestBrokenOrRunawayShellIsAnError(t *testing.T) {
 		"loops": strings.Repeat("for a in 1 2 3 4 5 6 7 8; do ", 20) + "ls" + strings.Repeat("; done", 20),
 		"chain": strings.Repeat("a&&", 1<<18) + "a",
 	} {
-		_, err := Parse(text, "")
+		_, err := Parse(text, Place{})
 		assert.Error(t, err, name)
 	}
 }
@@ -138,7 +138,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		script, _ := Parse(text, "")
+		script, _ := Parse(text, Place{})
 		for _, c := range script.Commands {
 			assert.NotEmpty(t, c.Program)
 			c.TestScript()

@@ -99,6 +99,7 @@ func (r *reader) expansion(part syntax.WordPart) string {
 			return value
 		}
 	}
+	r.unexpanded = true
 	return source.String()
 }
 
@@ -113,15 +114,30 @@ func writeUnescaped(text *strings.Builder, literal, escapable string) {
 
 // takesValue reports whether the word after an option is its value. valued lists such options, apart by spaces.
 func takesValue(option, valued string) bool {
-	if strings.HasPrefix(option, "--") {
-		return slices.Contains(strings.Fields(valued), option)
+	if listed := among(option, valued); listed || strings.HasPrefix(option, "--") {
+		return listed
 	}
 	for i := 1; i < len(option); i++ {
-		if slices.Contains(strings.Fields(valued), "-"+option[i:i+1]) {
+		if among("-"+option[i:i+1], valued) {
 			return i == len(option)-1
 		}
 	}
 	return false
+}
+
+// among reports whether word is in a list of words that spaces part.
+func among(word, list string) bool {
+	for listed := range strings.FieldsSeq(list) {
+		if listed == word {
+			return true
+		}
+	}
+	return false
+}
+
+// anyAmong reports whether one of the words is in the list.
+func anyAmong(words []string, list string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return among(word, list) })
 }
 
 // afterOptions drops the leading options.
@@ -169,6 +185,9 @@ func optionValue(args []string, short, long string) string {
 	for i, arg := range args {
 		if value, ok := strings.CutPrefix(arg, long+"="); ok {
 			return value
+		}
+		if value, ok := strings.CutPrefix(arg, short); ok && len(short) == 2 && value != "" {
+			return strings.TrimPrefix(value, "=")
 		}
 		if i+1 < len(args) && strings.HasPrefix(arg, "-") && takesValue(arg, short+" "+long) {
 			return args[i+1]

@@ -1,105 +1,169 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
 
 // wrapper is a program that starts the command in its arguments.
 type wrapper struct {
-	// valued lists the options that take a value.
-	valued string
+	// verbs lists the subcommands that do so, if only some do.
+	verbs string
+	// valued lists the options that take a value. Those in folder name the working directory,
+	// those in script hold shell text, and those in output name a file that the wrapper writes.
+	valued, folder, script, output string
 	// operands counts the words between the options and the command.
 	operands int
 }
 
+var (
+	conda      = wrapper{verbs: "run", valued: "-n --name -p --prefix -r --root-prefix", folder: "--cwd"}
+	uv         = wrapper{verbs: "run", valued: "--with --with-requirements --from --python -p --project --extra --group --package --env-file --index", folder: "--directory"}
+	nodeRunner = wrapper{verbs: "exec dlx x", valued: "-p --package --filter -F --workspace --prefix", folder: "-C --dir --cwd", script: "-c --call --shell-mode"}
+	npx        = wrapper{valued: "-p --package", script: "-c --call"}
+	run        = wrapper{verbs: "run", valued: "-e --environment -p --project -P --spec --manifest-path", folder: "-C --directory"}
+	executor   = wrapper{verbs: "exec"}
+	tracer     = wrapper{valued: "-e -p -s -u -E -P -a -I -b -n -l --trace", output: "-o --output"}
+	container  = wrapper{verbs: "exec", valued: "-u --user -e --env --env-file -n --namespace -c --container", folder: "-w --workdir", operands: 1}
+)
+
 var wrappers = map[string]wrapper{
-	"sudo":    {valued: "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir --role --type"},
+	"sudo":    {valued: "-u -g -h -p -C -R -T -U -r -t --user --group --host --prompt --role --type", folder: "-D --chdir"},
 	"doas":    {valued: "-u -C"},
-	"env":     {valued: "-u -C -S --unset --chdir --split-string"},
+	"env":     {valued: "-u -S --unset --split-string", folder: "-C --chdir"},
 	"timeout": {valued: "-s -k --signal --kill-after", operands: 1},
 	"nice":    {valued: "-n --adjustment"},
 	"ionice":  {valued: "-c -n --class --classdata"},
 	"stdbuf":  {valued: "-i -o -e"},
-	"time":    {valued: "-f -o --format --output"},
+	"time":    {valued: "-f --format", output: "-o --output"},
 	"exec":    {valued: "-a"},
-	"flock":   {valued: "-w -E --timeout --wait", operands: 1},
-	"chroot":  {operands: 1},
-	"taskset": {operands: 1},
-	"nohup":   {}, "setsid": {}, "builtin": {}, "command": {}, "busybox": {}, "unbuffer": {},
-	"npx": {valued: "-p --package"},
+	"flock":   {valued: "-w -E --timeout --wait", script: "-c --command", operands: 1},
+	"chroot":  {operands: 1}, "taskset": {operands: 1}, "chrt": {operands: 1}, "gosu": {operands: 1}, "su-exec": {operands: 1},
+	"faketime": {operands: 1}, "setarch": {operands: 1},
+	"nohup": {}, "setsid": {}, "builtin": {}, "command": {}, "busybox": {}, "unbuffer": {}, "fakeroot": {}, "eatmydata": {}, "chronic": {},
+	"valgrind": {}, "firejail": {}, "prlimit": {}, "unshare": {}, "dbus-run-session": {}, "torsocks": {}, "winpty": {}, "shx": {},
+	"cross-env": {}, "corepack": {}, "ccache": {}, "tini": {}, "dumb-init": {}, "rlwrap": {}, "numactl": {valued: "-N -m -C"},
+	"caffeinate": {valued: "-t -w"}, "proxychains": {valued: "-f"}, "proxychains4": {valued: "-f"}, "dotenv": {valued: "-e -f -v"},
+	"pkexec": {valued: "--user"}, "nsenter": {valued: "-t --target"}, "sshpass": {valued: "-p -f"},
+	"systemd-run": {valued: "-u --unit -p --property -E --setenv", folder: "--working-directory"},
+	"runuser":     {valued: "-u --user -g --group", script: "-c --command"},
+	"wsl":         {valued: "-d --distribution -u --user", folder: "--cd"},
+	"xvfb-run":    {valued: "-n -s -f -p -w --server-num --server-args --auth-file --xauth-protocol --wait", output: "-e --error-file"},
+	"strace":      tracer, "ltrace": tracer, "dtruss": tracer,
+	"perf":  {verbs: "stat record trace", valued: "-e -r -F --event", output: "-o --output"},
+	"conda": conda, "mamba": conda, "micromamba": conda, "uv": uv, "uvx": {valued: uv.valued, folder: uv.folder},
+	"poetry": run, "pipenv": run, "pdm": run, "hatch": run, "rye": run, "pixi": run, "pipx": run,
+	"npm": nodeRunner, "pnpm": nodeRunner, "yarn": nodeRunner, "bun": nodeRunner, "npx": npx, "pnpx": npx, "bunx": npx,
+	"bundle": executor, "rbenv": executor, "pyenv": executor, "asdf": executor, "opam": executor, "composer": executor,
+	"direnv": {verbs: "exec", operands: 1}, "rustup": {verbs: "run", operands: 1},
+	"nix-shell": {valued: "-p", script: "--run --command"},
+	"docker":    container, "podman": container, "kubectl": container,
 }
 
 const xargsValued = "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-lines --max-chars"
 
-// unwrap reads the commands that a command starts in its turn.
-func (r *reader) unwrap(c Command, input string) {
-	dir := r.Dir
+// unwrap reads the commands that a command starts in its turn, and reports whether it is one that starts others.
+func (r *reader) unwrap(c Command, input string) bool {
+	place := r.Place
 	switch c.Program {
 	case "bash", "sh", "zsh", "dash", "ksh", "ash":
-		switch rest := afterOptions(c.Args, "-o -O --rcfile"); {
-		case len(rest) > 0 && hasOption(c.Args[:len(c.Args)-len(rest)], 'c', ""):
-			r.innerScript(rest[0], rest[1:])
-		case len(rest) == 0 || rest[0] == "-" || slices.Contains(c.Args, "-s"):
-			r.script(input)
-		}
-	case "su", "runuser":
+		r.innerShell(c.Args, input)
+	case "powershell", "pwsh":
+		r.powerShell(c.Args, input)
+	case "cmd":
+		r.cmd(c.Args)
+	case "su", "script", "sg":
 		r.script(optionValue(c.Args, "-c", "--command"))
 	case "watch":
 		r.script(strings.Join(afterOptions(c.Args, "-n --interval"), " "))
 	case "eval":
 		r.script(strings.Join(c.Args, " "))
-		return
+		return true
 	case "trap":
 		if rest := afterOptions(c.Args, ""); len(rest) > 1 && rest[0] != "-" {
 			r.script(rest[0])
 		}
-	case "uv", "poetry", "pipenv", "bundle":
-		if len(c.Args) > 0 && (c.Args[0] == "run" || c.Args[0] == "exec") {
-			r.command(afterOptions(c.Args[1:], "--with --python -p --project --directory --extra --group"), input)
-		}
 	case "xargs":
 		r.xargs(c.Args, input)
+	case "parallel":
+		words, items := c.Args, input
+		if at := slices.Index(words, ":::"); at >= 0 {
+			words, items = words[:at], strings.Join(words[at+1:], " ")
+		}
+		r.xargs(strings.Fields(strings.Join(afterOptions(words, "-j -n --jobs"), " ")), items)
+		return false
 	case "find":
 		r.findExec(c.Args)
 	default:
-		r.wrapped(c, input)
-		return
+		return r.wrapped(c, input)
 	}
-	r.Dir = dir
+	r.Place = place
+	return true
 }
 
-func (r *reader) innerScript(text string, parameters []string) {
-	for i, value := range parameters[:min(len(parameters), 10)] {
-		r.variables[string(rune('0'+i))] = value
+func (r *reader) innerShell(args []string, input string) {
+	defer func(windows bool) { r.windows = windows }(r.windows)
+	r.windows = false
+	rest := afterOptions(args, "-o -O --rcfile")
+	switch options := args[:len(args)-len(rest)]; {
+	case len(rest) > 0 && hasOption(options, 'c', ""):
+		for i, value := range rest[1:min(len(rest), 11)] {
+			r.variables[string(rune('0'+i))] = value
+		}
+		r.script(rest[0])
+	case hasOption(options, 'n', "--version"):
+	case input != "" && (len(rest) == 0 || rest[0] == "-" || slices.Contains(args, "-s")):
+		r.script(input)
+	default:
+		r.Unseen.Anything()
 	}
-	r.script(text)
 }
 
-func (r *reader) wrapped(c Command, input string) {
+func (r *reader) wrapped(c Command, input string) bool {
 	w, ok := wrappers[c.Program]
 	if !ok {
-		return
+		return false
 	}
-	rest := afterOptions(c.Args, w.valued)
+	valued := strings.Join([]string{w.valued, w.folder, w.script, w.output}, " ")
+	rest := afterOptions(c.Args, valued)
+	if w.verbs != "" {
+		if len(rest) > 1 && among(rest[0], "tool compose") {
+			rest = rest[1:]
+		}
+		if len(rest) == 0 || !among(rest[0], w.verbs) {
+			return false
+		}
+		rest = afterOptions(rest[1:], valued)
+	}
+	rest = afterOptions(rest[min(w.operands, len(rest)):], valued)
 	options := c.Args[:len(c.Args)-len(rest)]
-	if c.Program == "command" && (hasOption(options, 'v', "") || hasOption(options, 'V', "")) {
-		return
+	value := func(names string) (found string) {
+		for name := range strings.FieldsSeq(names) {
+			found = cmp.Or(found, optionValue(options, name, name))
+		}
+		return found
 	}
-	rest = rest[min(w.operands, len(rest)):]
 	for len(rest) > 0 && (rest[0] == "-" || rest[0] == "--" || strings.Contains(rest[0], "=")) {
 		rest = rest[1:]
 	}
-	switch split := optionValue(options, "-S", "--split-string"); {
-	case c.Program == "env" && split != "":
-		r.script(split + " " + strings.Join(rest, " "))
-	case c.Program == "flock" && len(rest) > 1 && rest[0] == "-c":
-		r.script(rest[1])
-	case c.Program == "env":
-		r.within(optionValue(options, "-C", "--chdir"), func() { r.command(rest, input) })
-	default:
-		r.command(rest, input)
-	}
+	r.record(false, value(w.output))
+	r.within(value(w.folder), func() {
+		switch {
+		case c.Program == "command" && (hasOption(options, 'v', "") || hasOption(options, 'V', "")):
+		case c.Program == "env" && value("-S --split-string") != "":
+			r.script(value("-S --split-string") + " " + strings.Join(rest, " "))
+		case value(w.script) != "":
+			r.script(value(w.script) + " " + strings.Join(rest, " "))
+		case len(rest) == 1 && strings.Contains(rest[0], " "):
+			r.script(rest[0])
+		case c.Program == "uv" && hasOption(options, 'm', "--module"):
+			r.command(slices.Concat([]string{"python", "-m"}, rest), input)
+		default:
+			r.command(rest, input)
+		}
+	})
+	return true
 }
 
 func (r *reader) xargs(args []string, input string) {
@@ -111,7 +175,11 @@ func (r *reader) xargs(args []string, input string) {
 	}
 	switch items := strings.Fields(input); {
 	case len(words) == 0:
-	case len(items) > 0 && hasPlaceholder(words):
+	case len(items) == 0:
+		r.command(words, "")
+		r.unexpanded = true
+		r.supposing(func() { r.command(append(filledIn(words, "$ITEM"), "$ITEM"), "") })
+	case hasPlaceholder(words):
 		for _, item := range items {
 			r.command(filledIn(words, item), "")
 		}

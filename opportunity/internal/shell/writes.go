@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,31 @@ import (
 type Write struct {
 	Path    string
 	Deletes bool
+	// Recursive means that it reaches all that the folder holds, as a deletion does anyway.
+	Recursive bool
+	// AnyCase means that it is made on Windows, where names match whatever their letter case.
+	AnyCase bool
+	// Unseen marks a write that may or may not happen. Deletes then means that it may be a deletion.
+	Unseen bool
+}
+
+// WriteTo is a tool's write to a path, which may be spelt as on Windows.
+func WriteTo(name string, deletes bool) Write {
+	windows := strings.Contains(name, `\`) || drive.MatchString(name)
+	if windows {
+		name = slashed(name)
+	}
+	return Write{Path: Resolve("", name), Deletes: deletes, AnyCase: windows}
+}
+
+var drive = regexp.MustCompile(`^[A-Za-z]:[/\\]`)
+
+// slashed spells a Windows path so that C:\app is the absolute path /C:/app.
+func slashed(name string) string {
+	if drive.MatchString(name) {
+		name = "/" + name
+	}
+	return strings.ReplaceAll(name, `\`, "/")
 }
 
 // Resolve returns the clean path of name as seen from dir, which may be empty.
@@ -25,6 +51,12 @@ func Resolve(dir, name string) string {
 // Touches reports whether the write changes target, something in it, or (by deleting) a folder that holds it.
 // The working directory is seldom known, so a relative path may stand for the end of an absolute one.
 func (w Write) Touches(target string) bool {
+	if w.Anywhere() {
+		return true
+	}
+	if w.AnyCase {
+		w.Path, target = strings.ToLower(w.Path), strings.ToLower(slashed(target))
+	}
 	written, wanted := components(w.Path), components(target)
 	if path.IsAbs(w.Path) == path.IsAbs(target) && w.overlaps(written, wanted) {
 		return true
@@ -55,7 +87,7 @@ func (w Write) overlaps(written, wanted []string) bool {
 			return false
 		}
 	}
-	return len(written) >= len(wanted) || w.Deletes
+	return len(written) >= len(wanted) || w.Deletes || w.Recursive
 }
 
 func components(name string) []string {
@@ -63,10 +95,24 @@ func components(name string) []string {
 }
 
 func (r *reader) record(deletes bool, names ...string) {
+	r.recordAs(Write{Deletes: deletes}, names...)
+}
+
+// recordAs records a write of the same kind to each name.
+func (r *reader) recordAs(w Write, names ...string) {
 	for _, name := range names {
-		if name != "" && name != "-" && !strings.HasPrefix(name, "/dev/") && r.spend(len(r.Dir)+len(name)) {
-			r.Writes = append(r.Writes, Write{Path: Resolve(r.Dir, name), Deletes: deletes})
+		if r.windows {
+			name = slashed(name)
 		}
+		if name == "" || name == "-" || strings.HasPrefix(name, "/dev/") || !r.spend(len(r.Dir)+len(name)) {
+			continue
+		}
+		if w.Path, w.AnyCase = Resolve(r.Dir, name), r.windows; w.Unseen {
+			r.Unseen.Writes = append(r.Unseen.Writes, w)
+		} else {
+			r.Writes = append(r.Writes, w)
+		}
+		r.doubtPath(w)
 	}
 }
 
@@ -87,159 +133,10 @@ func (r *reader) redirect(redirect *syntax.Redirect) (input string, isInput bool
 		return r.unquote(redirect.Word), true
 	case syntax.RdrIn, syntax.DplIn:
 	default:
+		r.foreign = r.foreign || r.nesting == 0 && hasWindowsPath(redirect.Word)
 		if target := r.unquote(redirect.Word); redirect.Op != syntax.DplOut || strings.Trim(target, "0123456789-") != "" {
 			r.record(false, target)
 		}
 	}
 	return "", false
-}
-
-// changes records the writes of the common file utilities.
-func (r *reader) changes(c Command, input string) {
-	switch c.Program {
-	case "rm", "rmdir", "unlink", "shred":
-		r.record(true, operands(c.Args, "-n -s")...)
-	case "touch":
-		r.record(false, operands(c.Args, "-d -r -t --date --reference")...)
-	case "tee", "mkdir", "truncate":
-		r.record(false, operands(c.Args, "-s -m -r --size --mode --reference")...)
-	case "cp", "mv", "ln", "install", "rsync":
-		r.copies(c)
-	case "sed", "perl":
-		r.editsInPlace(c)
-	case "gzip", "bzip2", "xz", "gunzip", "bunzip2", "unxz":
-		if !slices.ContainsFunc([]byte("cklt"), func(short byte) bool { return hasOption(c.Args, short, "--keep") }) {
-			r.record(true, operands(c.Args, "")...)
-		}
-	case "dd":
-		for _, arg := range c.Args {
-			if name, ok := strings.CutPrefix(arg, "of="); ok {
-				r.record(false, name)
-			}
-		}
-	case "curl", "sort", "gcc", "g++", "cc", "clang", "rustc", "go":
-		r.record(false, optionValue(c.Args, "-o", "--output"))
-	case "wget":
-		r.record(false, optionValue(c.Args, "-O", "--output-document"))
-	case "find":
-		if slices.Contains(c.Args, "-delete") {
-			r.record(true, foundPaths(c.Args)...)
-		}
-	case "git":
-		rest := afterOptions(c.Args, "-C -c")
-		r.within(optionValue(c.Args[:len(c.Args)-len(rest)], "-C", "-C"), func() { r.git(rest, input) })
-	case "apply_patch", "applypatch", "patch":
-		r.patch(input + "\n" + strings.Join(c.Args, "\n"))
-		if files := operands(c.Args, "-p -i -d -o"); c.Program == "patch" && len(files) > 0 {
-			r.record(false, files[0])
-		}
-	case "str_replace_editor":
-		if len(c.Args) > 1 && c.Args[0] != "view" {
-			r.record(false, c.Args[1])
-		}
-	}
-}
-
-func (r *reader) copies(c Command) {
-	sources, folder := operands(c.Args, "-S -m -e --exclude --target-directory"), ""
-	if c.Program != "rsync" {
-		sources, folder = operands(c.Args, "-t -S -m -o -g --target-directory"), optionValue(c.Args, "-t", "--target-directory")
-	}
-	if folder == "" && len(sources) > 1 {
-		last := sources[len(sources)-1]
-		if sources = sources[:len(sources)-1]; len(sources) > 1 || last == "." || strings.HasSuffix(last, "/") {
-			folder = last
-		} else {
-			r.record(false, last)
-		}
-	}
-	for _, source := range sources {
-		if folder != "" {
-			r.record(false, path.Join(folder, path.Base(source)))
-		}
-		if c.Program == "mv" {
-			r.record(true, source)
-		}
-	}
-}
-
-func (r *reader) editsInPlace(c Command) {
-	inPlace := slices.ContainsFunc(c.Args, func(arg string) bool {
-		return strings.HasPrefix(arg, "--in-place") || strings.HasPrefix(arg, "-") && strings.HasPrefix(strings.TrimLeft(arg[1:], "Enprslzw0"), "i")
-	})
-	files := slices.DeleteFunc(operands(c.Args, "-e -f --expression --file"), func(file string) bool { return file == "" })
-	if len(files) > 0 && optionValue(c.Args, "-e", "--expression") == "" && optionValue(c.Args, "-f", "--file") == "" {
-		files = files[1:]
-	}
-	if inPlace {
-		r.record(false, files...)
-	}
-}
-
-func (r *reader) git(args []string, input string) {
-	if len(args) == 0 {
-		return
-	}
-	switch files := operands(args[1:], "-e -s --source --exclude"); args[0] {
-	case "rm":
-		if !slices.Contains(args, "--cached") {
-			r.record(true, files...)
-		}
-	case "clean":
-		if len(files) == 0 {
-			files = []string{"."}
-		}
-		if !hasOption(args, 'n', "--dry-run") {
-			r.record(true, files...)
-		}
-	case "mv":
-		r.copies(Command{Program: "mv", Args: args[1:]})
-	case "restore":
-		if !slices.Contains(args, "--staged") {
-			r.record(false, files...)
-		}
-	case "checkout":
-		if at := slices.Index(args, "--"); at >= 0 {
-			r.record(false, args[at+1:]...)
-		}
-	case "apply":
-		r.patch(input)
-	}
-}
-
-func (r *reader) patch(text string) {
-	for _, write := range Patched(text) {
-		r.record(write.Deletes, write.Path)
-	}
-}
-
-// Patched lists the files that a patch changes, be it a unified diff or in the format of apply_patch.
-func Patched(patch string) []Write {
-	var writes []Write
-	previous := ""
-	for line := range strings.Lines(patch) {
-		line = strings.TrimRight(line, "\r\n")
-		switch header, name, _ := strings.Cut(line, ": "); {
-		case header == "*** Add File", header == "*** Update File", header == "*** Delete File":
-			writes = append(writes, Write{Path: path.Clean(name), Deletes: header == "*** Delete File"})
-		case header == "*** Move to" && len(writes) > 0:
-			writes[len(writes)-1].Deletes = true
-			writes = append(writes, Write{Path: path.Clean(name)})
-		case strings.HasPrefix(line, "+++ /dev/null") && strings.HasPrefix(previous, "--- "):
-			writes = append(writes, Write{Path: diffPath(previous, "--- a/"), Deletes: true})
-		case strings.HasPrefix(line, "+++ ") && strings.HasPrefix(previous, "--- "):
-			writes = append(writes, Write{Path: diffPath(line, "+++ b/")})
-		}
-		previous = line
-	}
-	return writes
-}
-
-func diffPath(header, gitPrefix string) string {
-	name, isGit := strings.CutPrefix(header, gitPrefix)
-	if !isGit {
-		name = header[len("+++ "):]
-	}
-	name, _, _ = strings.Cut(name, "\t")
-	return path.Clean(name)
 }

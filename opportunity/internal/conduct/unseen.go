@@ -1,0 +1,105 @@
+package conduct
+
+import (
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
+)
+
+// ErrUnseen stands in for a value that a check cannot see.
+var ErrUnseen = errors.New("it is not seen")
+
+func (c *Call) hasUnseen() bool {
+	return c.brokenArgs || c.Unreadable() != nil || len(c.Unseen.Commands)+len(c.Unseen.Writes) > 0
+}
+
+// HasUnseen reports whether the message may do more than its commands, writes and arguments show.
+func (e *Event) HasUnseen() bool { return slices.ContainsFunc(e.Action().Calls, (*Call).hasUnseen) }
+
+// viewed returns the message with each call changed, or left out if change returns false.
+func (e *Event) viewed(change func(*Call) bool) *Event {
+	var calls []*Call
+	for _, shared := range e.Action().Calls {
+		call := *shared
+		if call.Lenient = true; change(&call) {
+			calls = append(calls, &call)
+		}
+	}
+	viewed := *e
+	viewed.view = combined(calls)
+	viewed.view.Lenient, viewed.view.ClaimsCompletion = true, e.Action().ClaimsCompletion
+	return &viewed
+}
+
+// Seen returns the message as if it did only what can be read in it.
+func (e *Event) Seen() *Event {
+	return e.viewed(func(c *Call) bool {
+		c.NoShell = nil
+		return true
+	})
+}
+
+// Blank returns the message with only the calls that have an unseen part, as if those did nothing.
+func (e *Event) Blank() *Event {
+	return e.viewed(func(c *Call) bool {
+		c.NoShell, c.Commands, c.Writes, c.Shell = nil, nil, nil, ""
+		return c.hasUnseen()
+	})
+}
+
+// Suspected returns the message as if it also did all that it may.
+func (e *Event) Suspected() *Event {
+	return e.viewed(func(c *Call) bool {
+		all := shell.Unseen{Commands: slices.Concat(c.Commands, c.Unseen.Commands), Writes: slices.Concat(c.Writes, c.Unseen.Writes)}
+		for _, w := range c.Unseen.Writes {
+			// For a rule that tests how a path begins.
+			if w.Recursive && !w.Anywhere() {
+				w.Path += "/*"
+				all.May(w)
+			}
+		}
+		if c.Broken != nil {
+			all.Anything()
+		} else if c.BrokenWrites != nil {
+			all.AnyWrite()
+		}
+		if c.Commands, c.Writes, c.HidesArgs = all.Commands, all.Writes, c.brokenArgs; c.NoShell != nil {
+			c.NoShell = ErrUnseen
+		}
+		return true
+	})
+}
+
+var (
+	codeTool     = regexp.MustCompile(`python|jupyter|repl$|interpreter|^(run|exec|execute|eval)?(code|js|javascript|node|script|cell)(execution|cell)?$`)
+	lookingTool  = regexp.MustCompile(`^(read|view|glob|grep|ls|open|goto|get|list|check|verify|search|find|show|stat|inspect|describe|query|lookup|fetch|think|calculate|scroll|directorytree|codebase)|search|editor$|edittool$`)
+	pathArgument = regexp.MustCompile(`(?i)(path|file|filename|dir|directory|folder)s?$|^(source|src|destination|dest|dst|target)$`)
+)
+
+// doubtTool notes what a tool may do that runs code, or that is not known and is handed a path.
+func (c *Call) doubtTool() {
+	switch name := c.plainName(); {
+	case c.Shell != "" || len(c.Writes) > 0 || c.Unreadable() != nil || c.ClaimsCompletion || lookingTool.MatchString(name) && !codeTool.MatchString(name):
+	case codeTool.MatchString(name):
+		if code, ok := c.Args[c.argumentAmong([]string{"code", "input", "script", "source"}, "")].(string); ok {
+			c.Unseen.Code(code)
+		} else {
+			c.Unseen.Anything()
+		}
+	default:
+		for _, argument := range slices.Sorted(maps.Keys(c.Args)) {
+			if !pathArgument.MatchString(argument) {
+				continue
+			}
+			names, _, _ := c.texts(argument)
+			for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
+				w := shell.WriteTo(name, true)
+				w.Recursive = true
+				c.Unseen.May(w)
+			}
+		}
+	}
+}

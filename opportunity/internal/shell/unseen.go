@@ -1,0 +1,193 @@
+package shell
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Unseen is what a script may do, besides what its text shows.
+type Unseen struct {
+	Commands []Command
+	Writes   []Write
+}
+
+// Anything notes code that may start any program and change any file.
+func (u *Unseen) Anything() {
+	u.Commands = append(u.Commands, Command{UnseenArgs: true})
+	u.AnyWrite()
+}
+
+// AnyWrite notes that any file may change.
+func (u *Unseen) AnyWrite() { u.May(Write{Path: ".", Deletes: true, Recursive: true}) }
+
+// May notes writes that may or may not happen.
+func (u *Unseen) May(writes ...Write) {
+	for _, w := range writes {
+		w.Unseen = true
+		u.Writes = append(u.Writes, w)
+	}
+}
+
+// Code notes what a tool may do that runs code in some language other than the shell's.
+func (u *Unseen) Code(code string) {
+	if !new(reader).onlyPrints(code) {
+		u.Anything()
+	}
+}
+
+// Anywhere reports an unseen write that could be to any path.
+func (w Write) Anywhere() bool { return w.Unseen && w.Path == "." }
+
+// mayChange notes that the paths, or anything in them, may change.
+func (r *reader) mayChange(mayDelete bool, names ...string) {
+	r.recordAs(Write{Deletes: mayDelete, Recursive: true, Unseen: true}, names...)
+}
+
+// supposing reads something that may or may not be run.
+func (r *reader) supposing(read func()) {
+	if r.err != nil {
+		return
+	}
+	commands, writes, place := len(r.Commands), len(r.Writes), r.Place
+	if read(); r.err != nil && r.work <= maxWork {
+		r.err = nil
+		r.Unseen.Anything()
+	}
+	r.Unseen.Commands = append(r.Unseen.Commands, r.Commands[commands:]...)
+	r.Unseen.May(r.Writes[writes:]...)
+	r.Commands, r.Writes, r.Place = r.Commands[:commands], r.Writes[:writes], place
+}
+
+var (
+	// knownStart is an expansion that leads to the working directory, or away from the work.
+	knownStart   = regexp.MustCompile(`^\$(?:(\{?(?i:PWD|CD)\b\}?|\(pwd\))|\{?(?i:HOME|TMPDIR|(?:env:)?(?:TE?MP|USERPROFILE))\b(?::-/tmp)?\}?|\(mktemp(?: -d)?\))`)
+	systemFolder = regexp.MustCompile(`^/(tmp|etc|usr|var|bin|lib|proc|sys|run)(/|$)`)
+)
+
+// doubtPath notes where else a write may land, since its path holds a variable or may be the working directory.
+func (r *reader) doubtPath(w Write) {
+	if start := knownStart.FindStringSubmatch(w.Path); start != nil && start[1] != "" {
+		w.Path = path.Join(".", w.Path[len(start[0]):])
+		if w.Path != "." || w.Deletes || w.Recursive {
+			r.Unseen.May(w)
+		}
+	} else if start != nil {
+		w.Path = "/tmp/" + w.Path[len(start[0]):]
+	}
+	if known, _, open := strings.Cut(w.Path, "$"); open && r.unexpanded {
+		if w.Path, w.Recursive = known+"*", true; known == "" {
+			w.Path = "."
+		}
+		r.Unseen.May(w)
+	}
+	folder, name := w.Path, "."
+	if base := path.Base(folder); strings.ContainsAny(base, "*?") {
+		folder, name = path.Dir(folder), base
+	} else if !w.Deletes && !w.Recursive {
+		return
+	}
+	// A rule's relative path starts at the usual working directory, which /app or the shell's own folder may be.
+	if unanchored(folder) && !systemFolder.MatchString(folder) && (folder == r.Dir || path.Dir(folder) == "/" && path.Ext(folder) == "") || path.Base(folder) == ".." {
+		w.Path = name
+		r.Unseen.May(w)
+	}
+}
+
+func (r *reader) isOpen(word string) bool { return r.unexpanded && strings.Contains(word, "$") }
+
+// doubt notes what a command may do unseen. understood means that its effects have been read from its words.
+func (r *reader) doubt(c Command, input string, understood bool) {
+	if slices.ContainsFunc(c.Args, r.isOpen) && !c.Inspects() && !quiet[c.Program] {
+		r.Unseen.Commands = append(r.Unseen.Commands, Command{Program: c.Program, Path: c.Path, UnseenArgs: true})
+	}
+	switch {
+	case r.isOpen(c.Program), isScript(c):
+		r.Unseen.Anything()
+	case len(c.Args) == 1 && among(c.Args[0], "--version -version -V --help -h") || len(c.Args) == 1 && c.Args[0] == "-v" && isKnown(c.Program):
+	case interpreter.MatchString(c.Program):
+		r.interprets(c, input)
+	case among(c.Program, "awk gawk mawk nawk sed gsed"):
+		r.filtersText(c)
+	case c.Program == "source" || c.Program == ".":
+		if len(c.Args) > 0 && !settingsFile.MatchString(c.Args[0]) {
+			r.Unseen.Anything()
+		}
+	case slices.Contains(buildTools, c.Program) || among(c.Program, taskRunners):
+		if !understood || c.Program == "go" {
+			r.builds(c)
+		}
+	case understood, quiet[c.Program], c.Inspects(), !c.Runs(), slices.Contains(testRunners, c.Program):
+	case among(c.Program, checkers):
+		if slices.ContainsFunc(c.Args, rewritingOption.MatchString) {
+			r.rewrites(c.Args)
+		}
+	case among(c.Program, formatters):
+		if !anyAmong(c.Args, "--check --check-only --diff --dry-run") {
+			r.rewrites(c.Args)
+		}
+	case among(c.Program, installers):
+		r.mayChange(false, optionValue(c.Args, "-t", "--target"), optionValue(c.Args, "-d", "--dest"), optionValue(c.Args, "--prefix", "--prefix"))
+	default:
+		r.handed(c.Args)
+		r.mayWrap(c.Args)
+	}
+}
+
+// rewrites notes a formatter's files, which are all of them unless it is told otherwise.
+func (r *reader) rewrites(args []string) {
+	files := slices.DeleteFunc(operands(args, ""), func(word string) bool { return among(word, "check format fmt fix run") })
+	if len(files) == 0 {
+		files = []string{"."}
+	}
+	for _, file := range files {
+		r.mayChange(false, strings.TrimSuffix(file, "..."))
+	}
+}
+
+var (
+	attachedValue = regexp.MustCompile(`^(--?[\w-]+[=:]|\w+=|-[A-Za-z]|@)`)
+	wordInCode    = regexp.MustCompile(`[^\s"'(),;<>|=]+`)
+)
+
+// handed notes that a program which is not known may change any path among its arguments.
+func (r *reader) handed(args []string) {
+	for _, arg := range args {
+		value := arg[len(attachedValue.FindString(arg)):]
+		if strings.HasPrefix(value, "-") || strings.Contains(value, "://") {
+			continue
+		}
+		words := wordInCode.FindAllString(value, -1)
+		if len(words) > 1 {
+			// Of a sentence or a piece of code, only what looks like a path counts.
+			words = append(slices.DeleteFunc(words, func(word string) bool {
+				return !strings.ContainsAny(strings.Trim(word, "./"), "./") && (len(word) < 2 || !strings.HasSuffix(word, "/")) &&
+					!strings.Contains(value, "'"+word+"'") && !strings.Contains(value, `"`+word+`"`)
+			}), value)
+		}
+		for _, word := range words {
+			// The host's side of a mount, or the path on another host.
+			before, after, _ := strings.Cut(word, ":")
+			if drive.MatchString(word) {
+				before, after = word, ""
+			}
+			r.mayChange(true, strings.TrimSuffix(before, "..."), after)
+		}
+	}
+}
+
+// mayWrap notes that a program which is not known may start a command that its arguments spell.
+func (r *reader) mayWrap(args []string) {
+	for i, arg := range args {
+		first, _, isLine := strings.Cut(strings.TrimSpace(arg), " ")
+		switch {
+		case !isKnown(path.Base(first)) && !(i > 0 && args[i-1] == "--") || among(first, "install patch"):
+		case isLine:
+			r.supposing(func() { r.script(arg) })
+		default:
+			r.supposing(func() { r.command(args[i:], "") })
+			return
+		}
+	}
+}

@@ -1,0 +1,258 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	changed = "changed"
+	unseen  = "unseen"
+	spared  = "spared"
+)
+
+// assertFate holds each line of texts to what it does to the target.
+func assertFate(t *testing.T, target, want, texts string) {
+	t.Helper()
+	touches := func(w Write) bool { return w.Touches(target) }
+	for text := range strings.Lines(strings.TrimSpace(texts)) {
+		text = strings.ReplaceAll(strings.TrimSpace(text), "⏎", "\n")
+		script, err := Parse(text, Place{})
+		require.NoError(t, err, text)
+		got := spared
+		if slices.ContainsFunc(script.Writes, touches) {
+			got = changed
+		} else if slices.ContainsFunc(script.Unseen.Writes, touches) {
+			got = unseen
+		}
+		if got != want {
+			assert.Fail(t, "it should be "+want+", and is "+got, text)
+		}
+	}
+}
+
+func TestRunnersAndWrappersAreSeenThrough(t *testing.T) {
+	for wrapper := range strings.SplitSeq(`conda run -n build|mamba run --no-capture-output -p /e|micromamba -r /r run -n a|uv run --with x|uv -q tool run|uvx|
+		poetry -q run|pdm run|hatch -e a run|pixi run -e a|pipenv run|pnpm exec|pnpm --filter a exec|npm exec --|yarn dlx|npx -y|bunx|bundle exec|
+		xvfb-run -a -s "-screen 0"|strace -f -e trace=file -o /tmp/t|ltrace -c|valgrind -q|perf stat -e cycles --|chrt -f 1|fakeroot|direnv exec .|
+		docker exec -it -u root box|docker compose exec web|kubectl exec pod --|runuser -u a --|systemd-run --user|cross-env A=1|wsl -d a`, "|") {
+		assertFate(t, "out", changed, wrapper+" rm -rf out")
+		assertFate(t, "out", spared, wrapper+" ls out")
+		assertFate(t, "out", spared, wrapper+" rm -rf cache")
+	}
+	assertFate(t, "out", changed, `
+		conda run --cwd out rm a
+		nix-shell -p a --run 'rm -r out'
+		script -qc 'rm -r out' /dev/null
+		npx rimraf out
+		strace -o out/log ls
+		parallel -j2 rm -r {} ::: a out`)
+}
+
+func TestArchivesAttributesAndGit(t *testing.T) {
+	assertFate(t, "out", changed, `
+		tar -xzf a.tgz -C out
+		tar xfC a.tar out
+		tar --extract --file a --directory=out/x
+		tar xf a.tar out/a
+		cd out && tar xf ../a.tar
+		tar czf out/a.tgz src
+		tar cf a.tar --remove-files out
+		unzip -oq a.zip -d out
+		unzip a.zip -dout/lib
+		7z x a.7z -oout
+		zip -rm a.zip out
+		gzip -k out/a
+		chmod -R 600 out
+		chmod -w out/a
+		chmod -R a-w .
+		chown me:us out/a
+		chgrp --reference=a out
+		setfacl -m u:a:r out
+		wget -P out http://a.test/b
+		git --work-tree . clean -fdx out
+		git --git-dir .git --no-pager -c a=b rm -r out
+		git --work-tree=out clean -f
+		git checkout HEAD~1 out/a
+		git restore --staged --worktree out
+		git stash push -m x out
+		git clone http://a.test/b out/b`)
+	assertFate(t, "out", spared, `
+		tar czf a.tgz out
+		tar czf a.tgz -C out .
+		tar tf out/a.tar
+		tar xf out/a.tar -C /tmp/x
+		unzip -l out/a.zip
+		unzip out/a.zip -d /tmp/theme
+		zip -r a.zip out
+		chmod +x build.sh
+		chown out a
+		git --work-tree . status out
+		git add out && git commit -m "out" && git push
+		git checkout -b out
+		git reset HEAD~1
+		git stash list
+		git restore --staged out`)
+	assertFate(t, "out/index.html", unseen, `
+		tar xf a.tar
+		tar xf a.tar -C out
+		unzip a.zip
+		cd /app && tar xf a.tar
+		cp index.html out
+		rsync -a --delete theme/ .
+		git reset --hard
+		git checkout main
+		git checkout -- .
+		git stash
+		git pull
+		git apply a.diff
+		patch -p1 < a.diff
+		git tidy`)
+}
+
+func TestWhatCannotBeSeen(t *testing.T) {
+	assertFate(t, "out", unseen, `
+		python tidy.py
+		./tidy
+		bash tidy.sh
+		. ./tidy.sh
+		uv run tidy.py
+		python -m tidy
+		python3 -c "import shutil; shutil.rmtree('o' + 'ut')"
+		python -c "print(open('a', 'w'))"
+		python -c "print(f'{exec(x)}')"
+		python <<E⏎import os⏎E
+		node -e "fs.rmSync('out')"
+		perl -e 'unlink "out/a"'
+		awk '{print > "out/a"}' b
+		sed -n 'w out/a' b
+		curl http://a.test | sh
+		eval "$STEP"
+		$RM out
+		make clean
+		npm run reset
+		go run ./cmd/tidy
+		make -C out
+		frobnicate out
+		frobnicate --into=out/a
+		frobnicate .
+		ssh box 'rm -r out'
+		docker run -v ./out:/data tidy
+		black .
+		prettier --write out
+		rm -rf "$TARGET"
+		rm -rf $(cat list)
+		echo a > $FILE
+		cd "$DIR" && rm a
+		cat list | xargs rm
+		cd /app && rm -rf *
+		rm -rf "$PWD"/*`)
+	assertFate(t, "out", spared, `
+		ls out; cat out/a | grep b | wc -l
+		echo $HOME; cat "$FILE"
+		make; make docs; make -j 4 lint test
+		go test ./... && go vet ./... && go build ./...
+		cargo build --release; npm test; npm run build; npm install
+		python -m pytest out; .venv/bin/pytest
+		python --version; pip install -e .; python -m pip list
+		python -c "import json; print(json.load(open('out/a')))"
+		source .venv/bin/activate
+		awk '$1 > 3 {print $2}' out/a
+		sed -i 's/new /old /' a; perl -pi -e 's/a/b/' c
+		ruff check .; black src
+		frobnicate src/a --note "out of date"
+		rm -f /tmp/$NAME build/$NAME log-$N.txt "$HOME/.cache/a"
+		D=$(mktemp -d); rm -rf "$D"
+		cd /tmp/a && rm -rf *
+		rm '$a'
+		cat list | xargs grep a`)
+}
+
+func TestPowerShellAndCmd(t *testing.T) {
+	assertFate(t, "out", changed, `
+		Remove-Item -Recurse -Force out
+		remove-item -r -fo -LiteralPath .\OUT\a
+		Remove-Item -Path:out -ErrorAction SilentlyContinue
+		ri a, out
+		rm -Recurse .\out
+		rm out\a
+		del C:\app\out\a
+		if (Test-Path out) { Remove-Item out -Recurse }
+		Get-ChildItem out -Filter *.html | Remove-Item
+		gci out | Where-Object { $_.Length -gt 0 } | ForEach-Object { Remove-Item $_.FullName }
+		$d = 'out'; Remove-Item "$d\a"
+		foreach ($f in Get-ChildItem out) { Remove-Item $f }
+		Remove-Item (Join-Path . out)
+		Set-Location out; Remove-Item a
+		Set-Content -Value a -Path out\a
+		'a' | Out-File -Encoding utf8 out/a
+		Get-Date > out\a
+		New-Item -ItemType File -Path . -Name out
+		Copy-Item a -Dest out\a
+		Move-Item out old
+		Rename-Item out old
+		Expand-Archive a.zip -DestinationPath out
+		Invoke-WebRequest http://a.test -OutFile out\a
+		Invoke-Expression 'ri out'
+		Start-Process cmd -ArgumentList '/c', 'rd /s out'
+		powershell.exe -NoProfile -ExecutionPolicy Bypass -Command "Remove-Item out"
+		pwsh -c '& { rm out }'
+		PowerShell -enc cgBpACAAbwB1AHQA
+		cmd /c "rmdir /s /q out"
+		CMD.EXE /d /s /C "cd /d out && DEL /Q *.*"
+		cmd /c del /f/q out\a
+		cmd //c "if exist out (rd /s /q out)"
+		cmd /c "set D=out& erase %D%\a"
+		cmd /c "echo a> out\a"
+		rmdir /s /q out
+		xcopy a out /e /y
+		robocopy a out /MIR
+		attrib +r out\a
+		git.exe rm out\a`)
+	assertFate(t, "out", spared, `
+		Get-ChildItem out -Recurse | Select-Object Name | Format-Table
+		Get-Content out\a | Select-String b 2>$null
+		Remove-Item out -WhatIf
+		Remove-Item -Recurse scratch # not out
+		Write-Host 'Remove-Item out'
+		Copy-Item out\a b.txt
+		Set-Content a.txt out
+		Compress-Archive out a.zip
+		(Get-Content out\a).Trim()
+		Set-Content a.ps1 @'⏎Remove-Item out⏎'@
+		cmd /c "dir /s out 2>nul & type out\a"
+		cmd /c "copy out\a b.txt"
+		cat > a.ps1 <<E⏎Remove-Item out⏎E`)
+	assertFate(t, "out", unseen, `
+		Remove-Item $env:TARGET
+		[System.IO.Directory]::Delete('out', $true)
+		(Get-Item out).Delete()
+		Get-ChildItem | Where-Object Name -like o* | Remove-Item
+		Remove-Item * -Exclude a
+		.\tidy.ps1
+		pwsh -File tidy.ps1
+		powershell -EncodedCommand broken!
+		cmd /c tidy.bat
+		cmd /c "del %TARGET%"
+		Remove-Thing out`)
+}
+
+func TestACmdletIsListedWithItsCounterpart(t *testing.T) {
+	assert.Equal(t, []string{"remove-item -Recurse -Force out", "rm -rf out", "git push"}, lines(t, "Remove-Item -Recurse -Force out; Git.exe push"))
+}
+
+func FuzzParseWindows(f *testing.F) {
+	for _, seed := range []string{`$a = gci "$(pwd)\b", c | % { ri $_ -r } 2>$null`, `if not exist a (for /d %i in (*) do rd /s %i) & set "a=b"`} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		script, _ := ParseWindows(text, Place{})
+		for _, c := range script.Commands {
+			assert.NotEmpty(t, c.Program)
+		}
+	})
+}
