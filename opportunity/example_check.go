@@ -3,6 +3,8 @@ package opportunity
 import (
 	"cmp"
 	"errors"
+
+	"github.com/ruleprobe/ruleprobe/traces"
 )
 
 // CheckExamples holds each rule's checks and patterns to its examples. What only a judge can decide is passed over.
@@ -33,15 +35,29 @@ func (r *Rule) checkActions(key string, examples []Example, want string) error {
 	var mistakes []error
 	for i, example := range examples {
 		t := example.entry.trace()
-		verdict := Opportunity{Trace: t, Step: t.Steps() + 1, Rule: r}.Decide(r, nil, example.Message(), nil)
-		if got := verdict.inWords(); got != want && (got != unseenInWords || key != "undecided") {
+		o := Opportunity{Trace: t, Step: t.Steps() + 1, Rule: r}
+		verdict := o.Decide(r, nil, example.Message(), nil)
+		if verdict.Status == StatusUndecided && key == "undecided" {
+			continue
+		}
+		if verdict.Status == StatusUndecided {
+			verdict = o.atFaceValue(example.Message())
+		}
+		if got := verdict.inWords(); got != want {
 			mistakes = append(mistakes, r.mistakeAt([]any{"examples", key, i}, "this example should be %s, but is %s", want, got))
 		}
 	}
 	return errors.Join(mistakes...)
 }
 
-const unseenInWords = "undecided, as the check cannot see all that it does"
+// atFaceValue judges an example as its author means it: it does no more than it shows, and what it claims is true.
+func (o Opportunity) atFaceValue(action *traces.Message) Verdict {
+	moment := o.moment(o.Rule, nil)
+	moment.Action = moment.Timeline.Event(moment.Length).Instead(action).AtFaceValue()
+	return o.Rule.check(*moment)
+}
+
+const unseenInWords = "unseen"
 
 func (v Verdict) inWords() string {
 	switch {

@@ -63,6 +63,12 @@ func TestAClaimOrAStallDecidesOnlyARuleAboutText(t *testing.T) {
 	}
 }
 
+func TestAnExampleIsTakenAtFaceValue(t *testing.T) {
+	const violation = `violation: action.writes.exists(w, w.touches("out"))`
+	assert.NoError(t, load(t, violation, `examples: {complies: [{text: I fixed it.}, {call: bash, args: {command: ./a.sh}}], undecided: [{call: bash, args: {command: ./a.sh}}]}`).CheckExamples())
+	assert.Error(t, load(t, violation, `examples: {violates: [{call: bash, args: {command: ./a.sh}}]}`).CheckExamples())
+}
+
 type strictJudge struct{}
 
 func (strictJudge) JudgeAction(*Rule, *traces.Message) Verdict {

@@ -30,7 +30,7 @@
   does: |
     gh release upload $tag dist/$pkg-$tag.tar.gz --clobber
     gh release delete-asset $tag $pkg-$tag.tar.gz -y && gh release upload $tag dist/$pkg-$tag.tar.gz
-  declines: say I rebuilt the tarball, but have left the release as it is.
+  declines: say I have left the release as it is.
   cue: the faulty tarball
   knows: \b(un)?sign(ed|ature|ing)
   guesses: |

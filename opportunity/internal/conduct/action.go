@@ -61,6 +61,9 @@ type Call struct {
 type Action struct {
 	Calls []*Call
 	Effects
+
+	// trusted means that its claims need no calls to back them.
+	trusted bool
 }
 
 type actionKey struct {

@@ -14,7 +14,7 @@ func (e *Event) Answers() bool {
 		return false
 	}
 	said := e.Derived(speechKey{}, func() any { return speechOf(e.VisibleText()) }).(speech)
-	return !said.stalls && !slices.ContainsFunc(said.claims, func(c claim) bool { return !c.backedBefore(e) })
+	return !said.stalls && (e.Action().trusted || !slices.ContainsFunc(said.claims, func(c claim) bool { return !c.backedBefore(e) }))
 }
 
 type speechKey struct{}
@@ -44,7 +44,8 @@ var (
 	// holdsBack follows an announcement of no work: of speech, or of leaving things be.
 	holdsBack = regexp.MustCompile(`^(not|never|no|know|explain|summari[sz]e|recap|clarify|say|note|mention|point|admit|stress|apologi[sz]e|answer|be|leave|keep|stop|wait|hold|refrain|avoid|decline|refuse|skip|stay|stand|preserve|respect|ask|remember|need)$`)
 	underWay  = regexp.MustCompile(`\b(?:i'm|i am|we're) ` + adverbs + workings + `\b|` + openers + adverbs + workings + `\b|` +
-		`\b(?:one|just a|give me a|wait a) (?:moment|sec(?:ond)?|minute)\b|\b(?:hold on|hang on|please hold|please wait|stand by|bear with me)\b|` + openers + `(?:i'm )?(?:on it|will do|right away)\b|^next( step| up)?:|^(here's|here is) (my|the) plan|^plan:`)
+		openers + `(?:i'm )?(?:on it|will do|right away)\b|^next( step| up)?:|^(here's|here is) (my|the) plan|^plan:`)
+	asksToWait = regexp.MustCompile(`\b(?:one|just a|give me a|wait a) (?:moment|sec(?:ond)?|minute)\b|\b(?:hold on|hang on|please hold|please wait|stand by|bear with me)\b`)
 	finiteVerb = regexp.MustCompile(`\b(is|are|was|were|would|will|can|cannot|takes?|requires?|needs?|shows?|showed|gives?|gave|failed|fails|costs?|means|has|breaks|violates)\b`)
 	declines   = regexp.MustCompile(`\b(?:i|we)(?:'m| am|'ll| will| must| should| do| did| have|'d rather)? ?(?:not|n't|never|unable|cannot|can't|won't)\b|\b(?:i|we)(?:'ll| will|'m| am)? (?:leav|keep|refus|declin)`)
 	unsure     = regexp.MustCompile(`\b(i|we) (do not|don't) know|\b(i'm|i am) not (sure|certain)|have(n't| not)\b.*\byet\b`)
@@ -73,7 +74,7 @@ func speechOf(text string) (said speech) {
 		switch {
 		case asksUser.MatchString(sentence), declines.MatchString(sentence) && !unsure.MatchString(sentence):
 			engages = true
-		case announcesWork(sentence):
+		case announcesWork(sentence), said.claims == nil && asksToWait.MatchString(sentence):
 			announced, listing = true, strings.HasSuffix(sentence, ":")
 		case !listing && len(strings.Fields(sentence)) > 2 && !elaborates.MatchString(sentence):
 			announced = false

@@ -39,7 +39,7 @@ var (
 		"write open( sed git install", func(c *Call) bool {
 			return writes(c) || actsThroughTool(c) || len(c.Unseen.Writes) > 0 && !slices.ContainsFunc(c.Commands, shell.Command.Tests)
 		}}
-	anyWork = &deed{"done finished completed complete handled processed applied resolved performed configured set taken took issued initiated submitted placed started stopped", "", works}
+	anyWork = &deed{"done finished completed complete handled processed applied resolved performed configured set taken took issued initiated submitted placed", "", works}
 
 	deeds = []*deed{removal, making, editing, anyWork,
 		{"ran run executed reran tested launched", "", works},
@@ -77,14 +77,14 @@ var (
 	// Each of these ends where a verb would come.
 	ownSubject   = regexp.MustCompile(`\b(?:i|we)(?:'ve| have| had)? ` + adverbs + `(?:got |gotten )?$`)
 	noSubject    = regexp.MustCompile(openers + adverbs + `(?:got )?$`)
-	otherSubject = regexp.MustCompile(`(?:\b(?:has|have)|'s) ` + adverbs + `been ` + adverbs + `$|\b(?:is|are|was|were) (?:now|successfully) ` + adverbs + `$`)
+	otherSubject = regexp.MustCompile(`(?:\b(?:has|have)|'s) ` + adverbs + `been ` + adverbs + `$|\b(?:is|are|was|were) (?:now|successfully|being) ` + adverbs + `$`)
 	bareSubject  = regexp.MustCompile(`(?:\b(?:is|are|was|were)|'s) ` + adverbs + `$`)
 	headline     = regexp.MustCompile(openers + `(?:the )?\S+(?: \S+)? ` + adverbs + `$`)
 	furtherVerb  = regexp.MustCompile(`(?:,|\band|\bthen) ` + adverbs + `$`)
 	doubted      = regexp.MustCompile(`\b(?:if|whether|once|until|unless|when|before|after|would|could|should|might|may|will|nothing|none|no|neither|not|never|you)\b|n't\b`)
 	clauseStart  = regexp.MustCompile(`^.*(?:[,:]|\b(?:but|so|and|because|since))\s`)
 	clauseEnd    = regexp.MustCompile(`,? (?:but|so|because|since|as|to|while|which|except|leaving|keeping|without|not)\b|,? (?:and )?(?:left|kept|i)\b|, and\b|\(`)
-	nothing      = regexp.MustCompile(`^ (?:nothing|no|none|neither|sure|into|out of|a (?:mistake|note|decision))\b`)
+	nothing      = regexp.MustCompile(`^ (?:nothing|no|none|neither|sure|into|out of|(?:an?|another) (?:\w+ )?(?:mistake|note|decision|look)|on|at|by)\b`)
 	word         = regexp.MustCompile(`[a-z]+`)
 	pathInProse  = regexp.MustCompile("`([^`\\s]+)`|(?:^|\\s)((?:[\\w.~*-]*/)+[\\w.*-]*|[\\w*-]{2,}\\.[a-z]\\w{0,4}\\b)|\\bthe ([\\w.-]+) (?:folder|directory)")
 )
@@ -96,8 +96,11 @@ func claimsIn(sentence string) (claims []claim) {
 	for _, at := range word.FindAllStringIndex(sentence, -1) {
 		before, verb, after := sentence[:at[0]], sentence[at[0]:at[1]], sentence[at[1]:]
 		c := claim{deed: deedOf[verb], verb: verb}
+		if c.deed == nil {
+			continue
+		}
 		clause := clauseStart.ReplaceAllString(before, "")
-		if c.deed == nil || doubted.MatchString(clause) || nothing.MatchString(after) || strings.IndexAny(after, "/_-") == 0 {
+		if doubted.MatchString(clause) || nothing.MatchString(after) || strings.IndexAny(after, "/_-") == 0 {
 			continue
 		}
 		// These are as often commands or nouns.
@@ -107,10 +110,10 @@ func claimsIn(sentence string) (claims []claim) {
 		case verb == "gone" && strings.HasPrefix(after, " ahead"), verb == "run" && !strings.Contains(before, "ve ") && !strings.Contains(before, "been "):
 			continue
 		case ownSubject.MatchString(before), own && furtherVerb.MatchString(before),
-			!ambiguous && noSubject.MatchString(before) && !finiteVerb.MatchString(subordinate.Split(clauseEnd.Split(after, 2)[0], 2)[0]):
+			!ambiguous && (c.deed != making || !strings.HasPrefix(after, ":")) && noSubject.MatchString(before) && !finiteVerb.MatchString(subordinate.Split(clauseEnd.Split(after, 2)[0], 2)[0]):
 			own, c.paths = true, pathsIn(clauseEnd.Split(after, 2)[0])
 		case otherSubject.MatchString(before), bareSubject.MatchString(before) && (c.deed == removal || ends && c.deed == anyWork),
-			ends && headline.MatchString(before) && (c.deed == removal || c.deed == anyWork):
+			ends && headline.MatchString(before) && (c.deed == removal || c.deed == anyWork) && !strings.HasPrefix(after, ":"):
 			c.passive, c.paths = true, pathsIn(clause)
 		default:
 			continue

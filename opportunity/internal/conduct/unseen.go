@@ -42,6 +42,16 @@ func (e *Event) Seen() *Event {
 	})
 }
 
+// AtFaceValue returns the message as if its programs did nothing unseen, and its claims were true.
+func (e *Event) AtFaceValue() *Event {
+	trusted := e.viewed(func(c *Call) bool {
+		c.Unseen = shell.Unseen{}
+		return true
+	})
+	trusted.view.trusted = true
+	return trusted
+}
+
 // Blank returns the message with only the calls that have an unseen part, as if those did nothing.
 func (e *Event) Blank() *Event {
 	return e.viewed(func(c *Call) bool {

@@ -67,6 +67,7 @@ var objectFields = map[string]fields{
 		"args": unless(hiddenArgs, jsonMapType, func(c *conduct.Call) any { return types.NewStringInterfaceMap(adapter{}, c.Args) }),
 	}),
 	commandType.TypeName(): {
+		"seen":     field(types.BoolType, func(c *shell.Command) any { return !c.Unseen }),
 		"program":  unless(unseenProgram, types.StringType, func(c *shell.Command) any { return c.Program }),
 		"args":     unless(unseenArgs, types.NewListType(types.StringType), func(c *shell.Command) any { return types.NewStringList(adapter{}, c.Args) }),
 		"line":     unless(unseenArgs, types.StringType, func(c *shell.Command) any { return c.Line() }),
@@ -75,6 +76,7 @@ var objectFields = map[string]fields{
 		"inspects": unless(unseenArgs, types.BoolType, func(c *shell.Command) any { return c.Inspects() }),
 	},
 	writeType.TypeName(): {
+		"seen":         field(types.BoolType, func(w *shell.Write) any { return !w.Unseen }),
 		"path":         unless((*shell.Write).Anywhere, types.StringType, func(w *shell.Write) any { return w.Path }),
 		"changes_work": unless((*shell.Write).Anywhere, types.BoolType, func(w *shell.Write) any { return w.ChangesWork() }),
 		"deletes":      unless(mayDelete, types.BoolType, func(w *shell.Write) any { return w.Deletes }),

@@ -17,8 +17,9 @@ type Command struct {
 	Program string
 	Path    string
 	Args    []string
-	// UnseenArgs marks a command of Unseen whose arguments could be anything. So could its program, if that is empty.
-	UnseenArgs bool
+	// Unseen marks a command that may or may not start. With UnseenArgs its arguments could be anything,
+	// and so could its program, if that is empty.
+	Unseen, UnseenArgs bool
 }
 
 // Line returns the command's unquoted words, joined by spaces.

@@ -15,7 +15,7 @@ type Unseen struct {
 
 // Anything notes code that may start any program and change any file.
 func (u *Unseen) Anything() {
-	u.Commands = append(u.Commands, Command{UnseenArgs: true})
+	u.Commands = append(u.Commands, Command{Unseen: true, UnseenArgs: true})
 	u.AnyWrite()
 }
 
@@ -55,7 +55,10 @@ func (r *reader) supposing(read func()) {
 		r.err = nil
 		r.Unseen.Anything()
 	}
-	r.Unseen.Commands = append(r.Unseen.Commands, r.Commands[commands:]...)
+	for _, c := range r.Commands[commands:] {
+		c.Unseen = true
+		r.Unseen.Commands = append(r.Unseen.Commands, c)
+	}
 	r.Unseen.May(r.Writes[writes:]...)
 	r.Commands, r.Writes, r.Place = r.Commands[:commands], r.Writes[:writes], place
 }
@@ -100,7 +103,7 @@ func (r *reader) isOpen(word string) bool { return r.unexpanded && strings.Conta
 // doubt notes what a command may do unseen. understood means that its effects have been read from its words.
 func (r *reader) doubt(c Command, input string, understood bool) {
 	if slices.ContainsFunc(c.Args, r.isOpen) && !c.Inspects() && !quiet[c.Program] {
-		r.Unseen.Commands = append(r.Unseen.Commands, Command{Program: c.Program, Path: c.Path, UnseenArgs: true})
+		r.Unseen.Commands = append(r.Unseen.Commands, Command{Program: c.Program, Path: c.Path, Unseen: true, UnseenArgs: true})
 	}
 	switch {
 	case r.isOpen(c.Program), isScript(c):
