@@ -148,6 +148,7 @@ func (b *batches) wave(ctx context.Context, only blockSet) (whole bool, err erro
 		switch {
 		case b.saved.Answered() > before && b.hasDirect():
 			// What was just collected may let a direct call go on.
+		case running == 0 && b.buyer.Uncap():
 		case running == 0:
 			return len(b.buyer.Stops())+len(b.directStops) == 0, nil
 		case b.options.NoWait:

@@ -159,7 +159,7 @@ func TestBatchFitsAFullQueue(t *testing.T) {
 	server, entry := batchServer(t, "openai", strictserver.Options{Batch: strictserver.BatchOptions{Fail: func(job strictserver.Job) string {
 		return map[bool]string{true: "token_limit_exceeded"}[len(job.Lines) > 6]
 	}}})
-	_, err := Run(t.Context(), fixture(t, 10, entry), Options{Out: outFolder(t), Batch: true})
+	_, err := Run(t.Context(), inOneWave(t, 10, entry), Options{Out: outFolder(t), Batch: true})
 	require.NoError(t, err)
 	assert.Equal(t, 20, server.Totals().Requests)
 	assert.Len(t, server.Jobs(), 2+4, "20 and 10 lines are turned away, and then 5 at a time are taken")

@@ -69,6 +69,8 @@ type Buyer struct {
 	faults  map[journal.ID]int
 	stops   []error
 	capped  bool
+	// cappedAt is the cost that was counted when a call last met the cap.
+	cappedAt float64
 }
 
 // New takes over a ledger. It contacts nothing.

@@ -40,10 +40,19 @@ func (b *Buyer) Add(ctx context.Context, t *Target, id journal.ID, call *model.C
 		}
 	}
 	ceiling := t.Cost(t.Ceiling(call))
-	if b.capped = !b.Budget.Reserve(1, ceiling); !b.capped {
+	if b.capped = !b.Budget.Reserve(1, ceiling); b.capped {
+		b.cappedAt = b.Budget.Cost
+	} else {
 		t.draft, t.bytes, b.drafted[id] = append(t.draft, line{id, text, ceiling}), t.bytes+len(text), true
 	}
 	return nil
+}
+
+// Uncap reports whether lines that were collected after a call met the cap have made room. Add then tries again.
+func (b *Buyer) Uncap() bool {
+	freed := b.capped && b.Budget.Cost < b.cappedAt
+	b.capped = b.capped && !freed
+	return freed
 }
 
 func (b *Buyer) hasRoom(t *Target) bool { return t.room == 0 || b.queued(t)+len(t.draft) < t.room }
