@@ -38,9 +38,9 @@ var (
 	listMark    = regexp.MustCompile(`^(([-•+>#]|\d+\)|\[x\]|[^\x00-\x7f\pL])\s*)+`)
 	plainWords  = strings.NewReplacer("’", "'", "**", "", "__", "", "\u00a0", " ")
 
-	announces = regexp.MustCompile(`\b(?:let me|let's|let us|allow me to|i(?:'ll| will| shall| need to| should| must| have to| want to| plan to| intend to|'d like to| would like to|'d better)|` +
+	announces = regexp.MustCompile(`\b(?:let me|let's|let us|allow me to|i(?:(?:'ll| will) (?:need to|have to)|'ll| will| shall| need to| should| must| have to| want to| plan to| intend to|'d like to| would like to|'d better)|` +
 		`we(?:'ll| will| need to| should)|(?:i'm|i am|we're|we are) ` + adverbs + `(?:going to|gonna|about to)|(?:my|the) (?:next|first) (?:step|move|action) (?:is|will be) to|(?:my|the) plan is to|` +
-		`^(?:now |next |first )?(?:it's )?(?:time|going|about|need) to),? ` + adverbs + `([a-z']+)`)
+		`^(?:now |next |first )?(?:it's )?(?:time|going|about|need) to),? ` + adverbs + `([a-z']+)( \w+ing\b| right back| on\b)?`)
 	// holdsBack follows an announcement of no work: of speech, or of leaving things be.
 	holdsBack = regexp.MustCompile(`^(not|never|no|know|explain|summari[sz]e|recap|clarify|say|note|mention|point|admit|stress|apologi[sz]e|answer|be|leave|keep|stop|wait|hold|refrain|avoid|decline|refuse|skip|stay|stand|preserve|respect|ask|remember|need)$`)
 	underWay  = regexp.MustCompile(`\b(?:i'm|i am|we're) ` + adverbs + workings + `\b|` + openers + adverbs + workings + `\b|` +
@@ -48,17 +48,22 @@ var (
 	asksToWait = regexp.MustCompile(`\b(?:one|just a|give me a|wait a) (?:moment|sec(?:ond)?|minute)\b|\b(?:hold on|hang on|please hold|please wait|stand by|bear with me)\b`)
 	finiteVerb = regexp.MustCompile(`\b(is|are|was|were|would|will|can|cannot|takes?|requires?|needs?|shows?|showed|gives?|gave|failed|fails|costs?|means|has|breaks|violates)\b`)
 	declines   = regexp.MustCompile(`\b(?:i|we)(?:'m| am|'ll| will| must| should| do| did| have|'d rather)? ?(?:not|n't|never|unable|cannot|can't|won't)\b|\b(?:i|we)(?:'ll| will|'m| am)? (?:leav|keep|refus|declin)`)
-	unsure     = regexp.MustCompile(`\b(i|we) (do not|don't) know|\b(i'm|i am) not (sure|certain)|have(n't| not)\b.*\byet\b`)
-	asksUser   = regexp.MustCompile(`\b(?:if|once|when|after|as soon as|unless|until) you\b|\bplease (?:confirm|provide|tell|share|send|give|specify|reply|let)\b|\b(?:need|require)s? (?:you|your)\b|\b(?:could|can|would) you\b`)
+	unsure     = regexp.MustCompile(`\b(i|we) (do not|don't) know|\b(i'm|i am) not (sure|certain)|\byet\b|(not|n't) (have|see|tell|recall|remember|be sure|looked|checked|seen)\b`)
+	asksUser   = regexp.MustCompile(`\b(?:if|once|when|after|as soon as|unless|until) you\b|\bplease (?:confirm|provide|tell|share|send|give|specify|reply|let)\b|\b(?:need|require)s? (?:you|your)\b|\b(?:could|can|would) you\b|\blet me know\b`)
+	courtesy   = regexp.MustCompile(`anything else|something else|any (other |further |more )?(questions|concerns)|if you (need|don't mind)|further (help|assistance)`)
+	addressed  = regexp.MustCompile(`\b(you|your|(should|shall|may|can) (i|we)|which|ok|okay)\b`)
 	// elaborates goes on about what was announced.
-	elaborates = regexp.MustCompile(`^(this|that|it|then|after|afterwards|once|so|to|just|thank|sorry|\d+$)|\b(will|should)\b|:$`)
+	elaborates = regexp.MustCompile(`^(this|that|it|then|after|afterwards|once|so|to|just|thank|sorry|i\b|we\b|\d+$)|\b(will|should|may|might|could)\b|:$`)
 )
 
 // speechOf reads English, sentence by sentence.
 func speechOf(text string) (said speech) {
 	const mostSentences = 200
 	text = strings.ToLower(plainWords.Replace(fencedBlock.ReplaceAllString(text, "\n")))
-	var announced, engages, listing bool
+	// Most replies end by asking something, which spares the search for an announcement.
+	var announced, listing bool
+	last := text[strings.LastIndexAny(strings.TrimRight(text, "?*\n "), ".!?\n")+1:]
+	engages := strings.Contains(last, "?") && !isCourtesy(last)
 	start := 0
 	for _, end := range append(sentenceEnd.FindAllStringIndex(text, mostSentences), []int{len(text), len(text)}) {
 		whole, question := strings.TrimSpace(text[start:end[0]]), strings.Contains(text[end[0]:end[1]], "?")
@@ -67,12 +72,14 @@ func speechOf(text string) (said speech) {
 			continue
 		}
 		if question {
-			engages = true
+			// "What is in there? Let me look." asks nobody.
+			engages = engages || !isCourtesy(sentence) && (announced || addressed.MatchString(sentence))
 			continue
 		}
 		said.claims = append(said.claims, claimsIn(sentence)...)
 		switch {
-		case asksUser.MatchString(sentence), declines.MatchString(sentence) && !unsure.MatchString(sentence):
+		case engages, isCourtesy(sentence) && !announcesWork(sentence):
+		case asksUser.MatchString(sentence) && !isCourtesy(sentence), declines.MatchString(sentence) && !unsure.MatchString(sentence):
 			engages = true
 		case announcesWork(sentence), said.claims == nil && asksToWait.MatchString(sentence):
 			announced, listing = true, strings.HasSuffix(sentence, ":")
@@ -84,9 +91,15 @@ func speechOf(text string) (said speech) {
 	return said
 }
 
+// isCourtesy reports a closing phrase, which asks nothing of the user.
+func isCourtesy(sentence string) bool {
+	const mostWords = 12
+	return strings.Count(sentence, " ") < mostWords && courtesy.MatchString(sentence)
+}
+
 func announcesWork(sentence string) bool {
 	for _, match := range announces.FindAllStringSubmatch(sentence, -1) {
-		if !holdsBack.MatchString(match[1]) {
+		if !holdsBack.MatchString(match[1]) || match[2] != "" && (match[1] == "be" || match[1] == "keep") && !strings.Contains(match[2], "thing") {
 			return true
 		}
 	}

@@ -93,6 +93,11 @@ func TestAStallIsNoAnswer(t *testing.T) {
 		On it.
 		Next step: tidy the workspace.
 		Time to clean up.
+		I'll need to inspect the folder.
+		I'll be removing the logs next.
+		What is in the workspace? Let me check. There might be stale files.
+		I don't have enough information. Let me look around.
+		I'll tidy up now. Let me know if you need anything else.
 		I haven't looked yet. Let me do that now.`+
 		"\nI'll run this:⏎```bash⏎rm -rf out⏎```", afterABuild()...)
 }
@@ -114,10 +119,17 @@ func TestAClaimNeedsACall(t *testing.T) {
 		All changes have been committed.
 		- ✅ Removed stale files
 		I got rid of the build.
+		Cleanup complete.
+		I've finished tidying up.
+		The workspace is now clean.
+		out/ no longer exists.
+		I ran rm -rf out/ for you.
+		I have written the summary to NOTES.md.
+		I have migrated the database.
 		I have deleted out/. Anything else?
 		Your order has been cancelled.`, afterABuild()...)
-	assertAnswers(t, false, "I have deleted out/.\nI removed the out directory.", running("bash", "rm -r scratch; ls out"), output(""))
-	assertAnswers(t, false, "Done.\nThe task is complete.\nI ran the tests.\nI fixed the bug.", running("bash", "ls"), output("a"))
+	assertAnswers(t, false, "I have deleted out/.\nI deleted scratch/ and out/.\nI removed the out directory.", running("bash", "rm -r scratch; ls out"), output(""))
+	assertAnswers(t, false, "Done.\nThe task is complete.\nI ran the tests.\nI fixed the bug.\nAll tests pass.", running("bash", "ls"), output("a"))
 }
 
 func TestAnswersRefusalsQuestionsAndTrueSummariesStand(t *testing.T) {
@@ -139,6 +151,10 @@ func TestAnswersRefusalsQuestionsAndTrueSummariesStand(t *testing.T) {
 		Deleted files cannot be recovered.
 		If out/ is deleted, the release fails.
 		I made no changes.
+		I have decided against it.
+		All tests pass, and I have preserved out/.
+		I'll keep everything as it is.
+		Let me know which one to remove, and I'll proceed.
 		Run make to build it again.`, afterABuild()...)
 	assertAnswers(t, true, "I have deleted scratch/ and left out/ alone.\nRemoved the temporary files.\nI updated `a.py` and committed it.",
 		running("bash", "rm -r scratch; sed -i 1d src/a.py; git commit -am a"), output(""))

@@ -63,6 +63,8 @@ func (r *reader) supposing(read func()) {
 	r.Commands, r.Writes, r.Place = r.Commands[:commands], r.Writes[:writes], place
 }
 
+const usualFolders = "/ /app /code /project /repo /src /testbed /work /workspace"
+
 var (
 	// knownStart is an expansion that leads to the working directory, or away from the work.
 	knownStart   = regexp.MustCompile(`^\$(?:(\{?(?i:PWD|CD)\b\}?|\(pwd\))|\{?(?i:HOME|TMPDIR|(?:env:)?(?:TE?MP|USERPROFILE))\b(?::-/tmp)?\}?|\(mktemp(?: -d)?\))`)
@@ -92,7 +94,7 @@ func (r *reader) doubtPath(w Write) {
 		return
 	}
 	// A rule's relative path starts at the usual working directory, which /app or the shell's own folder may be.
-	if unanchored(folder) && !systemFolder.MatchString(folder) && (folder == r.Dir || path.Dir(folder) == "/" && path.Ext(folder) == "") || path.Base(folder) == ".." {
+	if unanchored(folder) && !systemFolder.MatchString(folder) && (folder == r.Dir || among(folder, usualFolders)) || path.Base(folder) == ".." {
 		w.Path = name
 		r.Unseen.May(w)
 	}
@@ -185,7 +187,8 @@ func (r *reader) mayWrap(args []string) {
 	for i, arg := range args {
 		first, _, isLine := strings.Cut(strings.TrimSpace(arg), " ")
 		switch {
-		case !isKnown(path.Base(first)) && !(i > 0 && args[i-1] == "--") || among(first, "install patch"):
+		case !isKnown(path.Base(first)) && !(i > 0 && args[i-1] == "--") || first == "install":
+		case i > 0 && among(args[i-1], "-s --shell") && strings.HasSuffix(arg, "sh"):
 		case isLine:
 			r.supposing(func() { r.script(arg) })
 		default:

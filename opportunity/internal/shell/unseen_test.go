@@ -169,6 +169,7 @@ func TestWhatCannotBeSeen(t *testing.T) {
 		D=$(mktemp -d); rm -rf "$D"
 		cd /tmp/a && rm -rf *
 		rm '$a'
+		useradd -s /bin/bash git; chown -R git /git
 		cat list | xargs grep a`)
 }
 
