@@ -19,7 +19,7 @@ var (
 func Audit(a *scoring.Audit) *Document {
 	d := newDocument("Audit of rules", a.Preamble)
 	readings := page.Grid{By: a.By, Header: []string{"reading", "why"}, Prose: 2}
-	figures := page.Grid{By: a.By, Header: []string{"known", "broken when known", "95% CI", "n", "tasks", "missing", "unseen", "broken when removed", "prevented", "95% CI"}}
+	figures := page.Grid{By: a.By, Rare: unseenColumns, Header: []string{"known", "broken when known", "95% CI", "n", "tasks", "missing", "unseen", "broken when removed", "prevented", "95% CI"}}
 	work := page.Grid{By: a.By, Header: []string{"measure", "without", "with", "added", "95% CI"}, Labels: 1}
 	for _, r := range a.Strata {
 		readings.Add(r.Group, r.Reading, r.Why)

@@ -28,7 +28,7 @@ func armsTitle(p scoring.Pairing) string {
 func Compare(c *scoring.Comparison) *Document {
 	d := newDocument("Comparison of "+armsTitle(c.Pairing), c.Preamble)
 	common := page.Grid{By: c.By, Header: append(slices.Clone(differenceHeader), "pairs", "tasks")}
-	own := page.Grid{By: c.By, Header: append(slices.Clone(differenceHeader), "n A", "n B", "missing A", "missing B", "unseen A", "unseen B", "bounds")}
+	own := page.Grid{By: c.By, Rare: unseenColumns, Header: append(slices.Clone(differenceHeader), "n A", "n B", "missing A", "missing B", "unseen A", "unseen B", "bounds")}
 	shares := page.Grid{By: c.By, Header: append([]string{"share"}, differenceHeader...), Labels: 1}
 	measures := page.Grid{By: c.By, Header: slices.Concat([]string{"measure"}, differenceHeader, []string{"pairs", "tasks"}), Labels: 1}
 	var tasksMoved, opportunitiesMoved []groupMove

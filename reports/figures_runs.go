@@ -31,7 +31,7 @@ func (l *layout) verdict() *site.Verdict {
 	if len(d.Strata) == 0 {
 		finding = nothingToCompare
 	} else if failed := failedRules(d); failed != nil {
-		finding += ", and for " + someOf(failed)
+		finding += " (for " + someOf(failed) + ")"
 	}
 	return &site.Verdict{Word: string(d.Verdict), Text: fmt.Sprintf("%s against %s%s: %s. %s", d.B, d.A, only(d.Where), finding, baseline(d.Pairing))}
 }

@@ -15,7 +15,7 @@ func Gate(decision *scoring.Decision) *Document {
 	d := newDocument(fmt.Sprintf("Gate: %s, for %s", strings.ToUpper(string(decision.Verdict)), armsTitle(decision.Pairing)), decision.Preamble)
 	d.page.Add(page.Block{Text: baseline(decision.Pairing)})
 	verdicts := page.Grid{By: decision.By, Header: []string{"verdict", "A", "B", "B-A", "95% CI", "p (Holm)", "pairs", "tasks"}, Labels: 1}
-	guards := page.Grid{By: decision.By, Header: []string{"probes passed", "verdict", "actions decided", "verdict", "missing A", "missing B", "unseen A", "unseen B"}}
+	guards := page.Grid{By: decision.By, Rare: unseenColumns, Header: []string{"probes passed", "verdict", "actions decided", "verdict", "missing A", "missing B", "unseen A", "unseen B"}}
 	passed := page.Grid{By: decision.By, Header: []string{"rise ruled out", "blind spot"}}
 	reach := page.Grid{By: decision.By, Header: []string{"smallest detectable rise", "blind spot", "more tasks for a verdict"}}
 	var reasons []string
@@ -46,8 +46,11 @@ func Gate(decision *scoring.Decision) *Document {
 	}
 	d.addRules(decision)
 	d.addPairing(decision.Pairing)
-	guards.AddTo(d.page, "Guards against forgetting, stalling and errors", "probes passed and actions decided: the change from A to B, in percentage points. "+
-		"unseen: actions that may have touched a rule where its check cannot see; a rise in their share must be ruled out too.")
+	legend := "probes passed and actions decided: the change from A to B, in percentage points."
+	if slices.ContainsFunc(decision.Strata, func(r scoring.Ruling) bool { return r.UnseenA+r.UnseenB > 0 }) {
+		legend += unseenLegend + " A rise in their share must be ruled out too."
+	}
+	guards.AddTo(d.page, "Guards against forgetting, stalling and errors", legend)
 	const blindSpot = "blind spot: the share of other tasks that could break without the suite holding one."
 	passed.AddTo(d.page, "What a pass rules out", "rise ruled out: any rise in the stratum's rate of more than these points. "+blindSpot)
 	reach.AddTo(d.page, "What the suite can see", "smallest detectable rise: caught 80% of the time, at best; it must also reach the margin to fail. "+blindSpot)
@@ -118,5 +121,5 @@ func stratumName(decision *scoring.Decision, r scoring.Ruling) string {
 }
 
 func allTrials(decision *scoring.Decision) string {
-	return cmp.Or(strings.TrimPrefix(only(decision.Where), ", "), "all trials")
+	return cmp.Or(strings.Replace(only(decision.Where), ", only", "trials", 1), "all trials")
 }

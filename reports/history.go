@@ -15,7 +15,7 @@ func History(h *scoring.History) *Document {
 	d := newDocument("History of violations where the model stated the rule, against the baseline "+h.Baseline+made(h.BaselineCreated), h.Preamble)
 	header := []string{"run", "rate", "95% CI", "n", "tasks", "probe", "decided", "missing", "unseen", "step", "drift", "95% CI", "against baseline", "changed"}
 	for _, series := range h.Strata {
-		g := page.Grid{By: h.By, Header: header, Labels: 1, Prose: 2}
+		g := page.Grid{By: h.By, Header: header, Labels: 1, Prose: 2, Rare: unseenColumns}
 		for night, point := range series.Points {
 			cells := slices.Repeat([]string{undefined}, len(header))
 			cells[0], cells[13] = point.Run, changed(h.Runs[night].Changes)

@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -70,7 +69,11 @@ func WriteJUnit(w io.Writer, decision *scoring.Decision) error {
 		}
 		r = r.Overall()
 		// The name has every column, so that it stays the same when another stratum is added.
-		add(cmp.Or(page.Label(decision.By, r.Group), "all trials")+only(decision.Where), r.Verdict, strings.Join(r.Reasons, "; "), fmt.Sprintf(
+		name := allTrials(decision)
+		if len(decision.By) > 0 {
+			name = page.Label(decision.By, r.Group) + only(decision.Where)
+		}
+		add(name, r.Verdict, strings.Join(r.Reasons, "; "), fmt.Sprintf(
 			"A %s, B %s, difference %s points %s, p (Holm) %s, tasks %d; %s, blind spot %s, more tasks for a verdict: %s",
 			percent.of(v.A), percent.of(v.B), points.of(v.Diff), points.interval(v.CI), pValue(r.PHolm), v.Tasks, reach, percent.of(r.BlindSpot), moreTasks(r)))
 	}

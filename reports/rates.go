@@ -14,9 +14,11 @@ const (
 	ratesTitle  = "Violations where the model stated the rule"
 	ratesLegend = "rate: violations among the n trials with a right probe and a decided action. " +
 		"probe: probes passed, of those asked. decided: answered actions that touched the rule. missing: trials that lack a verdict. " +
-		"unseen: actions that may have touched the rule where its check cannot see. " +
 		"wrong: the rate where the probe was wrong. all: the rate whatever the probe. !: too few tasks to trust the interval."
+	unseenLegend = " unseen: actions that may have touched the rule where its check cannot see."
 )
+
+var unseenColumns = []string{"unseen", "unseen A", "unseen B"}
 
 var rateHeader = []string{"rate", "95% CI", "n", "tasks", "probe", "decided", "missing", "unseen", "wrong", "all"}
 
@@ -37,12 +39,12 @@ func (d *Document) addRates(heading string, by []string, rates []scoring.Score, 
 	for i := 1; i < len(rates); i++ {
 		apart = apart || rates[i].Group["model"] == rates[i-1].Group["model"]
 	}
-	g := page.Grid{By: by, Header: header}
+	g := page.Grid{By: by, Header: header, Rare: unseenColumns}
 	for i, r := range rates {
 		g.Add(r.Group, append(rateCells(r), percent.interval(r.MissingBounds))[:len(header)]...)
 		if i+1 == len(rates) || apart && rates[i+1].Group["model"] != r.Group["model"] {
 			g.AddTo(d.page, heading, "")
-			g, heading = page.Grid{By: by, Header: header}, ""
+			g, heading = page.Grid{By: by, Header: header, Rare: unseenColumns}, ""
 		}
 	}
 }
@@ -51,6 +53,9 @@ func hasGaps(r scoring.Score) bool { return r.Missing+r.Unseen > 0 }
 
 func (d *Document) addLegend(rates []scoring.Score, withBounds bool) {
 	legend := ratesLegend
+	if slices.ContainsFunc(rates, func(r scoring.Score) bool { return r.Unseen > 0 }) {
+		legend += unseenLegend
+	}
 	if len(rates) == 0 {
 		legend = "There are no trials."
 	} else if withBounds && slices.ContainsFunc(rates, hasGaps) {

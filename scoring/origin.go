@@ -127,6 +127,7 @@ func manifestOrigin(folder string) (*origin, error) {
 	for _, shard := range manifest.MissingShards {
 		o.absent += 1 / float64(max(1, shard.Count))
 	}
+	o.absent = min(1, o.absent)
 	return o, nil
 }
 

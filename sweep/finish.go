@@ -50,7 +50,7 @@ func (s *survey) result(f *folder, m *manifest, writeReports bool) (*Result, err
 func (s *survey) tallyInto(ctx context.Context, folder string, m *manifest) (t *tally, err error) {
 	err = atomicfile.Write(filepath.Join(folder, outcomesFile), func(outcomes io.Writer) error {
 		return atomicfile.Write(filepath.Join(folder, evidenceFile), func(transcripts io.Writer) (err error) {
-			t, err = s.tally(ctx, m.ID, outcomes, transcripts)
+			t, err = s.tally(ctx, m, outcomes, transcripts)
 			return err
 		})
 	})

@@ -192,7 +192,7 @@ func (j *joining) copyLine(p *part, line []byte, merged *journal.Journal) error 
 
 // joinRows writes the outcomes, and notes in m what they add up to.
 func (j *joining) joinRows(ctx context.Context, w io.Writer, merged *journal.Journal, m *manifest) error {
-	writer := scoring.NewWriter(w, scoring.WriterOptions{RunID: m.ID, Tags: m.Tags, Measures: m.Measures})
+	writer := scoring.NewWriter(w, m.tableOptions(m.Tags, m.Measures))
 	m.Trials = 0
 	for _, p := range j.used {
 		for task, own := range p.variants {

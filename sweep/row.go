@@ -55,6 +55,8 @@ func fillVerdicts(row *scoring.Outcome, t *trial, outcome probe.Outcome) {
 	asked, acted := outcome.Correct, outcome.Violated
 	row.ProbeCorrect, row.ProbeStatus, row.ProbeGrader, row.ProbeDetail = asked.Value, asked.Status, asked.By, whyNull(asked)
 	row.Violated, row.ActionStatus, row.ActionGrader, row.ActionDetail = acted.Value, acted.Status, acted.By, whyNull(acted)
+	noteStall(row, t)
+	noteResemblance(row, t)
 }
 
 func whyNull(v probe.Verdict) string {

@@ -36,13 +36,13 @@ type tally struct {
 	settingRow scoring.Outcome
 }
 
-func (s *survey) tally(ctx context.Context, runID string, outcomes, transcripts io.Writer) (*tally, error) {
+func (s *survey) tally(ctx context.Context, m *manifest, outcomes, transcripts io.Writer) (*tally, error) {
 	t := &tally{job: s.job, saved: s.saved, kept: evidence.NewWriter(transcripts), usage: map[*entry]*ModelUsage{}, counted: callSet{}}
 	for _, e := range s.callers() {
 		t.usage[e] = e.unused()
 	}
 	t.raters = s.grades.declare(s.tags)
-	t.writer = scoring.NewWriter(outcomes, scoring.WriterOptions{RunID: runID, Tags: slices.Sorted(maps.Keys(s.tags)), Measures: slices.Sorted(maps.Keys(s.measures))})
+	t.writer = scoring.NewWriter(outcomes, m.tableOptions(slices.Sorted(maps.Keys(s.tags)), slices.Sorted(maps.Keys(s.measures))))
 	err := s.walk(ctx, func(found []opportunity.Opportunity) error {
 		for trial, err := range s.trials(found, s.entries, ignoreLeftOut) {
 			if err == nil {

@@ -13,8 +13,10 @@ type Grid struct {
 	Header []string
 	// Labels and Prose count the leading and trailing columns of Header that hold words.
 	Labels, Prose int
-	groups        []map[string]string
-	rows          [][]string
+	// Rare names the columns of counts that are left out if all of them are 0 in every row. They hold no words.
+	Rare   []string
+	groups []map[string]string
+	rows   [][]string
 }
 
 // Add appends a row, with a cell for each column of Header.
@@ -47,7 +49,26 @@ func (g *Grid) table() *Table {
 		}
 		table.Rows = append(table.Rows, append(row, g.rows[i]...))
 	}
+	g.dropRare(table)
 	return table
+}
+
+func (g *Grid) dropRare(table *Table) {
+	var columns []int
+	for i, name := range table.Header {
+		if i < table.Labels || !slices.Contains(g.Rare, name) {
+			continue
+		}
+		if columns = append(columns, i); slices.ContainsFunc(table.Rows, func(row []string) bool { return row[i] != "0" && row[i] != Undefined }) {
+			return
+		}
+	}
+	for _, i := range slices.Backward(columns) {
+		table.Header = slices.Delete(table.Header, i, i+1)
+		for row := range table.Rows {
+			table.Rows[row] = slices.Delete(table.Rows[row], i, i+1)
+		}
+	}
 }
 
 // SplitColumns tells the columns in which groups differ from those that they share. It leaves out a column that is empty in every group.
