@@ -77,6 +77,9 @@ func (o *Opened) load(results string, m *manifest) (err error) {
 		return err
 	}
 	o.Notes, o.Facts, o.Generalisation = m.Warnings, m.facts(), m.Suite.Generalisation
+	if id := o.Outcomes.RunID(); id != "" && m.ID != "" && id != m.ID {
+		o.Notes, o.Facts = []string{fmt.Sprintf("%s and %s are of different runs; %s", manifestFile, outcomesFile, remakeManifest)}, nil
+	}
 	kept, err := evidence.Open(filepath.Join(results, evidenceFile))
 	if err == nil {
 		o.Evidence, o.release = kept, append(o.release, kept.Close)

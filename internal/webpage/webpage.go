@@ -14,6 +14,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 )
 
 //go:embed assets
@@ -89,9 +91,12 @@ func (s *Shell) Write(w io.Writer, title string, served bool, body func(io.Write
 }
 
 // WriteData embeds a value, which the script gets from embedded(id). Marshal spells "<" as an escape,
-// so no text in it can end the element.
+// so no text in it can end the element. Bytes go in as they are, and anything else masked.
 func WriteData(w io.Writer, id string, value any) error {
 	text, err := json.Marshal(value)
+	if _, packed := value.([]byte); !packed {
+		text = secret.MaskBytes(text)
+	}
 	if err == nil {
 		_, err = fmt.Fprintf(w, "<script type=\"application/json\" id=\"%s\">%s</script>\n", html.EscapeString(id), text)
 	}

@@ -37,6 +37,9 @@ func (c *Compiler) explain(source string, scope Scope, issue *cel.Error) error {
 	} else if match := undefinedField.FindStringSubmatch(message); match != nil {
 		message = fmt.Sprintf("unknown field %q%s", match[1], c.fieldHint(source, scope, match[1], issue.ExprID))
 	}
+	if strings.HasSuffix(message, "'\u00a0'") {
+		message += ", which is a no-break space; type a plain one"
+	}
 	lines, line := strings.Split(source, "\n"), issue.Location.Line()-1
 	if line < 0 || line >= len(lines) {
 		return &CompileError{0, message}

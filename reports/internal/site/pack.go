@@ -12,6 +12,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 	"github.com/ruleprobe/ruleprobe/internal/seeded"
 	"github.com/ruleprobe/ruleprobe/internal/webpage"
 	"github.com/ruleprobe/ruleprobe/scoring"
@@ -213,7 +214,7 @@ func (p *pack) table() ([]byte, error) {
 	}
 	text, err := json.Marshal(map[string]any{"columns": columns, "chunks": chunks})
 	var z zipper
-	packed := z.zip(text)
+	packed := z.zip(secret.MaskBytes(text))
 	return packed, errors.Join(err, z.err)
 }
 

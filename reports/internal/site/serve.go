@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 	"github.com/ruleprobe/ruleprobe/internal/webpage"
 )
 
@@ -100,7 +101,7 @@ func (s *server) serveTrials(w http.ResponseWriter, r *http.Request) error {
 		total += len(rows)
 	}
 	text, err := json.Marshal(map[string]any{"total": total, "trials": trials})
-	return send(w, "application/json", text, err)
+	return send(w, "application/json", secret.MaskBytes(text), err)
 }
 
 // find returns each run's rows that a link's query chooses.
