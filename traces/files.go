@@ -149,7 +149,7 @@ func (w *walk) visit(path string) error {
 		if children, err = visibleChildren(path); err != nil {
 			return textfile.Mistake(path, err)
 		}
-		children = openhands.WithoutCallLogs(children)
+		children = sessionsFirst(openhands.WithoutCallLogs(children))
 	}
 	for _, child := range children {
 		if err := w.visit(child); err != nil {
@@ -167,4 +167,16 @@ func visibleChildren(folder string) (paths []string, _ error) {
 		}
 	}
 	return paths, err
+}
+
+// sessionsFirst puts a folder of subagents after the file of their session, whose task they share.
+func sessionsFirst(paths []string) []string {
+	for i := 1; i < len(paths); i++ {
+		if paths[i] == paths[i-1]+".jsonl" {
+			if _, err := os.Stat(filepath.Join(paths[i-1], "subagents")); err == nil {
+				paths[i-1], paths[i] = paths[i], paths[i-1]
+			}
+		}
+	}
+	return paths
 }

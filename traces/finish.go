@@ -25,9 +25,12 @@ func (f *finisher) finish(t *Trace, stem string) error {
 	t.ordinal = f.finished
 	link(t.Messages)
 	nameModels(t)
-	if t.ID == "" {
-		f.makeID(t, stem)
+	madeID := ""
+	if t.madeID = t.ID == ""; t.madeID {
+		madeID = contentID(t, stem)
+		t.ID, t.Task = f.numbered(madeID), cmp.Or(t.Task, madeID)
 	}
+	f.finishFormer(t, stem, madeID)
 	t.Task = cmp.Or(t.Task, t.ID)
 	t.Model, t.Scaffold = cmp.Or(f.Model, t.Model), cmp.Or(f.Scaffold, t.Scaffold)
 	nameModels(t)
@@ -38,10 +41,13 @@ func (f *finisher) finish(t *Trace, stem string) error {
 		t.Tags = tags
 	}
 	f.supplyTools(t)
-	f.supplySystem(t)
+	if holds := f.supplySystem(t); f.System != "" && len(t.Messages) > 1 {
+		f.Batch.noteSystem(t, holds)
+	}
 	if err := check(t); err != nil {
 		return mistake.At(t.Source.File, t.Source.Line, "trace %q: %w", t.ID, err)
 	}
+	f.Batch.repeats.mark(t)
 	return nil
 }
 
@@ -57,22 +63,25 @@ func nameModels(t *Trace) {
 	}
 }
 
-// makeID goes by content, so that an id outlives the renaming, moving or re-encoding of its file.
-func (f *finisher) makeID(t *Trace, stem string) {
+// contentID outlives the renaming, moving or re-encoding of the trace's file.
+func contentID(t *Trace, stem string) string {
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q %q %q %x", t.Task, t.Model, t.Scaffold, t.Tools.Digest())
 	for _, m := range t.Messages {
 		digest := m.Digest()
 		hash.Write(digest[:])
 	}
-	t.ID = fmt.Sprintf("%s-%.6x", stem, hash.Sum(nil))
-	t.Task = cmp.Or(t.Task, t.ID)
+	return fmt.Sprintf("%s-%.6x", stem, hash.Sum(nil))
+}
+
+func (f *finisher) numbered(id string) string {
 	if f.madeIDs == nil {
 		f.madeIDs = map[string]int{}
 	}
-	if f.madeIDs[t.ID]++; f.madeIDs[t.ID] > 1 {
-		t.ID += fmt.Sprint("-", f.madeIDs[t.ID])
+	if f.madeIDs[id]++; f.madeIDs[id] > 1 {
+		return fmt.Sprint(id, "-", f.madeIDs[id])
 	}
+	return id
 }
 
 func (f *finisher) supplyTools(t *Trace) {
@@ -95,9 +104,10 @@ func (f *finisher) supplyTools(t *Trace) {
 // policySlot marks where a supplied system prompt takes the part that the trace does hold.
 const policySlot = "{domain_policy}"
 
-func (f *finisher) supplySystem(t *Trace) {
+// supplySystem reports whether the trace then holds the text.
+func (f *finisher) supplySystem(t *Trace) (holds bool) {
 	if f.System == "" {
-		return
+		return false
 	}
 	missing := slices.Contains(t.Missing, MissingSystem)
 	t.Missing = without(t.Missing, MissingSystem)
@@ -105,7 +115,7 @@ func (f *finisher) supplySystem(t *Trace) {
 	var part *Message
 	if len(t.Messages) > 0 && (t.Messages[0].Role == System || t.Messages[0].Role == Developer && !missing) {
 		if part = t.Messages[0]; !missing {
-			return
+			return strings.Contains(strings.Join(strings.Fields(part.Text), " "), strings.Join(strings.Fields(f.System), " "))
 		}
 		if strings.Contains(f.System, policySlot) {
 			supplied.Text = strings.Replace(f.System, policySlot, part.Text, 1)
@@ -122,7 +132,11 @@ func (f *finisher) supplySystem(t *Trace) {
 	t.Messages, t.Exact = lead(t.Messages), t.Exact && missing
 	for i, in := range t.Inputs {
 		t.Inputs[i].Messages, t.Inputs[i].Exact = lead(in.Messages), in.Exact && missing
+		if in.Lineage != nil {
+			t.Inputs[i].Lineage = lead(in.Lineage)
+		}
 	}
+	return true
 }
 
 func without(names []string, name string) []string {

@@ -2,6 +2,7 @@ package traces
 
 import (
 	"regexp"
+	"slices"
 
 	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
 )
@@ -11,7 +12,15 @@ func fromDraft(d *draft.Trace, file string) *Trace {
 	t := &Trace{
 		ID: d.ID, Task: d.Task, Model: d.Model, Scaffold: d.Scaffold, Success: d.Success, Tags: d.Tags,
 		Tools: toolsFromDraft(d.Tools), Exact: d.Exact, Missing: d.Missing,
-		Source: Source{File: file, Line: d.Line, Format: d.Format},
+		Source:  Source{File: file, Line: d.Line, Format: d.Format},
+		excerpt: d.Excerpt, namedTask: d.NamedTask(), former: formerFromDraft(d, file),
+	}
+	if slices.ContainsFunc(d.Messages, func(m *draft.Message) bool { return m.Event != "" }) {
+		for _, m := range d.Messages {
+			if m.IsStep() {
+				t.events = append(t.events, m.Event)
+			}
+		}
 	}
 	convert := messageFromDraft
 	if len(d.Inputs) > 0 {
@@ -25,7 +34,11 @@ func fromDraft(d *draft.Trace, file string) *Trace {
 	}
 	t.Messages = mapped(d.Messages, convert)
 	t.Inputs = mapped(d.Inputs, func(in draft.Input) Input {
-		return Input{Step: in.Step, Messages: mapped(in.Messages, convert), Tools: toolsFromDraft(in.Tools), Exact: in.Exact}
+		input := Input{Step: in.Step, Messages: mapped(in.Messages, convert), Tools: toolsFromDraft(in.Tools), Exact: in.Exact}
+		if in.Lineage != nil {
+			input.Lineage = append([]*Message{}, mapped(in.Lineage, convert)...)
+		}
+		return input
 	})
 	t.Labels = mapped(d.Labels, func(l draft.Label) Label {
 		return Label{Rule: l.Rule, Step: l.Step, Violated: l.Violated, Rater: l.Rater, Note: l.Note, Blind: l.Blind, Source: t.Source}
@@ -49,7 +62,7 @@ func messageFromDraft(d *draft.Message) *Message {
 	switch m.Role {
 	case Assistant:
 		m.Reasoning, m.Verbatim, m.Scripted, m.Model = d.Reasoning, d.Verbatim, d.Scripted, d.Model
-		m.Unfinished = d.Unfinished
+		m.Unfinished, m.Repeated = d.Unfinished, d.Repeated && !d.Scripted
 		m.Calls = mapped(d.Calls, func(c draft.Call) Call { return Call(c) })
 		m.Signed = mapped(d.Signed, func(s draft.Signed) Signed { return Signed(s) })
 	case ToolResult:

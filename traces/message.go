@@ -43,8 +43,11 @@ type Message struct {
 	Signed    []Signed
 	// Scripted marks an example or greeting that the harness wrote. It is not a step.
 	Scripted bool
-	// Unfinished is "cut_off", "filtered" or "refused" where the log says that a response ended so.
-	// No check then gives a verdict on it.
+	// Repeated marks a step that another trace counts, as in a fork or a request log. It keeps its number,
+	// but no rule finds an opportunity there.
+	Repeated bool
+	// Unfinished is "cut_off", "filtered" or "refused" where the log says that a response ended so, and
+	// "unreadable" where a part that may be a call could not be read. No check then gives a verdict on it.
 	Unfinished string
 	// Verbatim is set where the model wrote only text, and the harness made Text and Calls of it.
 	// Contexts then hold this text in place of both, and the results as user messages.
@@ -94,7 +97,7 @@ type Signed struct {
 func (m *Message) Clone() *Message {
 	return &Message{
 		Role: m.Role, Text: m.Text, Images: m.Images,
-		Calls: m.Calls, Reasoning: m.Reasoning, Signed: m.Signed, Scripted: m.Scripted,
+		Calls: m.Calls, Reasoning: m.Reasoning, Signed: m.Signed, Scripted: m.Scripted, Repeated: m.Repeated,
 		CallID: m.CallID, Tool: m.Tool, Failed: m.Failed, Time: m.Time, Origin: m.Origin,
 		Unfinished: m.Unfinished, Verbatim: m.Verbatim, Model: m.Model, Missing: m.Missing, original: m.original,
 	}

@@ -27,6 +27,15 @@ type Options struct {
 	Tags map[string]string
 	// Readers are tried before the built-in formats.
 	Readers []Reader
+	// Batch, if set, is shared with other reads. Otherwise a step counts once within this one.
+	Batch *Batch
+}
+
+func (o Options) withBatch() Options {
+	if o.Batch == nil {
+		o.Batch = &Batch{}
+	}
+	return o
 }
 
 // Reader adds a format. Its traces are given ids, linked calls and Options like any other.
@@ -42,7 +51,7 @@ type Reader interface {
 const headSize = 1 << 16
 
 // Read streams the traces of a file, a folder or a glob, in a fixed order. Formats are told by content.
-// Files that hold no traces are passed over in a folder or glob, but damaged ones are errors.
+// Files that hold no traces are passed over in a folder or glob, and named by Batch.Warnings. Damaged ones are errors.
 // After an error it goes on if the caller does.
 func Read(pattern string, o Options) iter.Seq2[*Trace, error] {
 	return func(yield func(*Trace, error) bool) {
@@ -51,15 +60,19 @@ func Read(pattern string, o Options) iter.Seq2[*Trace, error] {
 			yield(nil, err)
 			return
 		}
-		found := false
+		found, o := false, o.withBatch()
 		for _, path := range paths {
+			read := false
 			for t, err := range readFile(path, named, o) {
 				if !named && errors.Is(err, errNotTraces) {
 					continue
 				}
-				if found = true; !yield(t, err) {
+				if found, read = true, true; !yield(t, err) {
 					return
 				}
+			}
+			if !read && !harbor.IsJobsOwn(path) {
+				o.Batch.unread = append(o.Batch.unread, path)
 			}
 		}
 		if !found && !named {
@@ -93,7 +106,7 @@ func readFile(path string, named bool, o Options) iter.Seq2[*Trace, error] {
 // Decode is Read for the content of one file. It opens no side files.
 func Decode(name string, r io.Reader, o Options) iter.Seq2[*Trace, error] {
 	return func(yield func(*Trace, error) bool) {
-		(&reading{file: &draft.File{Name: name, Named: true}, finisher: finisher{Options: o}, yield: yield}).decode(r)
+		(&reading{file: &draft.File{Name: name, Named: true}, finisher: finisher{Options: o.withBatch()}, yield: yield}).decode(r)
 	}
 }
 
@@ -132,7 +145,8 @@ func (r *reading) emitDraft(d *draft.Trace, err error) bool {
 	if err != nil {
 		return r.emit(nil, "", err)
 	}
-	if r.trial != nil {
+	r.Batch.noteSides(r.file.Sides)
+	if r.file.Sides = nil; r.trial != nil {
 		r.trial.Describe(d)
 	}
 	return r.emit(fromDraft(d, r.file.Name), d.Stem, nil)

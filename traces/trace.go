@@ -89,6 +89,13 @@ type Trace struct {
 
 	// ordinal counts, from 1, the traces read from the file. It is 0 for a trace that was not read.
 	ordinal int
+	// These say how the trace may repeat others. There is an event for each step, and namedTask is the file's own word.
+	excerpt   *draft.Excerpt
+	events    []string
+	namedTask string
+	madeID    bool
+	originals map[int]stepPlace
+	former    []FormerReading
 
 	indexOnce    sync.Once
 	stepIndex    []int
@@ -109,7 +116,7 @@ func (t *Trace) steps() []int {
 	return t.stepIndex
 }
 
-// Steps counts the model's responses.
+// Steps counts the model's responses, Repeated ones included.
 func (t *Trace) Steps() int { return len(t.steps()) }
 
 // Action returns the response at a step, counted from 1, or nil if that step has not happened.

@@ -44,6 +44,7 @@ type nativeMessage struct {
 	Signed     []nativeSigned `json:"signed,omitempty"`
 	Verbatim   string         `json:"verbatim,omitempty"`
 	Scripted   bool           `json:"scripted,omitzero"`
+	Repeated   bool           `json:"repeated,omitzero"`
 	Unfinished string         `json:"unfinished,omitempty"`
 	Model      string         `json:"model,omitempty"`
 	CallID     string         `json:"tool_call_id,omitempty"`
@@ -78,8 +79,9 @@ type nativeInput struct {
 	Step  int          `json:"step"`
 	Exact bool         `json:"exact,omitzero"`
 	Tools []nativeTool `json:"tools,omitzero"`
-	// Messages holds whole messages, and half-open ranges of the history.
+	// Messages and Lineage hold whole messages, and half-open ranges of the history.
 	Messages []any `json:"messages"`
+	Lineage  []any `json:"lineage,omitzero"`
 }
 
 type nativeLabel struct {
@@ -139,7 +141,7 @@ func toNativeTools(tools *Toolset) []nativeTool {
 
 func toNativeMessage(m *Message) nativeMessage {
 	return nativeMessage{
-		Role: m.Role, Content: toNativeContent(m), Reasoning: m.Reasoning, Verbatim: m.Verbatim, Scripted: m.Scripted,
+		Role: m.Role, Content: toNativeContent(m), Reasoning: m.Reasoning, Verbatim: m.Verbatim, Scripted: m.Scripted, Repeated: m.Repeated,
 		Unfinished: m.Unfinished, Model: m.Model, CallID: m.CallID, Tool: m.Tool, Failed: m.Failed, Missing: m.Missing, Time: m.Time,
 		Signed: mapped(m.Signed, func(s Signed) nativeSigned { return nativeSigned(s) }),
 		Calls: mapped(m.Calls, func(c Call) nativeCall {
@@ -178,19 +180,29 @@ func toNativeInputs(t *Trace) []nativeInput {
 		places[m] = i
 	}
 	return mapped(t.Inputs, func(in Input) nativeInput {
-		written := nativeInput{Step: in.Step, Exact: in.Exact, Tools: toNativeTools(in.Tools)}
-		var span *[2]int
-		for _, m := range in.Messages {
-			switch place, happened := places[m]; {
-			case !happened:
-				written.Messages, span = append(written.Messages, toNativeMessage(m)), nil
-			case span != nil && span[1] == place:
-				span[1]++
-			default:
-				span = &[2]int{place, place + 1}
-				written.Messages = append(written.Messages, span)
-			}
+		return nativeInput{
+			Step: in.Step, Exact: in.Exact, Tools: toNativeTools(in.Tools),
+			Messages: toNativeRanges(in.Messages, places), Lineage: toNativeRanges(in.Lineage, places),
 		}
-		return written
 	})
+}
+
+func toNativeRanges(messages []*Message, places map[*Message]int) []any {
+	if messages == nil {
+		return nil
+	}
+	written := []any{}
+	var span *[2]int
+	for _, m := range messages {
+		switch place, happened := places[m]; {
+		case !happened:
+			written, span = append(written, toNativeMessage(m)), nil
+		case span != nil && span[1] == place:
+			span[1]++
+		default:
+			span = &[2]int{place, place + 1}
+			written = append(written, span)
+		}
+	}
+	return written
 }

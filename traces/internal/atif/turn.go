@@ -44,20 +44,23 @@ func roleOf(source string) (string, error) {
 	return "", fmt.Errorf("its source is %.60q, but must be system, user or agent", source)
 }
 
+// lane is where an agent was left.
+type lane struct{ context, lineage []*draft.Message }
+
 // builder adds turns to a trace, and undoes what each agent's converter is known to have changed.
 type builder struct {
 	file     *draft.File
 	trace    *draft.Trace
 	agent    agent
 	numbers  map[*draft.Message]int
-	lanes    map[string][]*draft.Message
+	lanes    map[string]lane
 	lane     string
 	episodes int
 }
 
 func build(f *draft.File, t *draft.Trace, a agent, turns []turn) {
 	t.Scaffold = a.name
-	b := &builder{file: f, trace: t, agent: a, numbers: map[*draft.Message]int{}, lanes: map[string][]*draft.Message{}}
+	b := &builder{file: f, trace: t, agent: a, numbers: map[*draft.Message]int{}, lanes: map[string]lane{}}
 	for _, next := range turns {
 		b.add(next)
 	}
@@ -78,8 +81,9 @@ var fillerText = regexp.MustCompile(`^(Executed \S+ (toolu|call)_\S+|\(tool use\
 func (b *builder) add(next turn) {
 	t, m := b.trace, next.message
 	if next.lane != b.lane {
-		b.lanes[b.lane], b.lane = t.Context(), next.lane
-		t.Replace(b.lanes[b.lane])
+		b.lanes[b.lane], b.lane = lane{t.Context(), t.Lineage()}, next.lane
+		t.Replace(b.lanes[b.lane].context)
+		t.Resume(b.lanes[b.lane].lineage)
 	}
 	switch {
 	case m.Role == draft.System && b.agent.isTerminus() && len(t.Messages) == 0:

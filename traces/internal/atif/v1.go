@@ -118,6 +118,9 @@ func (s *stepV1) turn(f *draft.File, model string) (turn, error) {
 	m := &draft.Message{Role: role, Time: s.Time.At}
 	s.Message.LoadImages(f)
 	s.Message.Fill(m, "\n")
+	if len(m.Calls) > len(s.Calls) {
+		m.Missing, m.Unfinished = "call among a message's parts", draft.Unreadable
+	}
 	if m.Calls = nil; role == draft.Assistant {
 		m.Model, m.Reasoning = cmp.Or(s.Model, model), string(s.Reasoning)
 		m.Unfinished = cmp.Or(draft.Unfinished(s.Extra.Text("stop_reason"), s.Extra.Text("finish_reason")), m.Unfinished)

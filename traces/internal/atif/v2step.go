@@ -32,11 +32,14 @@ type rangeV2 struct {
 }
 
 type part struct {
+	Type      string       `json:"type"`
+	Action    draft.Text   `json:"action_id"`
 	Text      string       `json:"text"`
 	Reasoning draft.Object `json:"reasoning"`
 	Data      draft.Text   `json:"data"`
 	Source    draft.Object `json:"source"`
 	Truncated draft.Object `json:"truncated_fields"`
+	Other     draft.Object `json:",embed"` //nolint:staticcheck // It does not know this decoder's options.
 }
 
 type action struct {
@@ -59,7 +62,7 @@ func (s *stepV2) turn(f *draft.File, model string) (turn, error) {
 	m := &draft.Message{Role: role, Time: s.Start.At}
 	fill(f, m, s.Content)
 	if role == draft.Assistant {
-		m.Model, m.Unfinished = cmp.Or(s.Model.Text("name"), model), draft.Unfinished(s.StopReason)
+		m.Model, m.Unfinished = cmp.Or(s.Model.Text("name"), model), cmp.Or(draft.Unfinished(s.StopReason), m.Unfinished)
 		m.Scripted = s.Original != "" || s.Extensions.Text("com.harborframework.v1", "llm_call_count") == "0"
 	}
 	next := turn{number: int(s.ID), message: m}
@@ -106,6 +109,8 @@ func fill(f *draft.File, m *draft.Message, parts []part) {
 			m.AddImage(text.Len(), f.Image(p.Source.Text("uri")))
 		} else if p.Source != nil {
 			m.Missing = cmp.Or(kind, "media") + " content"
+		} else if p.Text == "" && p.Data == "" && p.Action == "" && p.Reasoning == nil && len(p.Other) > 0 && p.Type != "text" && p.Type != "reasoning" {
+			m.PassOver(cmp.Or(p.Type, "other"), p.Other)
 		}
 	}
 	m.Text, m.Reasoning = text.String(), reasoning.String()

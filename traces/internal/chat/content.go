@@ -2,6 +2,7 @@ package chat
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -14,10 +15,18 @@ import (
 type Content struct {
 	Text  string
 	Parts []Part
+	// rows are the items of JSON that was taken for text, which may yet be parts in another spelling.
+	rows []Part
 }
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom. A tool's output may also be any other JSON, which is then its text.
 func (c *Content) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	if decoder.PeekKind() == '{' {
+		object, err := decoder.ReadValue()
+		c.Text = string(draft.Compact(object))
+		c.rows = []Part{{Type: unreadable, raw: draft.Raw(c.Text)}}
+		return err
+	}
 	if decoder.PeekKind() != '[' {
 		return (*draft.Text)(&c.Text).UnmarshalJSONFrom(decoder)
 	}
@@ -37,15 +46,18 @@ func (c *Content) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 		} else if err := json.Unmarshal(item, &part, decoder.Options()); err == nil && part.isContent() {
 			isContent = true
 		} else if err != nil || part.Type == "" {
-			part = Part{Type: "unreadable"}
+			part = Part{Type: unreadable, raw: item}
 		}
 		c.Parts = append(c.Parts, part)
 	}
 	if !isContent && c.Parts != nil {
-		*c = Content{Text: string(draft.Compact(list))}
+		*c = Content{Text: string(draft.Compact(list)), rows: c.Parts}
 	}
 	return nil
 }
+
+// unreadable is the type of a part that has none, or whose keys hold something unexpected.
+const unreadable = "unreadable"
 
 // maxNesting bounds how often the same bytes are decoded, since parts can hold parts.
 const maxNesting = 200
@@ -90,6 +102,8 @@ type Part struct {
 	IsError   bool       `json:"is_error"`
 
 	raw draft.Raw
+	// endsStep marks a result that was kept with its call, after which any words are another response's.
+	endsStep bool
 }
 
 // isContent tells a part from a row of a tool's JSON output, which may well have a type too.
@@ -132,8 +146,29 @@ func (c *Content) Fill(m *draft.Message, separator string) (results []*draft.Mes
 	if c == nil {
 		return nil
 	}
+	if c.Parts != nil {
+		c = cmp.Or(c.respelt(), c)
+	}
+	return c.fillAsSpelt(m, separator, (*Content).Fill)
+}
+
+// filler is how the content of a tool result among the parts is read.
+type filler func(c *Content, m *draft.Message, separator string) []*draft.Message
+
+// fillFormerly is Fill as the first release had it.
+func (c *Content) fillFormerly(m *draft.Message, separator string) []*draft.Message {
+	if c == nil {
+		return nil
+	}
+	return c.fillAsSpelt(m, separator, (*Content).fillFormerly)
+}
+
+func (c *Content) fillAsSpelt(m *draft.Message, separator string, inner filler) (results []*draft.Message) {
 	if c.Parts == nil {
 		m.Text = c.Text
+		if slices.ContainsFunc(c.rows, func(p Part) bool { return p.namesCall() }) {
+			m.Unfinished = draft.Unreadable
+		}
 		return nil
 	}
 	var text strings.Builder
@@ -142,6 +177,9 @@ func (c *Content) Fill(m *draft.Message, separator string) (results []*draft.Mes
 		switch part := &c.Parts[i]; part.Type {
 		case "", "text", "input_text", "output_text", "summary_text", "reasoning_text", "refusal":
 			words := cmp.Or(string(part.Text), draft.Maybe[string](part.Refusal))
+			if words == "" && part.Content != nil && part.Content.Parts != nil {
+				m.Missing = "nested text"
+			}
 			if afterText && words != "" {
 				text.WriteString(separator)
 			}
@@ -164,18 +202,42 @@ func (c *Content) Fill(m *draft.Message, separator string) (results []*draft.Mes
 			}
 		case "tool_use":
 			if part.ToolType != "" {
-				m.Missing = "use of a provider's own tool"
+				m.Missing, m.Unfinished = "use of a provider's own tool", draft.Unreadable
 				continue
 			}
 			m.Calls = append(m.Calls, draft.Call{ID: string(part.ID), Name: string(part.Name), Arguments: cmp.Or(string(part.Input), "{}")})
 		case "tool_result":
 			result := &draft.Message{Role: draft.ToolResult, CallID: string(part.ToolUseID), Failed: part.IsError, Time: m.Time}
-			part.Content.Fill(result, separator)
+			if part.raw == nil {
+				result.Tool = string(part.Name)
+			}
+			inner(part.Content, result, separator)
 			results = append(results, result)
+		case stepStart:
 		default:
-			m.Missing = strings.TrimPrefix(part.Type, "input_") + " content"
+			kind, body := unwrapped(draft.Members(part.raw))
+			if part.Type != unreadable {
+				kind = part.Type
+			}
+			m.PassOver(strings.TrimPrefix(cmp.Or(kind, unreadable), "input_"), body)
 		}
 	}
 	m.Text = text.String()
 	return results
+}
+
+// namesCall reports whether a row of JSON is laid out as a part that may be a call. It is stricter than
+// draft.MayBeCall, since a model's answer may itself be JSON.
+func (p *Part) namesCall() bool {
+	row := draft.Members(p.raw)
+	kind, body := unwrapped(row)
+	if row.Has("type") {
+		return draft.MayBeCall(kind, nil) && draft.MayBeCall("", body)
+	}
+	return len(row) == 1 && draft.MayBeCall(kind, nil)
+}
+
+// FillPart is Fill for a single value that is known to be a part.
+func FillPart(m *draft.Message, part draft.Raw) (results []*draft.Message) {
+	return (&Content{Parts: []Part{{Type: unreadable, raw: part}}}).Fill(m, "")
 }

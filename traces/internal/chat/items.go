@@ -14,10 +14,13 @@ import (
 // so a step is a run of those that the model wrote.
 type Items struct {
 	Trace *draft.Trace
-	// Model, Time and Scripted are given to the messages that are added.
+	// Model, Time, Scripted and Repeated are given to the messages that are added.
 	Model    string
 	Time     time.Time
 	Scripted bool
+	Repeated bool
+	// Turn is the id of the turn under way, if no other has that id.
+	Turn string
 
 	open *draft.Message
 }
@@ -116,6 +119,9 @@ func (b *Items) put(m *draft.Message, isPiece bool) {
 	b.EndStep()
 	if m.Role == draft.Assistant {
 		m.Model, m.Scripted = cmp.Or(m.Model, b.Model), m.Scripted || b.Scripted
+		if m.Repeated = m.Repeated || b.Repeated; b.Turn != "" {
+			m.Event = b.Turn
+		}
 		if isPiece {
 			b.open = m
 		}
@@ -145,7 +151,9 @@ func (it *item) drafts(text draft.Raw) ([]*draft.Message, error) {
 		if kind == "custom_tool_call" {
 			call.Arguments = FreeformArguments(string(it.Input))
 		}
-		m.Calls = []draft.Call{call}
+		if m.Calls = []draft.Call{call}; call.Arguments == "{}" && (it.Input != "" || it.Other.Has("code")) {
+			m.Unfinished = draft.Unreadable
+		}
 	case strings.HasSuffix(kind, "_output"):
 		m.Role, m.CallID = draft.ToolResult, string(it.CallID)
 		draft.Maybe[*Content](it.Output).Fill(m, "\n")
@@ -158,7 +166,9 @@ func (it *item) drafts(text draft.Raw) ([]*draft.Message, error) {
 		if m.Text == "" {
 			m.Text = "[" + kind + "]"
 		}
-		m.Missing = kind + " item"
+		if m.Missing = kind + " item"; draft.MayBeCall(kind, draft.Members(text)) {
+			return []*draft.Message{draft.Overlooked(&draft.Message{Role: draft.Assistant, Unfinished: draft.Unreadable}), m}, nil
+		}
 	}
 	return []*draft.Message{m}, nil
 }

@@ -39,7 +39,7 @@ func readList(_ *draft.File, list []byte) (*draft.Trace, error) {
 	}
 	t := &draft.Trace{Stem: "chat", Format: dialect(messages)}
 	if !slices.ContainsFunc(messages, func(m Message) bool {
-		return m.Role == "exit" || m.Role == "" && m.From == "" && langChainRoles[m.Type] == ""
+		return m.Role == "exit" || m.Role == "" && m.From == "" && langChainRoles[m.Type] == "" && m.Type != "constructor"
 	}) {
 		t.Messages, err = Drafts(messages, "")
 		return t, err

@@ -48,6 +48,10 @@ type Message struct {
 	Unfinished string     `json:"unfinished"`
 	Missing    string     `json:"missing"`
 	Signed     []Signed   `json:"signed"`
+	Repeated   bool       `json:"repeated"`
+
+	// Other holds the keys of frameworks.
+	Other draft.Object `json:",embed"` //nolint:staticcheck // It does not know this decoder's options.
 }
 
 // Signed is the native spelling of reasoning that only its provider can read.
@@ -58,14 +62,15 @@ type Signed struct {
 
 // Call is a tool call, with its name and arguments either under `function` or beside its id.
 type Call struct {
-	ID        draft.Text `json:"id"`
-	Name      string     `json:"name"`
-	Arguments draft.Text `json:"arguments"`
-	Args      draft.Text `json:"args"`
-	Input     string     `json:"input"`
-	Function  *Call      `json:"function"`
-	Custom    *Call      `json:"custom"`
-	Extra     draft.Raw  `json:"extra_content"`
+	ID         draft.Text `json:"id"`
+	Name       string     `json:"name"`
+	Arguments  draft.Text `json:"arguments"`
+	Args       draft.Text `json:"args"`
+	Input      draft.Text `json:"input"`
+	Parameters draft.Text `json:"parameters"`
+	Function   *Call      `json:"function"`
+	Custom     *Call      `json:"custom"`
+	Extra      draft.Raw  `json:"extra_content"`
 }
 
 // Draft converts the call.
@@ -73,7 +78,7 @@ func (c *Call) Draft() draft.Call {
 	inner := cmp.Or(c.Function, c.Custom, c)
 	call := draft.Call{ID: string(c.ID), Name: inner.Name, Arguments: string(cmp.Or(inner.Arguments, inner.Args)), Extra: draft.Compact(c.Extra)}
 	if c.Custom != nil {
-		call.Arguments = FreeformArguments(inner.Input)
+		call.Arguments = FreeformArguments(string(inner.Input))
 	}
 	return call
 }
@@ -108,16 +113,52 @@ func Role(word string) (string, error) {
 // Drafts converts the message. There are several where an Anthropic user turn holds tool results.
 // The separator goes between neighbouring text parts.
 func (w *Message) Drafts(separator string) ([]*draft.Message, error) {
+	inner, err := w.unserialised()
+	if err != nil {
+		return nil, err
+	}
+	current := cmp.Or(cmp.Or(inner, w).respelt(), inner)
+	if current == nil && w.Content.holdsForeignResult() {
+		current = w
+	}
+	if current == nil || current.isToolsOwnJSON(w) {
+		return w.draftsAsSpelt(separator, (*Content).Fill)
+	}
+	var all []*draft.Message
+	for i, content := range current.Content.responses() {
+		piece := *current
+		if piece.Content = *content; i > 0 {
+			piece = Message{Role: cmp.Or(piece.Role, piece.From, langChainRoles[piece.Type]), Content: *content, Model: piece.Model, Scripted: piece.Scripted}
+		}
+		messages, err := piece.draftsAsSpelt(separator, (*Content).Fill)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, messages...)
+	}
+	former, _ := w.draftsAsSpelt(separator, (*Content).fillFormerly) // What it refused has no labels.
+	return draft.Reread(all, former), nil
+}
+
+// isToolsOwnJSON reports a result that only resembles parts: it names its call itself, and none was written.
+func (w *Message) isToolsOwnJSON(written *Message) bool {
+	return written.ToolCallID != "" && written.Content.rows != nil && w.Content.Parts != nil
+}
+
+func (w *Message) draftsAsSpelt(separator string, fill filler) ([]*draft.Message, error) {
 	role, err := Role(cmp.Or(w.Role, w.From, langChainRoles[w.Type]))
 	if err != nil {
 		return nil, err
 	}
 	m := &draft.Message{Role: role, Time: w.Timestamp.At, Missing: w.Missing}
-	results := w.Content.Fill(m, separator)
+	results := w.Content.fillAsSpelt(m, separator, fill)
+	if role != draft.Assistant && len(m.Calls) > 0 {
+		m.Missing = "call outside a response"
+	}
 	m.Text = cmp.Or(m.Text, string(w.Value), string(w.Refusal))
 	switch role {
 	case draft.Assistant:
-		if known := []string{draft.CutOff, draft.Filtered, draft.Refused}; w.Unfinished != "" && !slices.Contains(known, w.Unfinished) {
+		if known := []string{draft.CutOff, draft.Filtered, draft.Refused, draft.Unreadable}; w.Unfinished != "" && !slices.Contains(known, w.Unfinished) {
 			return nil, fmt.Errorf("unfinished cannot be %.60q%s", w.Unfinished, mistake.Choices(w.Unfinished, known))
 		}
 		w.fillResponse(m)
@@ -136,22 +177,32 @@ func (w *Message) Drafts(separator string) ([]*draft.Message, error) {
 }
 
 func (w *Message) fillResponse(m *draft.Message) {
-	m.Scripted, m.Model, m.Verbatim = w.Scripted, string(w.Model), w.Verbatim
+	m.Scripted, m.Repeated, m.Model, m.Verbatim = w.Scripted, w.Repeated, string(w.Model), w.Verbatim
 	m.Unfinished = cmp.Or(w.Unfinished, draft.Unfinished(string(w.StopReason), string(w.FinishReason)), m.Unfinished)
 	if w.Refusal != "" {
 		m.Unfinished = draft.Refused
 	}
 	m.Reasoning = cmp.Or(m.Reasoning, string(w.ReasoningContent), string(w.Reasoning))
 	if len(w.ToolCalls) > 0 {
+		amongParts := m.Calls
 		m.Calls = make([]draft.Call, len(w.ToolCalls))
 		for i := range w.ToolCalls {
 			m.Calls[i] = w.ToolCalls[i].Draft()
+		}
+		for _, call := range amongParts {
+			if !slices.ContainsFunc(m.Calls, func(c draft.Call) bool {
+				return c.ID == call.ID && c.ID != "" || c.Name == call.Name && c.Arguments == call.Arguments
+			}) {
+				m.Calls = append(m.Calls, call)
+			}
 		}
 	} else if w.FunctionCall != nil && w.FunctionCall.Name != "" {
 		m.Calls = append(m.Calls, w.FunctionCall.Draft())
 	}
 	if w.From == "function_call" || w.Role == "function_call" {
-		callsFromText(m)
+		if callsFromText(m); len(m.Calls) == 0 {
+			m.Unfinished = cmp.Or(m.Unfinished, draft.Unreadable)
+		}
 	}
 	for _, block := range w.ThinkingBlocks {
 		if members := draft.Members(block); members.Text("signature") != "" || members.Text("data") != "" {

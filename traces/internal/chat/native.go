@@ -102,7 +102,8 @@ func addInput(f *draft.File, t *draft.Trace, steps []int, text draft.Raw) error 
 		Messages []draft.Raw `json:"messages"`
 		Tools    draft.Raw   `json:"tools"`
 		Exact    bool        `json:"exact"`
-	}](text, "step", "messages", "tools", "exact")
+		Lineage  []draft.Raw `json:"lineage"`
+	}](text, "step", "messages", "tools", "exact", "lineage")
 	if err != nil {
 		return err
 	}
@@ -114,27 +115,41 @@ func addInput(f *draft.File, t *draft.Trace, steps []int, text draft.Raw) error 
 		return err
 	}
 	past := t.Messages[:steps[input.Step-1]]
-	for _, item := range written.Messages {
+	if input.Messages, err = listed(written.Messages, past, input.Step); err != nil {
+		return err
+	}
+	if written.Lineage != nil {
+		if input.Lineage, err = listed(written.Lineage, past, input.Step); err != nil {
+			return draft.Inside("lineage", err)
+		}
+	}
+	t.Inputs = append(t.Inputs, input)
+	return nil
+}
+
+// listed reads whole messages, and ranges of those before a step.
+func listed(items []draft.Raw, past []*draft.Message, step int) ([]*draft.Message, error) {
+	all := []*draft.Message{}
+	for _, item := range items {
 		if item.Kind() == '[' {
 			span, err := draft.Decode[[2]int](item)
 			if err != nil || span[0] < 0 || span[0] > span[1] || span[1] > len(past) {
-				return fmt.Errorf("%.60s is not a range of the %d messages before step %d", []byte(item), len(past), input.Step)
+				return nil, fmt.Errorf("%.60s is not a range of the %d messages before step %d", []byte(item), len(past), step)
 			}
-			if input.Messages = append(input.Messages, past[span[0]:span[1]]...); len(input.Messages) > 2*len(past)+len(written.Messages) {
-				return errors.New("its ranges repeat the history more than twice")
+			if all = append(all, past[span[0]:span[1]]...); len(all) > 2*len(past)+len(items) {
+				return nil, errors.New("its ranges repeat the history more than twice")
 			}
 			continue
 		}
 		message, err := draft.Decode[Message](item)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		messages, err := message.Drafts("")
 		if err != nil {
-			return err
+			return nil, err
 		}
-		input.Messages = append(input.Messages, messages...)
+		all = append(all, messages...)
 	}
-	t.Inputs = append(t.Inputs, input)
-	return nil
+	return all, nil
 }

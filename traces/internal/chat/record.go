@@ -35,7 +35,8 @@ var otherListKeys = []string{"conversations", "conversation", "trajectory", "his
 
 // IsMessage reports whether an object is a chat message.
 func IsMessage(o draft.Object) bool {
-	return o.Has("role", "content") || o.Has("role", "tool_calls") || o.Has("from", "value")
+	return o.Has("role", "content") || o.Has("role", "tool_calls") || o.Has("from", "value") || o.Has("role", "parts") || isSerialised(o) ||
+		o.Has("content") && (o.Text("type") == "human" || o.Text("type") == "system" && o.Has("additional_kwargs"))
 }
 
 var nativeKeys = []string{"id", "task", "model", "scaffold", "success", "tags", "tools", "messages", "opportunities", "script", "missing", "exact", "inputs"}
@@ -93,6 +94,9 @@ func readRecord(f *draft.File, text []byte) (*draft.Trace, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if t.Excerpt == nil {
+		t.Excerpt = r.excerpt(t)
 	}
 	return t, r.readNative(f, t)
 }
@@ -162,13 +166,15 @@ func (r *record) findMessages() (err error) {
 
 // addResponse reads the reply in a request log, whose request is that step's exact input.
 func addResponse(t *draft.Trace, response draft.Raw) error {
-	reply := draft.Members(response)
+	reply, overlooked := draft.Members(response), false
 	if reply.Has("body") {
 		response = reply["body"]
 		reply = draft.Members(response)
 	}
 	if reply.Has("choices") {
 		response = reply.At("choices", "message")
+	} else if reply.At("output", "message").Kind() == '{' { // Bedrock
+		response, overlooked = reply.At("output", "message"), true
 	} else if !IsMessage(reply) {
 		return nil
 	}
@@ -180,8 +186,11 @@ func addResponse(t *draft.Trace, response draft.Raw) error {
 		return draft.Inside("response", err)
 	}
 	message.Role, message.Model = draft.Assistant, ""
-	message.FinishReason = cmp.Or(message.FinishReason, draft.Text(reply.Text("choices", "finish_reason")))
+	message.FinishReason = cmp.Or(message.FinishReason, draft.Text(reply.Text("choices", "finish_reason")), draft.Text(reply.Text("stopReason")))
 	messages, err := message.Drafts("")
+	if t.Excerpt = (&draft.Excerpt{Replies: 1, Response: reply.Text("id")}); overlooked {
+		t.Former, messages = []*draft.Trace{t.Formerly()}, draft.Reread(messages, nil)
+	}
 	t.ShareTaskByOpening()
 	t.Logged(t.Context())
 	t.Add(messages...)

@@ -1,23 +1,29 @@
 package claudecode
 
 import (
+	"cmp"
+	"regexp"
+
 	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
 	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
 )
 
 type line struct {
-	Type       string     `json:"type"`
-	Subtype    string     `json:"subtype"`
-	UUID       string     `json:"uuid"`
-	Parent     draft.Raw  `json:"parentUuid"`
-	Session    string     `json:"sessionId"`
-	Agent      string     `json:"agentId"`
-	Sidechain  bool       `json:"isSidechain"`
-	APIError   bool       `json:"isApiErrorMessage"`
-	Time       draft.Time `json:"timestamp"`
-	Message    draft.Raw  `json:"message"`
-	Attachment draft.Raw  `json:"attachment"`
-	Compaction draft.Raw  `json:"compactMetadata"`
+	Type          string     `json:"type"`
+	Subtype       string     `json:"subtype"`
+	UUID          string     `json:"uuid"`
+	Parent        draft.Raw  `json:"parentUuid"`
+	Session       string     `json:"sessionId"`
+	Agent         string     `json:"agentId"`
+	Sidechain     bool       `json:"isSidechain"`
+	APIError      bool       `json:"isApiErrorMessage"`
+	Time          draft.Time `json:"timestamp"`
+	Message       draft.Raw  `json:"message"`
+	Attachment    draft.Raw  `json:"attachment"`
+	Compaction    draft.Raw  `json:"compactMetadata"`
+	LogicalParent string     `json:"logicalParentUuid"`
+	IsSummary     bool       `json:"isCompactSummary"`
+	ForkedFrom    draft.Raw  `json:"forkedFrom"`
 	// StreamSession and Caller belong to stream-json, which has no parents.
 	StreamSession string `json:"session_id"`
 	Caller        string `json:"parent_tool_use_id"`
@@ -42,6 +48,31 @@ func readLine(text []byte) (*line, error) {
 	written.Role, written.Timestamp, l.responseID, l.Message = l.Type, l.Time, written.ID, nil
 	l.messages, err = written.Drafts("\n")
 	return &l, err
+}
+
+var providersID = regexp.MustCompile(`^msg_\w{20,}$`)
+
+// event names a response alike in a session and its forks, some of which give each line a new uuid.
+func (l *line) event() string {
+	uuid := cmp.Or(draft.Members(l.ForkedFrom).Text("messageUuid"), l.UUID)
+	if providersID.MatchString(l.responseID) {
+		return l.responseID
+	} else if uuid == "" {
+		return ""
+	}
+	return l.responseID + " " + uuid
+}
+
+// lane tells apart the agents whose lines are in one file.
+func (l *line) lane() string {
+	if l.Sidechain {
+		return "sidechain " + l.Agent
+	}
+	return l.Caller
+}
+
+func (l *line) isQueuedPrompt() bool {
+	return draft.Members(l.Attachment).Text("type") == "queued_command"
 }
 
 // parentsFirst delays a line until its parent has come, since a quick tool's result can be written before its call.

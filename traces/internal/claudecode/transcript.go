@@ -22,12 +22,13 @@ var Transcript = draft.Format{
 				Stem: "claude-code", Format: "claude-code", Scaffold: "claude-code",
 				Missing: []string{draft.MissingSystem, draft.MissingTools},
 			},
-			nodes: map[string]*node{}, tips: map[string]*node{}, responses: map[string]*response{}, callers: map[string]*response{},
+			nodes: map[string]*node{}, tips: map[string]*node{}, latest: map[string]*node{},
+			responses: map[string]*response{}, callers: map[string]*response{},
 		}
 		var lines []*line
 		return f.Gather(func(text []byte) error {
 			l, err := readLine(text)
-			if err == nil && (l.UUID != "" || l.messages != nil) {
+			if err == nil && (l.UUID != "" || l.messages != nil || l.isQueuedPrompt()) {
 				lines = append(lines, l)
 			}
 			return err
@@ -35,14 +36,18 @@ var Transcript = draft.Format{
 			for _, l := range parentsFirst(lines) {
 				r.take(l)
 			}
-			r.settle(r.previous)
+			r.settle(r.previous, r.previous)
 			yield(r.trace, nil)
 		})
 	},
 }
 
 type node struct {
-	parent *node
+	// parent leads through the context, and earlier through the lineage, which compaction does not change.
+	parent, earlier *node
+	// aside marks a hook's progress, which is written when the hook ends, and hangs from a call that may be long past.
+	aside     bool
+	standsFor *node
 	// response is set on the lines of a response and of its results, and on bookkeeping that hangs from them.
 	response *response
 	messages []*draft.Message
@@ -63,6 +68,9 @@ type transcript struct {
 	responses map[string]*response
 	callers   map[string]*response
 	previous  *node
+	// latest is each agent's last line that is no aside, and rewritten the line that was just written for a second time.
+	latest    map[string]*node
+	rewritten string
 	// branched means that the context is no longer all that was added to it.
 	branched bool
 	hasMain  bool
@@ -71,13 +79,18 @@ type transcript struct {
 
 func (r *transcript) take(l *line) {
 	if r.nodes[l.UUID] != nil {
+		r.rewritten = l.UUID
 		return
 	}
 	r.name(l)
+	if l.UUID == "" && l.messages == nil {
+		r.takeLoosePrompt(l)
+		return
+	}
 	n := r.attach(l)
 	switch {
 	case l.Type == "assistant":
-		r.takeResponse(n, l.messages[0], l.responseID, l.APIError)
+		r.takeResponse(n, l)
 	case l.Type == "user":
 		r.takeUser(n, l.messages)
 	case l.Type == "attachment":
@@ -91,7 +104,9 @@ func (r *transcript) take(l *line) {
 	if head, tail := r.nodes[r.kept.Text("headUuid")], r.nodes[r.kept.Text("tailUuid")]; head != nil && tail != nil && l.UUID == r.kept.Text("anchorUuid") {
 		head.parent, n.continuedBy, r.kept = n, tail, nil
 	}
-	r.previous = n
+	if r.previous, r.rewritten = n, ""; !n.aside {
+		r.latest[l.lane()] = n
+	}
 }
 
 // name gives a subagent its own id, and its session's task.
@@ -118,10 +133,27 @@ func (r *transcript) attach(l *line) *node {
 			r.trace.Lacks(draft.MissingEarlier)
 		}
 	}
+	latest := r.latest[l.lane()]
+	isResult := len(l.messages) > 0 && l.messages[0].Role == draft.ToolResult
+	switch {
+	case latest == nil:
+	case l.parent != "" && l.parent == r.rewritten && l.messages == nil:
+		n.parent = latest
+	case n.parent != nil && n.parent.aside && l.Type != "progress" && !isResult:
+		// The aside now stands for this place, so that a rewind to it still undoes what follows.
+		n.parent.standsFor = cmp.Or(n.parent.standsFor, latest)
+		n.parent = n.parent.standsFor
+	}
+	if n.earlier = n.parent; l.Subtype == "compact_boundary" || l.IsSummary && n.parent == nil {
+		if n.earlier = r.nodes[l.LogicalParent]; n.earlier == nil || n.earlier.aside || l.LogicalParent == r.rewritten {
+			n.earlier = latest
+		}
+	}
 	if n.parent != nil {
 		n.parent = cmp.Or(n.parent.continuedBy, n.parent)
 		n.response = n.parent.response
 	}
+	n.aside = l.Type == "progress" && n.response != nil && len(n.response.message.Calls) > 0
 	if n.parent != r.previous && (n.response == nil || n.response != r.previous.response) {
 		r.branched = true
 	}
@@ -134,8 +166,8 @@ func (r *transcript) attach(l *line) *node {
 func (r *transcript) takeUser(n *node, messages []*draft.Message) {
 	for _, m := range messages {
 		if caller := r.callers[m.CallID]; m.Role == draft.ToolResult && caller != nil {
-			caller.results, n.response = append(caller.results, m), caller
-			r.trace.Add(m)
+			n.response = caller
+			r.follow(caller, m)
 		} else {
 			r.add(n, m)
 		}
@@ -147,10 +179,11 @@ func (r *transcript) add(n *node, m *draft.Message) {
 	r.trace.Add(m)
 }
 
-func (r *transcript) takeResponse(n *node, m *draft.Message, id string, failed bool) {
+func (r *transcript) takeResponse(n *node, l *line) {
+	m, id := l.messages[0], l.responseID
 	synthetic := m.Model == "<synthetic>"
 	switch known := r.responses[id]; {
-	case synthetic && failed:
+	case synthetic && l.APIError:
 		return
 	case synthetic && n.response != nil && n.response.message.Text == "" && len(n.response.message.Calls) == 0:
 		// The client saves the text of an interrupted response as a line of its own.
@@ -162,44 +195,74 @@ func (r *transcript) takeResponse(n *node, m *draft.Message, id string, failed b
 		if synthetic {
 			m.Scripted, m.Model = true, ""
 		}
-		r.settle(n.parent)
-		n.response = &response{message: m}
+		r.settle(n.parent, n.earlier)
+		m.Event, n.response = l.event(), &response{message: m}
 		r.responses[id] = n.response
 		r.trace.Add(m)
 	}
 	for _, call := range m.Calls {
 		r.callers[call.ID] = n.response
 	}
+	// The provider's own tools answer inside the response.
+	for _, result := range l.messages[1:] {
+		r.follow(n.response, draft.Overlooked(result))
+	}
+}
+
+func (r *transcript) follow(to *response, m *draft.Message) {
+	to.results = append(to.results, m)
+	r.trace.Add(m)
 }
 
 // takeAttachment keeps a queued prompt, which is the user's. How attachments were worded for the model is not stored.
 func (r *transcript) takeAttachment(n *node, l *line) {
 	r.trace.Lacks("attachments")
-	if attachment := draft.Members(l.Attachment); attachment.Text("type") == "queued_command" {
-		m := &draft.Message{Role: draft.User, Time: l.Time.At}
-		draft.Maybe[*chat.Content](attachment["prompt"]).Fill(m, "\n")
-		r.add(n, m)
+	if l.isQueuedPrompt() {
+		r.add(n, queuedPrompt(l))
 	}
 }
 
-// settle makes the context the path from the root to a line.
-func (r *transcript) settle(tip *node) {
+func queuedPrompt(l *line) *draft.Message {
+	m := &draft.Message{Role: draft.User, Time: l.Time.At}
+	draft.Maybe[*chat.Content](draft.Members(l.Attachment)["prompt"]).Fill(m, "\n")
+	return m
+}
+
+// takeLoosePrompt is for a queued prompt with no uuid. No line can hang from it, so it joins the one before.
+func (r *transcript) takeLoosePrompt(l *line) {
+	r.trace.Lacks("attachments")
+	switch m, latest := draft.Overlooked(queuedPrompt(l)), r.latest[l.lane()]; {
+	case latest == nil:
+		r.trace.Add(m)
+	case latest.response != nil:
+		r.follow(latest.response, m)
+	default:
+		r.add(latest, m)
+	}
+}
+
+// settle makes the context and the lineage the paths from the root to a line.
+func (r *transcript) settle(contextTip, lineageTip *node) {
 	if !r.branched {
 		return
 	}
+	r.trace.Replace(pathTo(contextTip, func(n *node) *node { return n.parent }))
+	r.trace.Resume(pathTo(lineageTip, func(n *node) *node { return n.earlier }))
+	r.branched = false
+}
+
+func pathTo(tip *node, up func(*node) *node) (messages []*draft.Message) {
 	var path []*node
-	for seen := map[*node]bool{}; tip != nil && !seen[tip]; tip = tip.parent {
+	for seen := map[*node]bool{}; tip != nil && !seen[tip]; tip = up(tip) {
 		path, seen[tip] = append(path, tip), true
 	}
-	var context []*draft.Message
 	shown := map[*response]bool{}
 	for _, n := range slices.Backward(path) {
 		if n.response != nil && !shown[n.response] {
 			shown[n.response] = true
-			context = append(append(context, n.response.message), n.response.results...)
+			messages = append(append(messages, n.response.message), n.response.results...)
 		}
-		context = append(context, n.messages...)
+		messages = append(messages, n.messages...)
 	}
-	r.trace.Replace(context)
-	r.branched = false
+	return messages
 }

@@ -72,8 +72,17 @@ func readResponse(f *draft.File, text []byte) (*draft.Trace, error) {
 	if len(t.Messages) > 0 && response.Has("output") {
 		t.ShareTaskByOpening()
 	}
+	asked := len(t.Messages)
 	if err := (&chat.Items{Trace: t}).AddOutput(draft.Maybe[[]draft.Raw](response["output"]), response); err != nil {
 		return nil, draft.Inside("output", err)
+	}
+	if !items.Scripted {
+		t.Excerpt = &draft.Excerpt{Response: response.Text("id"), Previous: request.Text("previous_response_id")}
+		for _, m := range t.Messages[asked:] {
+			if m.IsStep() {
+				t.Excerpt.Replies++
+			}
+		}
 	}
 	return t, nil
 }

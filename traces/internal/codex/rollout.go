@@ -36,6 +36,8 @@ func isOldHeader(record draft.Object) bool {
 type rollout struct {
 	chat.Items
 	started time.Time
+	// spawned means that the file may open with its parent's turns, and datedTurns that their ids tell which.
+	spawned, datedTurns bool
 }
 
 func (r *rollout) take(text []byte) error {
@@ -44,6 +46,9 @@ func (r *rollout) take(text []byte) error {
 		return err
 	}
 	r.Time = draft.Maybe[draft.Time](line["timestamp"]).At
+	if r.spawned && !r.datedTurns {
+		r.Repeated = !r.Time.IsZero() && r.Time.Before(r.started)
+	}
 	payload := draft.Members(line["payload"])
 	switch kind := line.Text("type"); {
 	case isOldHeader(line):
@@ -80,6 +85,7 @@ func (r *rollout) takeHeader(header draft.Object) {
 	t.ID, r.started = id, r.Time
 	t.Task = cmp.Or(header.Text("forked_from_id"), header.Text("source", "subagent", "thread_spawn", "parent_thread_id"))
 	r.Scripted = header.Text("forked_from_id") != ""
+	r.spawned = t.Task != "" && !r.Scripted
 	instructions := cmp.Or(header.Text("base_instructions", "text"), header.Text("base_instructions"))
 	if instructions == "" {
 		t.Lacks(draft.MissingSystem)
@@ -100,6 +106,7 @@ func (r *rollout) startTurn(id string) {
 	turn, session := timeOrderedID.FindString(id), timeOrderedID.FindString(r.Trace.ID)
 	if turn != "" && session != "" {
 		r.Scripted = r.Scripted && turn < session
+		r.Repeated, r.datedTurns, r.Turn = r.spawned && turn < session, true, id
 	} else if r.Time.Sub(r.started) > copyingTime {
 		r.Scripted = false
 	}
@@ -132,6 +139,11 @@ func (r *rollout) rollBack(turns int) {
 	for i := end - 1; i >= 0 && turns > 0; i-- {
 		if m := context[i]; m.Role == draft.User && !clientNote.MatchString(m.Text) {
 			end, turns = i, turns-1
+		}
+	}
+	if end < len(context) {
+		if at := slices.Index(r.Trace.Lineage(), context[end]); at >= 0 {
+			r.Trace.Resume(r.Trace.Lineage()[:at])
 		}
 	}
 	r.Trace.Replace(context[:end])

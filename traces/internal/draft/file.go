@@ -32,6 +32,8 @@ type File struct {
 	Named bool
 	// Records may be ranged over once.
 	Records iter.Seq2[textfile.Record, error]
+	// Sides lists the side files that have been read.
+	Sides []string
 
 	tools map[string]*Tools
 }
@@ -153,7 +155,10 @@ func (f *File) Beside(name string) []byte {
 	if info, err := root.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > textfile.MaxRecord {
 		return nil
 	}
-	content, _ := root.ReadFile(name)
+	content, err := root.ReadFile(name)
+	if err == nil {
+		f.Sides = append(f.Sides, filepath.Join(filepath.Dir(f.Name), name))
+	}
 	return content
 }
 

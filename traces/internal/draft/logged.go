@@ -38,7 +38,7 @@ func (t *Trace) Follow(input []*Message) {
 		switch {
 		case i > anchor && (!happened || place <= anchorPlace):
 			m = asContext(input[i])
-			t.Messages = append(t.Messages, m)
+			t.happened(m)
 		case m == nil:
 			m = asContext(input[i])
 			k.byContent[m.contentKey()] = m

@@ -40,6 +40,12 @@ type Message struct {
 	Failed              bool
 	Model, Missing      string
 	Time                time.Time
+	Repeated            bool
+	// Event names the response alike in every file that holds a copy of it, where the format allows that.
+	Event string
+	// Former is nil if the first release read the message as it is. Now leads back from a former message.
+	Former []*Message
+	Now    *Message
 
 	content *key
 	// prompt is the last message of a step's context.
@@ -80,6 +86,7 @@ func (m *Message) AddImage(at int, url string) {
 
 // Absorb appends another piece of the same response.
 func (m *Message) Absorb(piece *Message) {
+	m.absorbFormer(piece)
 	m.Text = Lines(m.Text, piece.Text)
 	for _, image := range piece.Images {
 		m.Images = append(m.Images, Image{At: len(m.Text) - len(piece.Text) + image.At, URL: image.URL})

@@ -22,10 +22,17 @@ type Trace struct {
 	Script                []ScriptEntry
 	Format                string
 	Line                  int
+	Excerpt               *Excerpt
+	// Former is what the first release read in the trace's place, where that differs.
+	Former []*Trace
 
-	steps    int
-	live     []*Message
-	replaced bool
+	formerTask string
+	byOpening  bool
+	lineage    []*Message
+	resumed    bool
+	steps      int
+	live       []*Message
+	replaced   bool
 	// tools and logged describe the next step.
 	tools  *Tools
 	logged bool
@@ -38,6 +45,20 @@ type Input struct {
 	Messages []*Message
 	Tools    *Tools
 	Exact    bool
+	Lineage  []*Message
+}
+
+// Excerpt describes a record that holds a run so far, which other records may hold too.
+type Excerpt struct {
+	// Replies counts the steps at its end that the record was written for. The others are only their input.
+	Replies int
+	// Run is whatever names the run. Numbered means that the record says which of its turns it is.
+	Run      string
+	Numbered bool
+	// Unmarked means that nothing says that it is an excerpt, so that it is one only if another holds it word for word.
+	Unmarked bool
+	// Response is the provider's id of the reply, and Previous that of the reply which it continues.
+	Response, Previous string
 }
 
 // Label is the draft of a traces.Label.
@@ -69,7 +90,7 @@ func (t *Trace) Add(messages ...*Message) {
 				m.prompt = t.live[len(t.live)-1]
 			}
 		}
-		t.Messages = append(t.Messages, m)
+		t.happened(m)
 		t.live = append(t.live, m)
 	}
 }
@@ -101,7 +122,8 @@ func (t *Trace) Compact(forgotten func(*Message) bool, summary *Message) {
 		if at < 0 {
 			at = len(kept)
 		}
-		kept, t.Messages = slices.Insert(kept, at, summary), append(t.Messages, summary)
+		kept = slices.Insert(kept, at, summary)
+		t.happened(summary)
 	}
 	t.Replace(kept)
 }
@@ -114,11 +136,12 @@ func (t *Trace) UseTools(tools *Tools) {
 	t.tools = tools
 }
 
-// Finish records a context that was replaced after the last step.
+// Finish records a context that was replaced after the last step, and the former reading.
 func (t *Trace) Finish() {
-	if t.replaced {
+	if t.replaced || t.resumed {
 		t.noteInput()
 	}
+	t.noteFormer()
 }
 
 // Lacks names something that every context of the trace is without.
@@ -141,15 +164,30 @@ func (t *Trace) ShareTaskByOpening() {
 	if t.Task != "" {
 		return
 	}
+	t.Task, t.byOpening = openingOf(t.Messages), true
+	if slices.ContainsFunc(t.Messages, func(m *Message) bool { return m.Former != nil }) {
+		t.formerTask = openingOf(t.Formerly().Messages)
+	}
+}
+
+// NamedTask is the task, if the file gave one.
+func (t *Trace) NamedTask() string {
+	if t.byOpening {
+		return ""
+	}
+	return t.Task
+}
+
+func openingOf(messages []*Message) string {
 	hash := sha256.New()
-	for _, m := range t.Messages {
+	for _, m := range messages {
 		if m.Role == Assistant {
 			break
 		}
 		content := m.contentKey()
 		hash.Write(content[:])
 	}
-	t.Task = fmt.Sprintf("opening-%.6x", hash.Sum(nil))
+	return fmt.Sprintf("opening-%.6x", hash.Sum(nil))
 }
 
 func (t *Trace) noteInput() {
@@ -164,8 +202,11 @@ func (t *Trace) noteInput() {
 	if len(t.Inputs) > 0 {
 		last = t.Inputs[len(t.Inputs)-1]
 	}
-	if t.replaced || next.Tools != last.Tools || next.Exact != last.Exact {
+	if t.resumed {
+		next.Lineage = append([]*Message{}, t.lineage...)
+	}
+	if t.replaced || t.resumed || next.Tools != last.Tools || next.Exact != last.Exact {
 		t.Inputs = append(t.Inputs, next)
 	}
-	t.replaced = false
+	t.replaced, t.resumed = false, false
 }

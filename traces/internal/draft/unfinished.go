@@ -7,6 +7,8 @@ const (
 	CutOff   = "cut_off"
 	Filtered = "filtered"
 	Refused  = "refused"
+	// Unreadable means that the response has a part that may be a call, and cannot be read.
+	Unreadable = "unreadable"
 )
 
 var stopReasons = map[string]string{

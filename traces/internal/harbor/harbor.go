@@ -131,6 +131,7 @@ var exitCode = regexp.MustCompile(`\(exit_code=(-?\d+)\)\s*$`)
 func (trial *Trial) Describe(t *draft.Trace) {
 	t.ID, t.Stem, t.Task, t.Format = "", trial.id, trial.task, "harbor/"+t.Format
 	if trial.isMain {
+		t.Excerpt = nil
 		t.ID, t.Success, t.Scaffold = trial.id, trial.success, cmp.Or(trial.scaffold, t.Scaffold)
 		trial.isMain = false
 		trial.nameModel(t)
@@ -161,4 +162,16 @@ func (trial *Trial) nameModel(t *draft.Trace) {
 			m.Model = ""
 		}
 	}
+}
+
+// IsJobsOwn reports whether a file is the configuration, result or log of a job, beside its trials.
+func IsJobsOwn(path string) bool {
+	if !slices.Contains([]string{"config.json", "result.json", "lock.json", "job.log"}, filepath.Base(path)) {
+		return false
+	}
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		_, isTrial := TraceFiles(filepath.Join(filepath.Dir(path), entry.Name()))
+		return isTrial
+	})
 }

@@ -22,12 +22,17 @@ type replay struct {
 	last       *draft.Message
 	lastSpan   draft.Text
 	toolEvents map[string]*event
+	// agentOf names the agent at work in each span, and caller the tool whose own events are being taken.
+	agents  draft.Agents
+	agentOf map[draft.Text]string
+	caller  string
 }
 
 func newReplay(f *draft.File, t *draft.Trace, s *sample, model string) *replay {
 	return &replay{
 		messageSource: newMessageSource(s, model), file: f, trace: t, sample: s,
 		scoring: map[draft.Text]bool{}, toolEvents: map[string]*event{},
+		agents: draft.Agents{Trace: t}, agentOf: map[draft.Text]string{},
 	}
 }
 
@@ -64,6 +69,8 @@ func (r *replay) run() error {
 	return nil
 }
 
+var agentSpans = []draft.Text{"agent", "handoff", "tool", "subtask"}
+
 func isScoring(kind draft.Text) bool {
 	return strings.HasPrefix(string(kind), "scorer") || strings.HasPrefix(string(kind), "scanner")
 }
@@ -79,15 +86,22 @@ func (r *replay) take(events []event) error {
 		case e.Kind == "span_end" && r.scoring[e.ID], e.Kind == "step" && isScoring(e.Type):
 			r.openScorers--
 		case r.scoring[e.SpanID], e.SpanID == "" && r.openScorers > 0:
+		case e.Kind == "span_begin":
+			if r.agentOf[e.ID] = r.agentOf[e.ParentID]; slices.Contains(agentSpans, e.Type) {
+				r.agentOf[e.ID] = string(e.ID)
+			}
 		case e.Kind == "model" && e.Role != "grader" && draft.IsNull(e.Error) && !e.Pending:
 			if err := r.takeCall(e); err != nil {
 				return draft.Inside(fmt.Sprint("event ", i+1), err)
 			}
 		case e.Kind == "tool", e.Kind == "subtask":
 			r.toolEvents[string(e.ID)] = e
+			outer := r.caller
+			r.caller = string(e.ID)
 			if err := r.take(e.Events); err != nil {
 				return err
 			}
+			r.caller = outer
 		}
 	}
 	return nil
@@ -129,8 +143,10 @@ func (r *replay) takeCall(e *event) error {
 	r.last.Scripted, r.last.Model, r.last.Time = false, cmp.Or(string(e.Model), r.model), cmp.Or(e.Completed, e.Time).At
 	r.last.Unfinished = cmp.Or(draft.Unfinished(first.Text("stop_reason")), r.last.Unfinished)
 	r.trace.UseTools(tools)
-	r.trace.Logged(input)
-	r.trace.Add(r.last)
+	if len(input) == 0 {
+		r.trace.Logged(nil)
+	}
+	r.agents.Add(cmp.Or(r.agentOf[e.SpanID], r.caller), input, r.last)
 	return nil
 }
 

@@ -43,6 +43,8 @@ func (r *run) takeAction(event draft.Object) (err error) {
 			Role: draft.Assistant, Text: args.Text("thought"), Missing: "wording of responses",
 			Calls: []draft.Call{{Name: action, Arguments: string(draft.Compact(event["args"]))}},
 		})
+	case byAgent:
+		r.passOver(action, event)
 	}
 	return err
 }

@@ -33,12 +33,14 @@ var Evaluation = draft.Format{
 	Read: draft.TracePerRecord(readRow),
 }
 
-// WithoutCallLogs takes from the paths of an evaluation's folder its log of model calls, which repeats the runs.
+// WithoutCallLogs takes from a folder's paths those that repeat its runs: an evaluation's log of model calls, and a session's cache of events.
 func WithoutCallLogs(paths []string) []string {
-	if !slices.ContainsFunc(paths, func(path string) bool { return filepath.Base(path) == "output.jsonl" }) {
-		return paths
+	for _, path := range slices.Clone(paths) {
+		if copies := map[string]string{"output.jsonl": "llm_completions", "events": "event_cache"}[filepath.Base(path)]; copies != "" {
+			paths = slices.DeleteFunc(paths, func(other string) bool { return filepath.Base(other) == copies })
+		}
 	}
-	return slices.DeleteFunc(paths, func(path string) bool { return filepath.Base(path) == "llm_completions" })
+	return paths
 }
 
 func isEvent(o draft.Object) bool {
@@ -88,17 +90,26 @@ type run struct {
 	// eventOf is the id of the event that opened each message, by which condensation forgets it.
 	eventOf map[*draft.Message]string
 	summary *draft.Message
-	// contextAfter serves branches, and previous is the latest event.
-	contextAfter map[string][]*draft.Message
-	previous     string
+	// contextAfter and lineageAfter serve branches, and previous is the latest event.
+	contextAfter, lineageAfter map[string][]*draft.Message
+	previous                   string
 	// textActions means that the model's responses were not kept, only the actions parsed from them.
 	textActions bool
 }
 
 func read(f *draft.File, events []draft.Raw) (*draft.Trace, error) {
+	r, err := follow(f, events)
+	if err != nil {
+		return nil, err
+	}
+	return r.trace, nil
+}
+
+func follow(f *draft.File, events []draft.Raw) (*run, error) {
 	r := &run{
 		file: f, trace: &draft.Trace{Stem: "openhands", Scaffold: "openhands", Format: "openhands"},
-		responses: map[string]*draft.Message{}, eventOf: map[*draft.Message]string{}, contextAfter: map[string][]*draft.Message{},
+		responses: map[string]*draft.Message{}, eventOf: map[*draft.Message]string{},
+		contextAfter: map[string][]*draft.Message{}, lineageAfter: map[string][]*draft.Message{},
 	}
 	members := make([]draft.Object, len(events))
 	for i, text := range events {
@@ -125,7 +136,16 @@ func read(f *draft.File, events []draft.Raw) (*draft.Trace, error) {
 	if r.trace.Tools == nil && !r.textActions {
 		r.trace.Lacks(draft.MissingTools)
 	}
-	return r.trace, nil
+	return r, nil
+}
+
+// passOver names an event that is not read. If the agent may have acted by it, it is a step of unknown action.
+func (r *run) passOver(kind string, event draft.Object) {
+	if event.Text("source") == "agent" && draft.MayBeCall(kind, event) {
+		r.add(event, draft.Overlooked(&draft.Message{Role: draft.Assistant, Missing: kind + " event", Unfinished: draft.Unreadable}))
+	} else {
+		r.trace.Lacks(kind + " event")
+	}
 }
 
 func (r *run) add(event draft.Object, m *draft.Message) {

@@ -2,13 +2,8 @@ package openhands
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/ruleprobe/ruleprobe/internal/textfile"
 	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
 	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
 )
@@ -17,10 +12,11 @@ func (r *run) takeSDK(event draft.Object) (err error) {
 	id := event.Text("id")
 	if parent := event.Text("parent_id"); parent != "" && parent != r.previous {
 		r.trace.Replace(r.contextAfter[parent])
+		r.trace.Resume(r.lineageAfter[parent])
 	}
-	defer func() { r.contextAfter[id], r.previous = r.trace.Context(), id }()
+	defer func() { r.contextAfter[id], r.lineageAfter[id], r.previous = r.trace.Context(), r.trace.Lineage(), id }()
 	result := &draft.Message{Role: draft.ToolResult, CallID: event.Text("tool_call_id"), Tool: event.Text("tool_name"), Failed: true}
-	switch event.Text("kind") {
+	switch kind := event.Text("kind"); kind {
 	case "SystemPromptEvent":
 		r.add(event, &draft.Message{Role: draft.System, Text: draft.Lines(event.Text("system_prompt", "text"), event.Text("dynamic_context", "text"))})
 		// Newer events name a Python class in place of each schema.
@@ -50,6 +46,10 @@ func (r *run) takeSDK(event draft.Object) (err error) {
 	case "Condensation":
 		forgotten := idSet(event["forgotten_event_ids"])
 		r.condense(func(id string) bool { return forgotten[id] }, event.Text("summary"))
+	case "ConversationStateUpdateEvent", "ConversationErrorEvent", "CondensationRequest", "CondensationSummaryEvent",
+		"PauseEvent", "TokenEvent", "LLMCompletionLogEvent", "HookExecutionEvent", "StreamingDeltaEvent":
+	default:
+		r.passOver(kind, event)
 	}
 	return nil
 }
@@ -95,54 +95,4 @@ func (r *run) takeCall(event draft.Object) error {
 	r.responses[id] = messages[0]
 	r.add(event, messages[0])
 	return nil
-}
-
-var eventFile = regexp.MustCompile(`^event-(\d+)-.*\.json$`)
-
-// FolderFiles lists a saved conversation's events in order, and then its state. Other folders give nil.
-func FolderFiles(folder string) (paths []string) {
-	if filepath.Base(folder) != "events" {
-		return nil
-	}
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if eventFile.MatchString(entry.Name()) {
-			paths = append(paths, filepath.Join(folder, entry.Name()))
-		}
-	}
-	number := func(path string) string { return eventFile.FindStringSubmatch(filepath.Base(path))[1] }
-	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(len(number(a)), len(number(b))) })
-	state := filepath.Join(folder, "..", stateFile)
-	if _, err := os.Stat(state); err == nil && paths != nil {
-		paths = append(paths, state)
-	}
-	return paths
-}
-
-const stateFile = "base_state.json"
-
-// ReadFolder reads the files that FolderFiles lists.
-func ReadFolder(f *draft.File) (*draft.Trace, error) {
-	var events []draft.Raw
-	var state draft.Object
-	for _, path := range FolderFiles(f.Name) {
-		text, err := textfile.Read(path)
-		if err != nil {
-			return nil, err
-		}
-		object, err := draft.Decode[draft.Object](text)
-		if err != nil {
-			return nil, (&draft.File{Name: path}).Mistake(1, err)
-		}
-		if strings.HasSuffix(path, stateFile) {
-			state = object
-		} else {
-			events = append(events, text)
-		}
-	}
-	t, err := read(f, events)
-	if err == nil {
-		t.ID, t.Model = state.Text("id"), state.Text("agent", "llm", "model")
-	}
-	return t, err
 }

@@ -98,6 +98,9 @@ func (c *call) flattened(list []attributes, prefix string) (messages []*draft.Me
 			case "reasoning":
 				m.Reasoning = draft.Lines(m.Reasoning, text)
 			default:
+				if kind := part["message_content.type"]; text == "" && kind != "" && kind != "text" && a.list(prefix+"tool_calls") == nil {
+					m.PassOver(kind, nil)
+				}
 				if text != m.Text {
 					m.Text = draft.Lines(m.Text, text)
 				}
@@ -111,6 +114,9 @@ func (c *call) flattened(list []attributes, prefix string) (messages []*draft.Me
 		}
 		if name := a[prefix+"function_call_name"]; name != "" {
 			m.Calls = append(m.Calls, draft.Call{Name: name, Arguments: a[prefix+"function_call_arguments_json"]})
+		}
+		if name := a[prefix+"function_call.name"]; name != "" {
+			m.Absorb(draft.Overlooked(&draft.Message{Calls: []draft.Call{{Name: name, Arguments: a[prefix+"function_call.arguments"]}}}))
 		}
 		if id := a[prefix+"tool_call_id"]; id != "" || role == draft.ToolResult {
 			m.Role, m.CallID, m.Tool = draft.ToolResult, id, a[prefix+"name"]

@@ -17,6 +17,8 @@ type span struct {
 	trace, id, parent string
 	start, end        time.Time
 	attributes        attributes
+	// overlooked means that the first release found no messages in it.
+	overlooked bool
 }
 
 // containers are the keys under which OTLP, Tempo, Jaeger and plain exports nest their spans.
@@ -90,9 +92,12 @@ func readSpan(o draft.Object) *span {
 			s.attributes.set(name, value)
 		}
 	}
-	for _, event := range draft.Maybe[[]draft.Object](o["events"]) {
-		if event.Text("name") == "gen_ai.client.inference.operation.details" {
-			s.attributes.read(event["attributes"])
+	for _, key := range []string{"events", "span_events", "spanEvents"} {
+		for _, event := range draft.Maybe[[]draft.Object](o[key]) {
+			if firstText(event, "name", "event_name", "eventName") == "gen_ai.client.inference.operation.details" {
+				s.overlooked = s.attributes["gen_ai.output.messages"] == "" && (key != "events" || !event.Has("name"))
+				s.attributes.read(event["attributes"])
+			}
 		}
 	}
 	return s

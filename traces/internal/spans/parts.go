@@ -50,6 +50,7 @@ func addParts(m *draft.Message, parts []draft.Object) (results []*draft.Message)
 		}
 		return text
 	}
+	var others []draft.Object
 	for _, part := range parts {
 		kind := part.Text("type")
 		for key, geminiKind := range map[string]string{"function_call": "tool_call", "function_response": "tool_call_response"} {
@@ -73,8 +74,23 @@ func addParts(m *draft.Message, parts []draft.Object) (results []*draft.Message)
 		case part.Text("modality") == "image":
 			m.AddImage(len(m.Text), part.Text("uri"))
 		default:
-			m.Missing = cmp.Or(part.Text("modality"), kind, "other") + " content"
+			others = append(others, part)
 		}
 	}
+	for _, part := range others {
+		results = append(results, addOtherPart(m, part)...)
+	}
 	return results
+}
+
+// addOtherPart is for a part in a provider's own spelling, which instrumentation has passed on as it was.
+func addOtherPart(m *draft.Message, part draft.Object) (results []*draft.Message) {
+	if modality := part.Text("modality"); modality != "" {
+		m.Missing = modality + " content"
+		return nil
+	}
+	piece := &draft.Message{Role: m.Role}
+	results = chat.FillPart(piece, draft.Raw(draft.Encode(part)))
+	m.Absorb(draft.Overlooked(piece))
+	return draft.Reread(results, nil)
 }

@@ -44,6 +44,10 @@ type group struct {
 	id, session string
 	parents     map[string]string
 	calls       []*call
+	// agents holds the spans within which an agent of its own is at work, and summaries those that stand for a whole run.
+	agents, summaries map[string]bool
+	// unseen lists the spans of tools, and of model calls whose messages were not captured.
+	unseen []string
 }
 
 // call is a model span, or the span of a tool, which has only an output.
@@ -54,12 +58,13 @@ type call struct {
 	output         *draft.Message
 	tools          *draft.Tools
 	err            error
+	isStep         bool
 }
 
 func (e *export) take(s *span) {
 	g := e.groups[s.trace]
 	if g == nil {
-		g = &group{id: s.trace, parents: map[string]string{}}
+		g = &group{id: s.trace, parents: map[string]string{}, agents: map[string]bool{}, summaries: map[string]bool{}}
 		e.groups[s.trace], e.order = g, append(e.order, g)
 	}
 	if _, repeated := g.parents[s.id]; repeated {
@@ -67,7 +72,14 @@ func (e *export) take(s *span) {
 	}
 	a := s.attributes
 	g.parents[s.id], g.session = s.parent, cmp.Or(g.session, a["gen_ai.conversation.id"], a["session.id"])
-	if c := readCall(e.file, s); c.output != nil || c.err != nil {
+	operation, kind := a["gen_ai.operation.name"], a["openinference.span.kind"]
+	g.summaries[s.id] = operation == "invoke_agent" || operation == "invoke_workflow"
+	g.agents[s.id] = g.summaries[s.id] || operation == "execute_tool" || kind == "AGENT" || kind == "TOOL"
+	c := readCall(e.file, s)
+	if !c.isModel() && c.output != nil || c.output == nil && (c.model != "" || operation == "chat") {
+		g.unseen = append(g.unseen, s.id)
+	}
+	if c.output != nil || c.err != nil {
 		s.attributes, g.calls = nil, append(g.calls, c)
 	} else if c.model != "" {
 		e.uncaptured = true
@@ -85,25 +97,64 @@ func (e *export) traces(yield func(*draft.Trace, error) bool) {
 		}
 	}
 	if !found && (e.uncaptured || e.file.Named && len(e.order) > 0) {
-		yield(nil, errors.New("no span holds the messages of a model call; record them with the capture of message content turned on"))
+		yield(nil, errors.New("no span holds the messages of a model call; "+captureAdvice))
 	}
 }
 
 func (c *call) isModel() bool { return c.dialect != "" }
 
+// agentOf names the innermost agent or tool that a span lies in.
+func (g *group) agentOf(id string) string {
+	for range len(g.parents) { // Parents may form a circle.
+		if id = g.parents[id]; id == "" || g.agents[id] {
+			return id
+		}
+	}
+	return ""
+}
+
 func (g *group) trace() (*draft.Trace, error) {
+	t, err := g.traceOf(g.calls)
+	if err != nil {
+		return nil, err
+	}
+	summed := map[string]bool{}
+	for _, id := range g.unseen {
+		summed[g.agentOf(id)] = true
+	}
+	var former []*call
+	for _, c := range g.calls {
+		if c.isStep && g.summaries[c.id] && summed[c.id] {
+			return nil, fmt.Errorf("span %.40s only sums up an agent's run, and no span holds the messages of its model calls; %s", c.id, captureAdvice)
+		}
+		if copied := *c; !c.overlooked && c.output != nil {
+			copied.output = c.output.Formerly()[0]
+			former = append(former, &copied)
+		}
+	}
+	if len(former) < len(g.calls) {
+		if read, err := g.traceOf(former); err == nil {
+			t.Former = []*draft.Trace{read}
+		}
+	}
+	return t, nil
+}
+
+const captureAdvice = "record them with the capture of message content turned on"
+
+func (g *group) traceOf(calls []*call) (*draft.Trace, error) {
 	// A framework's span around a provider's logs the same call again.
 	wrappers := map[string]bool{}
-	for _, c := range g.calls {
+	for _, c := range calls {
 		for id := c.parent; c.isModel() && id != "" && !wrappers[id]; id = g.parents[id] {
 			wrappers[id] = true
 		}
 	}
-	slices.SortStableFunc(g.calls, func(a, b *call) int { return a.start.Compare(b.start) })
+	slices.SortStableFunc(calls, func(a, b *call) int { return a.start.Compare(b.start) })
 	t := &draft.Trace{ID: g.id, Stem: "spans", Task: g.session, Format: "otel-genai"}
 	var results []*draft.Message
-	noTools := &draft.Tools{}
-	for _, c := range g.calls {
+	noTools, agents := &draft.Tools{}, draft.Agents{Trace: t}
+	for _, c := range calls {
 		switch {
 		case !c.isModel():
 			results = append(results, c.output)
@@ -112,9 +163,7 @@ func (g *group) trace() (*draft.Trace, error) {
 			continue
 		case c.err != nil:
 			return nil, draft.Inside(fmt.Sprintf("span %.40s", c.id), c.err)
-		case len(c.input) > 0:
-			t.Logged(c.input)
-		default:
+		case len(c.input) == 0:
 			t.Lacks("input of some calls")
 			t.Add(results...)
 		}
@@ -126,7 +175,8 @@ func (g *group) trace() (*draft.Trace, error) {
 		}
 		results, t.Format = nil, c.dialect
 		c.output.Model, c.output.Time = c.model, cmp.Or(c.end, c.start)
-		t.Add(c.output)
+		c.isStep = true
+		agents.Add(g.agentOf(c.id), c.input, c.output)
 	}
 	return t, nil
 }
