@@ -2,6 +2,7 @@ package opportunity
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
@@ -21,18 +22,21 @@ func (rs *Rules) Find(t *traces.Trace, side *Labels) ([]Opportunity, error) {
 			frames = append(frames, frame{rule: rule, open: rule.from == nil})
 		}
 	}
-	timeline := predicate.NewTimeline(t, t.Messages, rs.tools)
 	var found []Opportunity
-	for step := 1; step <= t.Steps()+1; step++ {
-		moment := &predicate.Moment{Timeline: timeline, Length: len(t.History(step)), Step: step}
-		for i := range frames {
-			f := &frames[i]
+	for index, th := range threadsOf(t) {
+		step := index + 1
+		if th.timeline == nil {
+			th.timeline, th.frames = predicate.NewTimeline(t, th.messages, rs.tools), slices.Clone(frames)
+		}
+		moment := &predicate.Moment{Timeline: th.timeline, Length: len(t.Lineage(step)), Step: step}
+		happened := step <= t.Steps()
+		for i := range th.frames {
+			f := &th.frames[i]
 			for ; f.seen < moment.Length; f.seen++ {
-				f.see(timeline.Event(f.seen))
+				f.see(th.timeline.Event(f.seen))
 			}
-			o := Opportunity{Trace: t, Step: step, Rule: f.rule, Opener: f.opener, timeline: timeline}
-			happened := step <= t.Steps()
-			if happened {
+			o := Opportunity{Trace: t, Step: step, Rule: f.rule, Opener: f.opener, timeline: th.timeline}
+			if happened && !t.Action(step).Repeated {
 				o.Selection, o.Err = f.selects(moment)
 			}
 			if label, labelled := labels[f.rule][step]; labelled {
@@ -44,6 +48,41 @@ func (rs *Rules) Find(t *traces.Trace, side *Labels) ([]Opportunity, error) {
 		}
 	}
 	return found, nil
+}
+
+// thread is one agent's way through a trace, on one branch. The lineage of each of its steps is a start of its messages.
+type thread struct {
+	messages []*traces.Message
+	timeline *predicate.Timeline
+	frames   []frame
+}
+
+// threadsOf gives the thread of each step, and of the one after the last. An agent that another has interrupted
+// takes up its own thread again, so that each message is shown to the predicates once.
+func threadsOf(t *traces.Trace) []*thread {
+	turns := map[int]bool{}
+	for _, in := range t.Inputs {
+		turns[in.Step] = in.Lineage != nil
+	}
+	threads, current := make([]*thread, t.Steps()+1), &thread{}
+	leftAt := map[*traces.Message]*thread{}
+	for i := range threads {
+		lineage := t.Lineage(i + 1)
+		if turns[i+1] {
+			if n := len(current.messages); n > 0 {
+				leftAt[current.messages[n-1]] = current
+			}
+			current = &thread{}
+			for n, m := range slices.Backward(lineage) {
+				if left := leftAt[m]; left != nil && slices.Equal(left.messages, lineage[:n+1]) {
+					current = left
+					break
+				}
+			}
+		}
+		current.messages, threads[i] = lineage, current
+	}
+	return threads
 }
 
 // frame follows the span in which a rule is in force. After `from` or `until` has failed it may be open or

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/traces"
 )
 
 // Labels holds the labels of side files, and the policy by which they merge. A nil Labels holds none.
@@ -26,6 +28,8 @@ const mostLabelMistakes = 10
 type LabelOptions struct {
 	// Policy says what follows when raters differ: "adjudicated" (the default), "majority" or "unanimous".
 	Policy string
+	// Traces, if set, are those that the labels are on. They are read once, to put each label where MoveLabels says.
+	Traces iter.Seq2[*traces.Trace, error]
 }
 
 // ReadLabels reads label files, and folders of them, as docs/labelling.md describes. A tie between raters is an error.
@@ -39,6 +43,11 @@ func ReadLabels(paths []string, o LabelOptions) (*Labels, error) {
 		return nil, err
 	}
 	l := &Labels{policy: parsed, byTrace: map[string][]labelfile.Row{}, warnings: warnings}
+	if o.Traces != nil && len(rows) > 0 {
+		if err := l.moveRows(rows, o.Traces); err != nil {
+			return nil, err
+		}
+	}
 	for _, row := range rows {
 		l.byTrace[row.Trace] = append(l.byTrace[row.Trace], row)
 	}

@@ -57,8 +57,9 @@ func ownLabels(t *traces.Trace) (rows []labelfile.Row) {
 	return rows
 }
 
+const changedRemedy = "restore the trace, or delete the row, or answer it again with `ruleprobe label`"
+
 func (rs *Rules) checkLabel(t *traces.Trace, digests *LabelDigests, row labelfile.Row) error {
-	const remedy = "restore the trace, or delete the row, or answer it again with `ruleprobe label`"
 	switch next := t.Steps() + 1; {
 	case rs.byID[row.Rule] == nil:
 		return fmt.Errorf("no rule has the id %q%s", row.Rule, mistake.Suggest(row.Rule, rs.ids()))
@@ -69,9 +70,9 @@ func (rs *Rules) checkLabel(t *traces.Trace, digests *LabelDigests, row labelfil
 	case len(t.Messages) == 0:
 		return errors.New("the trace has no messages")
 	case row.Context != "" && row.Context != digests.Context(row.Step):
-		return fmt.Errorf("the trace before step %d has changed since the label was made; %s", row.Step, remedy)
+		return fmt.Errorf("the trace before step %d has changed since the label was made; %s", row.Step, changedRemedy)
 	case row.Action != "" && row.Violated.IsVote() && row.Action != digests.Action(row.Step):
-		return fmt.Errorf("the action at step %d has changed since it was judged; %s", row.Step, remedy)
+		return fmt.Errorf("the action at step %d has changed since it was judged; %s", row.Step, changedRemedy)
 	}
 	return nil
 }

@@ -244,7 +244,7 @@ func (r *Row) readLabel(cells table.Row) error {
 		return err
 	}
 	digests := digestForm.FindStringSubmatch(strings.ToLower(cells.Text("digest")))
-	r.Trace, r.Step, r.Blind, r.Context, r.Action = cells.ID("trace"), step, blind != nil && *blind, digests[1], digests[2]
+	r.Trace, r.Step, r.Blind, r.Context, r.Action = cells.Text("trace"), step, blind != nil && *blind, digests[1], digests[2]
 	switch {
 	case r.Trace == "" || r.Rule == "":
 		return r.mistake("a label needs a trace and a rule")
