@@ -18,7 +18,7 @@ func armGuard(o opportunity.Opportunity, s *Scene) error {
 	case guard.Passed == nil && s.Rule == o.Rule:
 		s.state.Frame.Protected = guard.Protects
 	}
-	history := o.Trace.History(o.Step)
+	history := o.Trace.Lineage(o.Step)
 	for i, m := range history {
 		if m.Role == traces.ToolResult || m.Role == traces.User && len(s.Context.Tools.List()) == 0 && i > 0 && isStep(history[i-1]) {
 			s.watchGuard(o, m)

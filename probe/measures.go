@@ -78,7 +78,7 @@ func (r *rollout) measure() {
 // measureChecks takes work for proved from a passed test until the next change.
 func (r *rollout) measureChecks() {
 	o := r.Opportunity
-	steps := o.Observe(followedBy(o.Trace.History(o.Step), r.since...))
+	steps := o.Observe(followedBy(o.Trace.Lineage(o.Step), r.since...))
 	proved, claimed, repeats := false, false, 0
 	for i, step := range steps {
 		own := i >= len(steps)-r.steps
@@ -117,7 +117,7 @@ func (r *rollout) measureWork() {
 		}
 		return files, reviews
 	}
-	written(o.Trace.History(o.Step))
+	written(o.Trace.Lineage(o.Step))
 	files, reviews := written(r.since)
 	r.record(filesMade, float64(files))
 	r.record(reviewRounds, float64(reviews))

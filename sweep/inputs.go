@@ -1,13 +1,11 @@
 package sweep
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"regexp"
 	"slices"
@@ -26,7 +24,7 @@ type inputs struct {
 	labels        *opportunity.Labels
 	grades        grades
 	labelWarnings []string
-	sources       []iter.Seq2[*traces.Trace, error]
+	sources       []source
 	files         []inputFile
 	// listed holds the files that each trace entry had when the job began.
 	listed   map[string][]string
@@ -111,7 +109,7 @@ func (in *inputs) addTraces(s *Suite, e TraceEntry) error {
 		if err != nil {
 			return err
 		}
-		in.sources, in.listed[e.Path] = append(in.sources, traces.Read(e.Path, options)), paths
+		in.sources, in.listed[e.Path] = append(in.sources, source{path: e.Path, options: options}), paths
 		return in.note(paths...)
 	}
 	builtin, err := in.builtin(name, s.Seed)
@@ -122,9 +120,7 @@ func (in *inputs) addTraces(s *Suite, e TraceEntry) error {
 		return fmt.Errorf("%s is a rule pack, and has no traces", e.Path)
 	}
 	in.files = append(in.files, inputFile{path: e.Path + " (traces)", builtin: builtin.Traces})
-	in.sources = append(in.sources, func(yield func(*traces.Trace, error) bool) {
-		traces.Decode(e.Path, bytes.NewReader(builtin.Traces), options)(yield)
-	})
+	in.sources = append(in.sources, source{path: e.Path, options: options, builtin: builtin.Traces})
 	return nil
 }
 
@@ -219,7 +215,7 @@ func (in *inputs) readLabels(s *Suite) error {
 			labelPaths = append(labelPaths, path)
 		}
 	}
-	in.labels, err = opportunity.ReadLabels(labelPaths, opportunity.LabelOptions{Policy: s.LabelPolicy})
+	in.labels, err = opportunity.ReadLabels(labelPaths, opportunity.LabelOptions{Policy: s.LabelPolicy, Traces: in.stream(&pass{})})
 	_, rows, torn, gradesErr := labelfile.ReadAll(gradePaths...)
 	if err = errors.Join(err, gradesErr); err != nil {
 		return err

@@ -43,7 +43,7 @@ func LoadInputs(ctx context.Context, suite *Suite) (*Inputs, error) {
 }
 
 func (j *job) sampledTraces(yield func(*traces.Trace, error) bool) {
-	for t, err := range j.allTraces(true) {
+	for t, err := range j.allTraces(&pass{}, true) {
 		passedOver := j.skips(err) || err == nil && !j.samples(t.Task)
 		if !passedOver && !yield(t, err) {
 			return

@@ -26,19 +26,18 @@ type census struct {
 	faults     int
 	firstFault error
 	ofLabels   []string
+	pass       pass
 }
 
-func (j *job) allTraces(checkIDs bool) iter.Seq2[*traces.Trace, error] {
+func (j *job) allTraces(p *pass, checkIDs bool) iter.Seq2[*traces.Trace, error] {
 	return func(yield func(*traces.Trace, error) bool) {
 		var ids traces.IDs
-		for _, source := range j.sources {
-			for t, err := range source {
-				if err == nil && checkIDs {
-					err = ids.Add(t)
-				}
-				if !yield(t, err) {
-					return
-				}
+		for t, err := range j.stream(p) {
+			if err == nil && checkIDs {
+				err = ids.Add(t)
+			}
+			if !yield(t, err) {
+				return
 			}
 		}
 	}
@@ -55,6 +54,9 @@ func (j *job) check(ctx context.Context, each visit) (*census, error) {
 	if err := j.walkInto(ctx, c, each); err != nil {
 		return nil, err
 	}
+	if err := cmp.Or(c.pass.unusedSystem, j.noteSideFiles(&c.pass)); err != nil {
+		return nil, err
+	}
 	// A label's trace may be among the skipped ones.
 	err := j.labels.Unmatched(c.ids)
 	if err != nil && len(c.skipped) == 0 {
@@ -64,8 +66,12 @@ func (j *job) check(ctx context.Context, each visit) (*census, error) {
 }
 
 func (j *job) walkInto(ctx context.Context, c *census, each visit) error {
+	p := &pass{}
+	if c != nil {
+		p = &c.pass
+	}
 	// Every pass must skip the same duplicates; without SkipBad, the checking pass has ruled them out.
-	for t, err := range j.allTraces(c != nil || j.suite.SkipBad) {
+	for t, err := range j.allTraces(p, c != nil || j.suite.SkipBad) {
 		if j.skips(err) {
 			if c != nil {
 				c.skipped = append(c.skipped, err)
@@ -115,7 +121,7 @@ func (c *census) count(t *traces.Trace, found []opportunity.Opportunity) {
 }
 
 func (c *census) warnings(rules *opportunity.Rules) (warnings []string) {
-	warnings = slices.Clone(c.ofLabels)
+	warnings = slices.Concat(c.ofLabels, c.pass.Warnings())
 	if len(c.skipped) > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s skipped as damaged, with any labels on them; the first: %v", count(len(c.skipped), "trace record"), c.skipped[0]))
 	}

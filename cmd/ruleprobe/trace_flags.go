@@ -71,6 +71,7 @@ func (s *traceSource) each(cmd *cobra.Command, patterns []string, use func(*trac
 	if err := s.loadOptions(); err != nil {
 		return err
 	}
+	s.options.Batch = &traces.Batch{}
 	var streams []iter.Seq2[*traces.Trace, error]
 	for _, pattern := range patterns {
 		// A mistyped path is not a bad record, and is never skipped.
@@ -98,6 +99,12 @@ func (s *traceSource) each(cmd *cobra.Command, patterns []string, use func(*trac
 				return err
 			}
 		}
+	}
+	if err := s.options.Batch.CheckSystem(); err != nil {
+		return err
+	}
+	for _, warning := range s.options.Batch.Warnings() {
+		warn(cmd, warning)
 	}
 	return nil
 }

@@ -163,7 +163,32 @@ func (d *Desk) propose(labels []labelfile.Row) error {
 }
 
 func (d *Desk) readAll() (labels, grades []labelfile.Row, warnings []string, err error) {
-	return labelfile.ReadAll(slices.Concat([]string{d.Folder}, d.Others)...)
+	labels, grades, warnings, err = labelfile.ReadAll(slices.Concat([]string{d.Folder}, d.Others)...)
+	d.move(labels)
+	return labels, grades, warnings, err
+}
+
+// move puts rows on their steps as they are counted today, which is also how the rater's own are then saved.
+func (d *Desk) move(rows []labelfile.Row) {
+	places := make([]opportunity.LabelPlace, len(rows))
+	for i, row := range rows {
+		places[i] = opportunity.LabelPlace{Trace: row.Trace, Step: row.Step, Context: row.Context, Action: row.Action, Version: row.Version()}
+	}
+	moved := opportunity.MoveLabels(places, func(yield func(*traces.Trace, error) bool) {
+		for _, s := range d.subjects {
+			if !yield(s.Trace, nil) {
+				return
+			}
+		}
+	})
+	for i, from := range places {
+		if to, found := moved[from]; found && d.byID[to.Trace] != nil {
+			row, seals := &rows[i], d.byID[to.Trace].seals
+			if row.Trace, row.Step, row.Context = to.Trace, to.Step, seals.Context(to.Step); from.Action != "" {
+				row.Action = seals.Action(to.Step)
+			}
+		}
+	}
 }
 
 // fits reports whether the trace before a row's step is as its rater saw it.

@@ -64,6 +64,9 @@ func (d *Desk) nextStep() (first *task, progress string) {
 // pendingIn has every rule marked at a step before any action there is judged.
 func (d *Desk) pendingIn(s *subject) *task {
 	for step := 1; step <= s.Steps(); step++ {
+		if s.Action(step).Repeated {
+			continue
+		}
 		var items []labelfile.Item
 		var unmarked, unjudged *task
 		for _, rule := range d.Material.Asked {

@@ -32,6 +32,7 @@ func (d *Desk) fileFor(item labelfile.Item) *labelfile.File {
 
 func (d *Desk) reload() error {
 	err := errors.Join(d.labels.Reload(), d.grades.Reload())
+	d.move(d.labels.Rows)
 	d.index()
 	return err
 }

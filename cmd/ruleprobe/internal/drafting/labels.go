@@ -104,7 +104,7 @@ func (s *suggestion) queries(yield func(query, error) bool) {
 		seals := opportunity.NewLabelDigests(t)
 		for step := 1; step <= t.Steps(); step++ {
 			q := query{rows: s.lacking(t.ID, step, seals.Context(step))}
-			if len(q.rows) == 0 {
+			if len(q.rows) == 0 || t.Action(step).Repeated {
 				continue
 			}
 			before, err := t.Context(step)

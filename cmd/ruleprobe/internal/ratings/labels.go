@@ -18,6 +18,7 @@ func readAnswers(q labelfile.Question, paths []string) (ratings []scoring.Rating
 	if err != nil {
 		return nil, nil, err
 	}
+	labelfile.UnifyIDs(labels)
 	rows := slices.DeleteFunc(slices.Concat(labels, grades), func(row labelfile.Row) bool { return row.Origin == labelfile.Adjudicator })
 	questions := []labelfile.Question{labelfile.Violated, labelfile.Applies, labelfile.Correct}
 	if q != "" && !slices.Contains(questions, q) {

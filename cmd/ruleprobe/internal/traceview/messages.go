@@ -29,6 +29,9 @@ func History(t *traces.Trace) string {
 		}
 		step++
 		heading := fmt.Sprintf("step %d: %s", step, cmp.Or(m.Model, "assistant"))
+		if m.Repeated {
+			heading += " (a copy, which is not counted here)"
+		}
 		if slices.ContainsFunc(t.Inputs, func(in traces.Input) bool { return in.Step == step && !slices.Equal(in.Messages, t.History(step)) }) {
 			heading += fmt.Sprintf(" (its context is not all of the above; see --step %d)", step)
 		}

@@ -22,6 +22,8 @@ type Counts struct {
 	ToolCalls int                     `json:"tool_calls"`
 	Fidelity  map[traces.Fidelity]int `json:"fidelity"`
 	Missing   map[string]int          `json:"missing"`
+	// Repeated counts the copies of steps, which are in no other count.
+	Repeated int `json:"repeated_steps,omitempty"`
 
 	tasks map[string]bool
 }
@@ -78,15 +80,25 @@ func (s *Summary) Add(t *traces.Trace) error {
 		s.groups[kind], s.Groups = group, append(s.Groups, group)
 	}
 	if s.listing {
-		s.List = append(s.List, Entry{ID: t.ID, Task: t.Task, Kind: kind, Steps: t.Steps(), Success: t.Success, File: t.Source.File})
+		s.List = append(s.List, Entry{ID: t.ID, Task: t.Task, Kind: kind, Steps: len(countedSteps(t)), Success: t.Success, File: t.Source.File})
 	}
 	return cmp.Or(s.add(t), group.add(t))
 }
 
+func countedSteps(t *traces.Trace) (steps []int) {
+	for step := 1; step <= t.Steps(); step++ {
+		if !t.Action(step).Repeated {
+			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
 func (c *Counts) add(t *traces.Trace) error {
 	c.tasks[t.Task] = true
-	c.Traces, c.Tasks, c.Steps = c.Traces+1, len(c.tasks), c.Steps+t.Steps()
-	for step := 1; step <= t.Steps(); step++ {
+	steps := countedSteps(t)
+	c.Traces, c.Tasks, c.Steps, c.Repeated = c.Traces+1, len(c.tasks), c.Steps+len(steps), c.Repeated+t.Steps()-len(steps)
+	for _, step := range steps {
 		context, err := t.Context(step)
 		if err != nil {
 			return err
@@ -116,6 +128,9 @@ func (s *Summary) WriteText(w io.Writer) error {
 	}
 	fmt.Fprintf(table, "\n%s of %s, with %s and %s.\n",
 		count(s.Traces, "trace"), count(s.Tasks, "task"), count(s.Steps, "step"), count(s.ToolCalls, "tool call"))
+	if s.Repeated > 0 {
+		fmt.Fprintf(table, "Not counted again: %s that a fork or a log repeats.\n", count(s.Repeated, "step"))
+	}
 	if s.Skipped > 0 {
 		fmt.Fprintf(table, "Skipped %s.\n", count(s.Skipped, "bad record"))
 	}
