@@ -70,7 +70,8 @@ func sketch(messages ...*traces.Message) string {
 
 var contentHash = regexp.MustCompile(`-[0-9a-f]{12}$`)
 
-// outline gives each step's context and action. An ellipsis stands for the whole of a long context before.
+// outline gives each step's context and action. An ellipsis stands for the whole of a long context before,
+// and APART marks a step whose rules see its context, and not the whole history.
 func outline(t testing.TB, all []*traces.Trace) string {
 	var text strings.Builder
 	for _, trace := range all {
@@ -99,6 +100,16 @@ func outline(t testing.TB, all []*traces.Trace) string {
 				shown = "…" + rest
 			}
 			fmt.Fprintf(&text, ": %s => %s", shown, sketch(trace.Action(step)))
+			if action := trace.Action(step); action.Repeated {
+				text.WriteString(" REPEATED")
+			} else if action.Unfinished == "unreadable" {
+				text.WriteString(" UNREADABLE")
+			}
+			if own := trace.Lineage(step); !slices.Equal(own, trace.History(step)) && sketch(own...) != sketch(context.Messages...) {
+				text.WriteString("\n  rules see " + sketch(own...))
+			} else if len(own) != len(trace.History(step)) {
+				text.WriteString(" APART")
+			}
 			before = context.Messages
 		}
 		text.WriteString("\n")
@@ -129,7 +140,8 @@ func requireSound(t testing.TB, trace *traces.Trace) {
 		require.True(t, slices.EqualFunc(context.Messages, converted.Messages, sameMessage), where)
 		require.Equal(t, context.Tools.Digest(), converted.Tools.Digest(), where)
 		require.Equal(t, fmt.Sprint(context.Fidelity, context.Missing), fmt.Sprint(converted.Fidelity, converted.Missing), where)
-		require.False(t, slices.ContainsFunc(context.Messages, func(m *traces.Message) bool {
+		require.True(t, slices.EqualFunc(trace.Lineage(step), back.Lineage(step), sameMessage), where)
+		require.False(t, slices.ContainsFunc(slices.Concat(context.Messages, trace.Lineage(step)), func(m *traces.Message) bool {
 			place, happened := places[m]
 			return happened && place >= len(trace.History(step))
 		}), "look-ahead in "+where)

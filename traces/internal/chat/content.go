@@ -211,7 +211,9 @@ func (c *Content) fillAsSpelt(m *draft.Message, separator string, inner filler) 
 			if part.raw == nil {
 				result.Tool = string(part.Name)
 			}
-			inner(part.Content, result, separator)
+			if nested := inner(part.Content, result, separator); len(nested)+len(result.Calls) > 0 {
+				result.Missing = "call within a result"
+			}
 			results = append(results, result)
 		case stepStart:
 		default:

@@ -116,7 +116,7 @@ func callsUnder(o draft.Object) (parts []Part) {
 			if call := callOf(body, ""); call != nil {
 				parts = append(parts, call...)
 			} else if len(body) > 0 || item.Kind() != '{' {
-				parts = append(parts, Part{Type: key, raw: item})
+				parts = append(parts, Part{Type: "unnamed call", raw: item})
 			}
 		}
 	}

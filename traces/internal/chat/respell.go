@@ -114,7 +114,7 @@ func translate(p Part) (_ []Part, known bool) {
 		if call := callOf(body, ""); call != nil {
 			return call, true
 		}
-	case isResultKind(kind):
+	case isResultKind(kind) && (first(body, valueKeys...) != nil || first(body, "run", "toolCallId", "toolUseId", "toolUseID", "tool_use_id") != nil):
 		return []Part{resultOf(body, kind == "toolerror")}, true
 	}
 	return []Part{p}, false
@@ -133,7 +133,10 @@ func firstText(o draft.Object, keys ...string) draft.Text {
 	return draft.Maybe[draft.Text](first(o, keys...))
 }
 
-var idKeys = []string{"toolCallId", "tool_call_id", "toolUseId", "toolUseID", "tool_use_id", "call_id", "callId", "id"}
+var (
+	idKeys    = strings.Fields("toolCallId tool_call_id toolUseId toolUseID tool_use_id call_id callId id")
+	valueKeys = strings.Fields("output result response content errorText error reason")
+)
 
 // callOf returns nil if the call has no name. A chat interface keeps the result in the call's own part.
 func callOf(body draft.Object, name string) []Part {
@@ -163,11 +166,14 @@ func resultOf(body draft.Object, failed bool) Part {
 		body, statuses = run, append(statuses, run.Text("status"))
 		failed = failed || cmp.Or(run.Text("result", "exitCode"), "0") != "0"
 	}
-	value := first(body, "output", "result", "response", "content", "errorText", "error", "reason")
+	value := first(body, valueKeys...)
 	if typed := draft.Members(value); value.Kind() == '{' && typed.Has("type", "value") { // The Vercel AI SDK
 		value, statuses = typed["value"], append(statuses, typed.Text("type"))
 	}
 	*result.Content = draft.Maybe[Content](value)
+	if rows := result.Content.rows; value.Kind() == '[' && len(rows) == 1 && len(draft.Members(rows[0].raw)) == 1 && draft.Members(rows[0].raw).Has("json") {
+		result.Content = &Content{Parts: rows}
+	}
 	for i, part := range result.Content.Parts {
 		if data := draft.Members(part.raw)["json"]; data != nil { // Bedrock
 			result.Content.Parts[i] = Part{Type: "text", Text: draft.Maybe[draft.Text](data)}

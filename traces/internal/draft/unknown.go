@@ -6,8 +6,8 @@ import (
 )
 
 var (
-	callWord   = regexp.MustCompile(`(?i)tool|call|function|invo[ck]|action|exec|command|shell|bash|code|patch|edit|write|delete|mcp|computer`)
-	answerWord = regexp.MustCompile(`(?i)result|response|output|list_?tools`)
+	callWord   = regexp.MustCompile(`(?i)tool|call|function|invo[ck]|(^|[^a-z])action|(?-i:Action)|exec|command|shell|bash|code|patch|edit|write|delete|mcp|computer`)
+	answerWord = regexp.MustCompile(`(?i)(result|response|output)s?$|list_?tools`)
 	callKeys   = []string{"arguments", "args", "input", "parameters", "params", "command", "cmd", "tool", "toolName", "tool_name", "function"}
 )
 
