@@ -3,7 +3,6 @@ package sweep
 import (
 	"context"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,11 +45,11 @@ func (m *manifest) job(folder string) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	digests, err := j.digests()
+	same, err := j.hasContent(m.Inputs)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Equal(slices.Sorted(maps.Values(digests)), slices.Sorted(maps.Values(m.Inputs))) {
+	if !same {
 		return nil, errors.New("its traces, rules or labels have changed")
 	}
 	for i, e := range j.callers() {
