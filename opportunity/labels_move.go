@@ -16,8 +16,8 @@ type LabelPlace struct {
 	Trace           string
 	Step            int
 	Context, Action string
-	// Version is the label file's format_version, or 0 if it gives none.
-	Version int
+	// Numbering is "former" or "present" if a typed label says which step numbers it follows.
+	Numbering string
 }
 
 // MoveLabels says where labels belong that do not name their step as it is counted today: those of the first release,
@@ -105,19 +105,19 @@ func (r readings) underSameID(p LabelPlace) move {
 	p.Trace = r.trace.ID
 	typed := p.Context == "" && p.Action == ""
 	at := slices.IndexFunc(r.trace.FormerReadings(), func(f traces.FormerReading) bool { return f.Trace.ID == p.Trace && r.fits(f.Trace, p) })
-	if at < 0 || typed && p.Version > 1 || !typed && r.fits(r.trace, p) {
+	if at < 0 || typed && p.Numbering == "present" || !typed && r.fits(r.trace, p) {
 		return move{to: p}
 	}
 	former := r.trace.FormerReadings()[at]
 	m := r.fromFormer(former, p)
-	if !typed || p.Version == 1 || m.doubt == nil && m.to.Step == p.Step {
+	if !typed || p.Numbering == "former" || m.doubt == nil && m.to.Step == p.Step {
 		return m
 	}
 	if shown := former.Trace.Action(p.Step); shown == nil || shown.Text == "" && len(shown.Calls) == 0 {
 		return move{to: p} // Nobody labelled a step of which nothing was read.
 	}
 	return move{to: p, doubt: fmt.Errorf("the first release numbered this trace's steps otherwise, and a typed row does not say which step %d it means; "+
-		"give it a column format_version, with 2 for the numbers that `ruleprobe traces` shows today, or 1 for the former ones", p.Step)}
+		"give it a column `numbering`, with `present` for the numbers that `ruleprobe traces` shows, or else `former`", p.Step)}
 }
 
 func (r readings) fromFormer(former traces.FormerReading, p LabelPlace) move {
@@ -130,7 +130,7 @@ func (r readings) fromFormer(former traces.FormerReading, p LabelPlace) move {
 	if divided := len(former.Trace.Messages) > 1 && p.Step < len(steps) && steps[p.Step] > step+1; step == 0 || divided && p.Action != "" {
 		return move{to: p, doubt: fmt.Errorf("what the first release took for step %d is not one response of the model; delete the row, and label that part again", p.Step)}
 	}
-	m := move{to: LabelPlace{Trace: r.trace.ID, Step: step, Version: p.Version}}
+	m := move{to: LabelPlace{Trace: r.trace.ID, Step: step}}
 	if p.Context != "" {
 		m.to.Context = r.digestsOf(r.trace).Context(step)
 	}
@@ -145,13 +145,13 @@ func (r readings) fromFormer(former traces.FormerReading, p LabelPlace) move {
 // toOriginal leaves out the digests, which it has checked against the copy.
 func (r readings) toOriginal(m move) move {
 	if id, step, found := r.trace.Original(m.to.Step); found && m.doubt == nil && r.fits(r.trace, m.to) {
-		m.to = LabelPlace{Trace: id, Step: step, Version: m.to.Version}
+		m.to = LabelPlace{Trace: id, Step: step}
 	}
 	return m
 }
 
 func placeOf(row labelfile.Row) LabelPlace {
-	return LabelPlace{Trace: row.Trace, Step: row.Step, Context: row.Context, Action: row.Action, Version: row.Version()}
+	return LabelPlace{Trace: row.Trace, Step: row.Step, Context: row.Context, Action: row.Action, Numbering: row.Numbering()}
 }
 
 // moveRows puts each row on its step.

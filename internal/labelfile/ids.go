@@ -1,6 +1,9 @@
 package labelfile
 
-import "regexp"
+import (
+	"regexp"
+	"strings"
+)
 
 var decimalID = regexp.MustCompile(`^(\d+)[.,]0$`)
 
@@ -27,3 +30,6 @@ func UnifyIDs(rows []Row) {
 		}
 	}
 }
+
+// Numbering is "former" or "present" where a typed row says which numbers of a renumbered trace it follows.
+func (r *Row) Numbering() string { return strings.ToLower(r.own["numbering"]) }

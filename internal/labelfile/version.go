@@ -1,17 +1,14 @@
 package labelfile
 
 import (
-	"strconv"
-
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/table"
 )
 
-// The versions differ only in how a row without a digest numbers the steps of the few traces that are now divided
-// otherwise. Rows that ruleprobe writes have digests, so it writes no such column.
+// A file without this column is of version 1. None is written with it until there is a version 2.
 const (
 	versionColumn = "format_version"
-	newestVersion = 2
+	newestVersion = 1
 )
 
 // checkVersion comes before all else, as a newer file may lack the columns that this version requires.
@@ -33,10 +30,4 @@ func checkVersion(path string) error {
 		}
 	}
 	return nil
-}
-
-// Version is the row's format_version, or 0 if it gives none.
-func (r *Row) Version() int {
-	version, _ := strconv.ParseFloat(r.own[versionColumn], 64)
-	return int(version)
 }

@@ -172,7 +172,7 @@ func (d *Desk) readAll() (labels, grades []labelfile.Row, warnings []string, err
 func (d *Desk) move(rows []labelfile.Row) {
 	places := make([]opportunity.LabelPlace, len(rows))
 	for i, row := range rows {
-		places[i] = opportunity.LabelPlace{Trace: row.Trace, Step: row.Step, Context: row.Context, Action: row.Action, Version: row.Version()}
+		places[i] = opportunity.LabelPlace{Trace: row.Trace, Step: row.Step, Context: row.Context, Action: row.Action, Numbering: row.Numbering()}
 	}
 	moved := opportunity.MoveLabels(places, func(yield func(*traces.Trace, error) bool) {
 		for _, s := range d.subjects {
