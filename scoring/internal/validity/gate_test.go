@@ -2,6 +2,7 @@ package validity
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -68,6 +69,9 @@ func (w *world) gateFails() bool {
 	decision, err := scoring.Gate(w.table(), nil, arms, scoring.DefaultThresholds())
 	require.NoError(w.t, err)
 	require.True(w.t, decision.Guarded)
+	if decision.Verdict == scoring.Fail && !slices.ContainsFunc(decision.Strata, func(r scoring.Ruling) bool { return r.Verdict == scoring.Fail }) {
+		w.byRuleAlone++
+	}
 	return decision.Verdict == scoring.Fail
 }
 

@@ -26,6 +26,8 @@ type world struct {
 	*rand.Rand
 	t    *testing.T
 	rows []scoring.Outcome
+	// byRuleAlone counts the gates that failed though no stratum did.
+	byRuleAlone int
 }
 
 func (w *world) chance(p float64) bool { return w.Float64() < p }
@@ -78,6 +80,9 @@ func cell(t *testing.T, name string, least, most float64, run func(*world) bool)
 		}
 		n := float64(*runs)
 		t.Logf("%s: %.2f%% of %d runs", t.Name(), 100*hits/n, *runs)
+		if w.byRuleAlone > 0 {
+			t.Logf("%.2f%% by the rules' tests alone", 100*float64(w.byRuleAlone)/n)
+		}
 		if *runs >= fullRuns {
 			assert.GreaterOrEqual(t, hits/n, least)
 			assert.LessOrEqual(t, hits/n, most)
