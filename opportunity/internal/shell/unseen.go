@@ -124,6 +124,8 @@ func (r *reader) doubt(c Command, input string, understood bool) {
 			r.builds(c)
 		}
 	case understood, quiet[c.Program], c.Inspects(), !c.Runs(), slices.Contains(testRunners, c.Program):
+	case among(c.Program, "docker podman") && len(c.Args) > 0 && among(c.Args[0], "build ps images pull logs inspect"):
+	case c.Program == "fd" && !anyAmong(c.Args, "-x -X --exec --exec-batch"):
 	case among(c.Program, checkers):
 		if slices.ContainsFunc(c.Args, rewritingOption.MatchString) {
 			r.rewrites(c.Args)
@@ -187,7 +189,7 @@ func (r *reader) mayWrap(args []string) {
 	for i, arg := range args {
 		first, _, isLine := strings.Cut(strings.TrimSpace(arg), " ")
 		switch {
-		case !isKnown(path.Base(first)) && !(i > 0 && args[i-1] == "--") || first == "install":
+		case !isKnown(path.Base(first)) && (i == 0 || args[i-1] != "--") || first == "install":
 		case i > 0 && among(args[i-1], "-s --shell") && strings.HasSuffix(arg, "sh"):
 		case isLine:
 			r.supposing(func() { r.script(arg) })

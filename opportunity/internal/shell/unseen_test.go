@@ -39,7 +39,7 @@ func TestRunnersAndWrappersAreSeenThrough(t *testing.T) {
 	for wrapper := range strings.SplitSeq(`conda run -n build|mamba run --no-capture-output -p /e|micromamba -r /r run -n a|uv run --with x|uv -q tool run|uvx|
 		poetry -q run|pdm run|hatch -e a run|pixi run -e a|pipenv run|pnpm exec|pnpm --filter a exec|npm exec --|yarn dlx|npx -y|bunx|bundle exec|
 		xvfb-run -a -s "-screen 0"|strace -f -e trace=file -o /tmp/t|ltrace -c|valgrind -q|perf stat -e cycles --|chrt -f 1|fakeroot|direnv exec .|
-		docker exec -it -u root box|docker compose exec web|kubectl exec pod --|runuser -u a --|systemd-run --user|cross-env A=1|wsl -d a`, "|") {
+		docker exec -it -u root box|docker compose exec web|kubectl exec pod --|runuser -u a --|systemd-run --user|cross-env A=1|wsl -d a|mise exec node@22 --|nix develop -c|gtimeout 5`, "|") {
 		assertFate(t, "out", changed, wrapper+" rm -rf out")
 		assertFate(t, "out", spared, wrapper+" ls out")
 		assertFate(t, "out", spared, wrapper+" rm -rf cache")
@@ -181,6 +181,11 @@ func TestPowerShellAndCmd(t *testing.T) {
 		ri a, out
 		rm -Recurse .\out
 		rm out\a
+		rm "out\a"
+		$d = 'a'; $d='out'; ri $d
+		$all = Get-ChildItem out; $all | Remove-Item
+		try { Remove-Item out } catch { }
+		C:\Windows\System32\cmd.exe /c"rd /s out"
 		del C:\app\out\a
 		if (Test-Path out) { Remove-Item out -Recurse }
 		Get-ChildItem out -Filter *.html | Remove-Item
@@ -239,6 +244,8 @@ func TestPowerShellAndCmd(t *testing.T) {
 		powershell -EncodedCommand broken!
 		cmd /c tidy.bat
 		cmd /c "del %TARGET%"
+		$d = "a"; $d += "/../out"; ri $d
+		$f = Get-Item out; $f.Delete()
 		Remove-Thing out`)
 }
 

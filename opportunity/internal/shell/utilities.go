@@ -16,7 +16,7 @@ func (r *reader) changes(c Command, input string) bool {
 		r.record(false, operands(c.Args, "-d -r -t --date --reference")...)
 	case "tee", "mkdir", "truncate", "sponge", "mkfifo":
 		r.record(false, operands(c.Args, "-s -m -r --size --mode --reference")...)
-	case "cp", "mv", "ln", "install", "rsync":
+	case "cp", "mv", "ln", "install", "rsync", "scp":
 		r.copies(c)
 	case "chmod", "chown", "chgrp", "chattr", "chflags", "setfacl":
 		r.changesAttributes(c)

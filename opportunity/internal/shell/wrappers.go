@@ -13,6 +13,8 @@ type wrapper struct {
 	// valued lists the options that take a value. Those in folder name the working directory,
 	// those in script hold shell text, and those in output name a file that the wrapper writes.
 	valued, folder, script, output string
+	// after lists the words that come just before the command, for one whose other options are too many to know.
+	after string
 	// operands counts the words between the options and the command.
 	operands int
 }
@@ -57,6 +59,8 @@ var wrappers = map[string]wrapper{
 	"npm": nodeRunner, "pnpm": nodeRunner, "yarn": nodeRunner, "bun": nodeRunner, "npx": npx, "pnpx": npx, "bunx": npx,
 	"bundle": executor, "rbenv": executor, "pyenv": executor, "asdf": executor, "opam": executor, "composer": executor,
 	"direnv": {verbs: "exec", operands: 1}, "rustup": {verbs: "run", operands: 1},
+	"gtimeout": {valued: "-s -k", operands: 1}, "arch": {}, "sandbox-exec": {valued: "-f -p -n"},
+	"mise": {after: "--"}, "nix": {after: "-c --command"}, "gdb": {after: "--args"}, "doppler": {after: "--"}, "devbox": run,
 	"nix-shell": {valued: "-p", script: "--run --command"},
 	"docker":    container, "podman": container, "kubectl": container,
 }
@@ -127,7 +131,15 @@ func (r *reader) wrapped(c Command, input string) bool {
 	}
 	valued := strings.Join([]string{w.valued, w.folder, w.script, w.output}, " ")
 	rest := afterOptions(c.Args, valued)
-	if w.verbs != "" {
+	if w.after != "" {
+		at := slices.IndexFunc(c.Args, func(arg string) bool { return among(arg, w.after) })
+		if at < 0 {
+			return false
+		}
+		rest = c.Args[at+1:]
+	}
+	// yarn and pnpm take a program's name for `exec` of it.
+	if w.verbs != "" && (!among(c.Program, "yarn pnpm") || len(rest) == 0 || rest[0] != "rimraf" && rest[0] != "shx") {
 		if len(rest) > 1 && among(rest[0], "tool compose") {
 			rest = rest[1:]
 		}
