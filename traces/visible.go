@@ -100,10 +100,14 @@ var (
 func reasoningTags(text string) (tags []reasoningTag) {
 	fences, counted, inChannel := 0, 0, false
 	for at := range len(text) {
-		if c := text[at]; c != '<' && c != '[' && (c != "◁"[0] || !strings.HasPrefix(text[at:], "◁")) {
+		if c := text[at]; c != '<' && c != '[' && c != "◁"[0] {
 			continue
 		}
-		parts := tagForm.FindStringSubmatch(text[at:min(len(text), at+longestTag)])
+		rest := text[at:min(len(text), at+longestTag)]
+		if rest[0] != '<' && !strings.Contains(rest, "THINK]") && !strings.Contains(rest, "think") {
+			continue
+		}
+		parts := tagForm.FindStringSubmatch(rest)
 		// Other templates end a whole turn with <|end|>.
 		if parts == nil || parts[0] == "<|end|>" && !inChannel || len(tags) > 0 && at < tags[len(tags)-1].end {
 			continue
