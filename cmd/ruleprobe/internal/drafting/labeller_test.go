@@ -163,8 +163,9 @@ func TestSuggestSeesNoFutureAndYieldsToPeople(t *testing.T) {
 	_, err := Suggest(t.Context(), s, o)
 	require.ErrorContains(t, err, "no `price`")
 	o.Model.Price = &sweep.Price{Input: new(0.0), Output: new(1000.0)}
+	o.Model.Params = map[string]any{"max_tokens": 4000}
 	_, err = Suggest(t.Context(), s, o)
-	require.ErrorIs(t, err, sweep.ErrIncomplete)
+	require.ErrorIs(t, err, sweep.ErrBadInput)
 	assert.Zero(t, server.Totals().Requests, "one call could pass the cap")
 
 	o.MaxCost = 100
