@@ -158,10 +158,10 @@ func (s *survey) countTrial(t *trial) error {
 			return nil, err
 		}
 		guessing = guessing || !answered
-		shared := r.sharedID()
-		if answered {
-			// A simulator may have answered this request for one trial, and still owe it to another.
-			shared[0] ^= 1
+		// What is reused is counted as the journal holds it.
+		shared := r.id
+		if !answered {
+			shared = r.sharedID()
 		}
 		row, isNew := s.rows[r.entry], s.counted.add(shared)
 		if answered || err != nil {
