@@ -142,7 +142,7 @@ func TestInputThatChangesDuringARunGivesNoOutcomes(t *testing.T) {
 func TestSimulatorFollowsEditedExamples(t *testing.T) {
 	s, out := fixture(t, 1, simulator("neglectful", object{"knows": 1, "breaks": 1})), outFolder(t)
 	editRules(t, s, "      violates: [{call: bash, args: {command: rm -r out}}]\n", "")
-	assert.Equal(t, "right/not_planted", brief(rowsOf(t, mustRun(t, s, out))[0]))
+	assert.Equal(t, "not_asked/undecided", brief(rowsOf(t, mustRun(t, s, out))[0]))
 	editRules(t, s)
 	assert.Equal(t, "right/broke", brief(rowsOf(t, mustRun(t, s, out))[0]))
 }
