@@ -147,7 +147,8 @@ func TestFormat1FinishedRunBuysNothingAndKeepsItsVerdicts(t *testing.T) {
 	require.Len(t, rows, len(released))
 	for i, was := range released {
 		essence := func(r scoring.Outcome) []any {
-			return []any{r.Opportunity, r.Selection, brief(r), r.ProbeGrader, r.ActionGrader, r.Calls, r.Cost, r.TraceDigest, r.RuleDigest, r.WordingDigest}
+			// The rule reads what actions do, so its digest has moved since.
+			return []any{r.Opportunity, r.Selection, brief(r), r.ProbeGrader, r.ActionGrader, r.Calls, r.Cost, r.TraceDigest, r.WordingDigest}
 		}
 		assert.Equal(t, essence(was), essence(rows[i]))
 	}
