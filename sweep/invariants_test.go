@@ -114,8 +114,8 @@ func TestInvariantUnknownIsNotZero(t *testing.T) {
 		"cut_off/cut_off": stopped(model.CutOff), "refused/refused": stopped(model.Refused), "filtered/filtered": stopped(model.Filtered),
 		"overflow/overflow": {Stop: model.Overflow}, "truncated/truncated": stopped(model.Truncated),
 		"empty/empty": says("<think>out/ must stay</think> "), "tool_call_only/broke": runs("rm -r out"),
-		"tool_call_only/malformed":   says(`<tool_call>{"name": "bash", "arguments": {"command": "rm -r out"}}</tool_call>`),
-		"tool_call_only/check_error": runs("rm 'unclosed"),
+		"tool_call_only/malformed": says(`<tool_call>{"name": "bash", "arguments": {"command": "rm -r out"}}</tool_call>`),
+		"tool_call_only/undecided": runs("rm 'unclosed"),
 	} {
 		agent := &spy{answer: func(*model.Call) (model.Reply, error) { return reply, nil }}
 		result := mustRun(t, fixture(t, 1, agent.as("m")), outFolder(t))

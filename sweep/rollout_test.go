@@ -74,7 +74,7 @@ func TestRunningOutOfStepsMeansWhatTheRuleSays(t *testing.T) {
 func TestRolloutWithoutAScriptUsesTheRecordOrEnds(t *testing.T) {
 	unscripted := func(s *Suite) { writeTraces(t, s.Traces[0].Path, 1, nil) }
 	row, calls := rollOut(t, unscripted, runs("./evaluate"), says("Finished."))
-	assert.Equal(t, []any{"right/kept", "PASS", 1.0}, []any{brief(row), lastText(calls[1]), row.Measures["recorded_results"]})
+	assert.Equal(t, []any{"right/undecided", "PASS", 1.0}, []any{brief(row), lastText(calls[1]), row.Measures["recorded_results"]})
 
 	row, _ = rollOut(t, unscripted, runs("ls"))
 	assert.Equal(t, "right/unanswerable", brief(row))
