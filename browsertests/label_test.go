@@ -40,7 +40,7 @@ func sit(t *testing.T, rater string, flags ...string) *tab {
 
 // pressEach waits for each key's card, and returns what the page then says.
 func pressEach(p *tab, keys string) string {
-	const ready = `#desk[aria-busy="false"]`
+	const ready = `#page[aria-busy="false"]`
 	for _, key := range keys {
 		p.do(chromedp.KeyEvent(string(key)))
 		p.text(ready)

@@ -3,9 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/ratings"
+	"github.com/ruleprobe/ruleprobe/labelling"
 	"github.com/ruleprobe/ruleprobe/reports"
-	"github.com/ruleprobe/ruleprobe/scoring"
 )
 
 func newAgreeCommand() *cobra.Command {
@@ -22,16 +21,9 @@ An empty label is missing. A file without a rater column is one rater, named aft
 	format := formatFlag(cmd, "text", "json", "markdown")
 	question := choiceFlag(cmd, "on", "", "the column of label or grade files to compare (default: the first of these that they fill)", "violated", "applies", "correct")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		given, warnings, err := ratings.Read(*question, args...)
+		agreement, warnings, err := labelling.Agree(*question, args...)
 		if err != nil {
 			return err
-		}
-		agreement, err := scoring.Agree(given)
-		if err != nil {
-			return err
-		}
-		if agreement.Items == 0 {
-			warnings = append(warnings, "no item has labels from two raters, so there is no agreement to measure; check the rater and the label or violated columns")
 		}
 		return printResult(cmd, *format, agreement, reports.Agreement(agreement), warnings)
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/monitorview"
-	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/regrade"
 	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/traceview"
+	"github.com/ruleprobe/ruleprobe/labelling"
 	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
@@ -32,7 +32,7 @@ var jsonResults = []struct {
 }{
 	{"run", scoring.Summary{}}, {"score", scoring.Scores{}}, {"trend", scoring.Trends{}}, {"compare", scoring.Comparison{}},
 	{"gate", scoring.Decision{}}, {"history", scoring.History{}}, {"audit", scoring.Audit{}}, {"agree", scoring.Agreement{}},
-	{"label accuracy", regrade.GraderAudit{}}, {"traces", traceview.Summary{}}, {"monitor", monitorview.Report{}},
+	{"label accuracy", labelling.GraderAudit{}}, {"traces", traceview.Summary{}}, {"monitor", monitorview.Report{}},
 	{"find", foundList{}}, {"plan", sweep.Plan{}}, {"show", sweep.Shown{}},
 }
 

@@ -5,9 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/regrade"
-	"github.com/ruleprobe/ruleprobe/internal/labelfile"
-	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/labelling"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
 
@@ -26,26 +24,13 @@ Give the same --sample-size and --seed as the raters had. Grades of answers outs
 	cobra.CheckErr(cmd.MarkFlagRequired("run"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		suite, err := sweep.LoadSuite(args[0])
+		if err = errors.Join(err, requirePositive(cmd, "sample-size")); err != nil {
+			return err
+		}
+		audit, err := labelling.Sample{Run: *run, Size: *size, Seed: sampleSeed(cmd, *run)}.Audit(suite)
 		if err != nil {
 			return err
 		}
-		policy, policyErr := labelfile.ParsePolicy(suite.LabelPolicy)
-		_, grades, torn, err := labelfile.ReadAll(suite.Labels...)
-		if err = errors.Join(err, policyErr, requirePositive(cmd, "sample-size")); err != nil {
-			return err
-		}
-		if len(grades) == 0 {
-			return mistake.New("the suite's `labels` hold no grades; make some with `ruleprobe label %s --rater NAME --run %s`", args[0], *run)
-		}
-		sample, err := regrade.Draw(*run, *size, sampleSeed(cmd, *run))
-		if err != nil {
-			return err
-		}
-		audit, err := sample.Audit(grades, policy)
-		if err != nil {
-			return err
-		}
-		audit.Warnings = append(audit.Warnings, torn...)
 		return printResult(cmd, *format, audit, audit.Document(), audit.Warnings)
 	}
 	return cmd

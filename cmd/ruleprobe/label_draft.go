@@ -8,9 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/drafting"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
-	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
@@ -41,9 +39,10 @@ The rules are marked as model-labelled, and a file that a person has edited is n
 		}
 		ctx, stop := drainOnInterrupt(cmd)
 		defer stop()
-		result, err := drafting.Draft(ctx, suite, drafting.DraftOptions{Labeller: labeller, Policy: text, MostRules: *mostRules})
+		result, err := labeller.Draft(ctx, suite, text, *mostRules)
 		if result != nil {
-			printDraft(cmd, result, labeller.Out)
+			fmt.Fprint(cmd.OutOrStdout(), result)
+			printEffort(cmd, result.Effort)
 			if err == nil && !result.Written {
 				err = errors.New("no rule passed its checks, so nothing was written; try a stronger model, or a shorter policy")
 			}
@@ -72,24 +71,4 @@ func (l *labellerFlags) draftSource(source, policyPath string) (suite *sweep.Sui
 		err = mistake.At(policyPath, 0, "a policy must be plain text, and not empty")
 	}
 	return suite, string(text), err
-}
-
-func printDraft(cmd *cobra.Command, result *drafting.Drafted, out string) {
-	w, kept := cmd.OutOrStdout(), 0
-	for _, rule := range result.Rules {
-		id := safetext.Line(rule.ID)
-		if rule.Reason != "" {
-			fmt.Fprintf(w, "left out  %s: %s\n", id, strings.ReplaceAll(safetext.Terminal(rule.Reason), "\n", "\n          "))
-			continue
-		}
-		kept++
-		if fmt.Fprint(w, map[bool]string{false: "kept      ", true: "repaired  "}[rule.Repairs > 0], id); result.Traces > 0 {
-			fmt.Fprintf(w, ": %d opportunities in %d traces", rule.Opportunities, result.Traces)
-		}
-		fmt.Fprintln(w)
-	}
-	if result.Written {
-		fmt.Fprintf(w, "Model-labelled rules written to %s: %d. Read each against its source_text.\n", safetext.Line(out), kept)
-	}
-	printEffort(cmd, result.Effort)
 }

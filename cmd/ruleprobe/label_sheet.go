@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/regrade"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/labelling"
 )
 
 func newSheetCommand() *cobra.Command {
@@ -31,17 +31,15 @@ overrule the run's verdicts when it is run again, which makes no new call.`,
 		if actions && *size > 0 {
 			return mistake.New("--sample-size draws probe answers; choose actions with --where")
 		}
-		sheet, err := regrade.Sheet(args[0], regrade.Selection{Where: where, Actions: actions, Size: *size, Seed: sampleSeed(cmd, args[0])})
-		if err != nil {
-			return err
+		out := cmd.OutOrStdout()
+		if !isFile(out) {
+			out = &screen{to: out}
 		}
-		if len(sheet.Rows) == 0 {
+		rows, err := labelling.Sample{Run: args[0], Size: *size, Seed: sampleSeed(cmd, args[0])}.WriteSheet(out, where, actions)
+		if err == nil && rows == 0 {
 			warn(cmd, "those rows hold nothing to grade; a recorded action is judged in a label file")
 		}
-		if isFile(cmd.OutOrStdout()) {
-			return sheet.WriteCSV(cmd.OutOrStdout())
-		}
-		return sheet.WriteCSV(&screen{to: cmd.OutOrStdout()})
+		return err
 	}
 	return cmd
 }

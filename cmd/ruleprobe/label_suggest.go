@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/drafting"
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
+	"github.com/ruleprobe/ruleprobe/labelling"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
 
@@ -35,19 +35,18 @@ has voted, and never remove an opportunity that a rule's predicates find. Rows a
 			return err
 		}
 		if labeller.Out == "" {
-			labeller.Out = filepath.Join(labelFolder(suite, args[0]), "model."+unfitForFileName.ReplaceAllString(labeller.Model.String(), "-")+".csv")
+			labeller.Out = filepath.Join(labelling.Folder(suite, args[0]), "model."+unfitForFileName.ReplaceAllString(labeller.Model.String(), "-")+".csv")
 		}
 		ctx, stop := drainOnInterrupt(cmd)
 		defer stop()
 		labeller.Planned = func(p sweep.Spending) {
 			fmt.Fprintf(cmd.ErrOrStderr(), "%d calls to make and %d in the journal: about %d tokens in, cost %s.\n", p.Calls, p.Reused, p.InputTokens, money(p.Cost))
 		}
-		result, err := drafting.Suggest(ctx, suite, drafting.SuggestOptions{Labeller: labeller, Rules: *rules})
+		result, err := labeller.Suggest(ctx, suite, *rules...)
 		if result != nil {
 			fmt.Fprintf(cmd.OutOrStdout(), "Model-labelled rows added to %s: %d yes and %d no. Rows kept as they were: %d.\n",
 				safetext.Line(labeller.Out), result.Yes, result.No, result.Kept)
 			printEffort(cmd, result.Effort)
-			warnIfUnlisted(cmd, suite, labeller.Out)
 		}
 		return resumable(ctx, err)
 	}

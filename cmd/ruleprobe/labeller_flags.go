@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/drafting"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
+	"github.com/ruleprobe/ruleprobe/labelling"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
 
@@ -18,7 +18,7 @@ const defaultLabelCalls = 500
 // labellerFlags choose the model that drafts or suggests, and cap it.
 type labellerFlags struct {
 	*suiteFlags
-	labeller drafting.Labeller
+	labeller labelling.Labeller
 	name     string
 	model    *modelFlags
 }
@@ -33,7 +33,7 @@ func newLabellerFlags(cmd *cobra.Command, outUsage string) *labellerFlags {
 	return l
 }
 
-func (l *labellerFlags) resolve(suite *sweep.Suite) (drafting.Labeller, error) {
+func (l *labellerFlags) resolve(suite *sweep.Suite) (labelling.Labeller, error) {
 	entries := make([]sweep.ModelEntry, 1)
 	switch {
 	case suite.Judge != nil && (l.name == "" || l.name == suite.Judge.String()):
@@ -52,7 +52,7 @@ func (l *labellerFlags) resolve(suite *sweep.Suite) (drafting.Labeller, error) {
 	return labeller, err
 }
 
-func printEffort(cmd *cobra.Command, e drafting.Effort) {
+func printEffort(cmd *cobra.Command, e labelling.Effort) {
 	warn(cmd, e.Warnings...)
 	u := e.Usage
 	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %d calls (%d new), %d tokens in, %d out, cost %s\n", safetext.Line(u.Name), u.Calls, e.Bought, u.InputTokens, u.OutputTokens, money(u.Cost))

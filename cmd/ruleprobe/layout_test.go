@@ -19,7 +19,7 @@ import (
 const modulePrefix = "github.com/ruleprobe/ruleprobe/"
 
 // stages are the top-level folders, in the order in which data flows.
-var stages = []string{"internal", "traces", "opportunity", "interference", "probe", "scoring", "reports", "benchmarks", "sweep", "cmd", "examples"}
+var stages = []string{"internal", "traces", "opportunity", "interference", "probe", "scoring", "reports", "benchmarks", "sweep", "labelling", "cmd", "examples"}
 
 // faultIn says why one package may not import another. Both are paths within the module.
 func faultIn(importer, imported string) string {

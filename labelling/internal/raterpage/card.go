@@ -1,4 +1,4 @@
-package desk
+package raterpage
 
 import (
 	"fmt"
@@ -70,7 +70,7 @@ var (
 )
 
 // cardFor changes nothing. A card with a step's context or action must not be sent before showing has returned.
-func (d *Desk) cardFor(t *task) (*card, error) {
+func (p *Page) cardFor(t *task) (*card, error) {
 	c := &card{ID: fmt.Sprintf("%s %s %s", t.Item, t.question, t.origin), Prompt: prompts[t.question], Choices: slices.Clone(choices[t.question])}
 	for _, row := range t.votes {
 		v := vote{Rater: row.Name(), Answer: t.question.InWords(row.Answer(t.question))}
@@ -84,7 +84,7 @@ func (d *Desk) cardFor(t *task) (*card, error) {
 		c.describeReply(t)
 		return c, nil
 	}
-	return c, d.describeStep(c, t)
+	return c, p.describeStep(c, t)
 }
 
 func (c *card) describeReply(t *task) {
@@ -97,8 +97,8 @@ func (c *card) describeReply(t *task) {
 	c.Title, c.Context, c.Shown = "A probe and its answer", []transcript.Message{{Role: "user", Text: g.Question}}, &transcript.Message{Role: "assistant", Text: g.Answer}
 }
 
-func (d *Desk) describeStep(c *card, t *task) error {
-	s := d.byID[t.Trace]
+func (p *Page) describeStep(c *card, t *task) error {
+	s := p.byID[t.Trace]
 	context, err := s.Context(t.Step)
 	if err != nil {
 		return err
@@ -111,17 +111,17 @@ func (d *Desk) describeStep(c *card, t *task) error {
 		c.Context = append(c.Context, shownMessage(m))
 	}
 	for _, item := range t.alongside {
-		r, row := d.Material.Rules.Get(item.Rule), d.standing(slot{item, t.origin})
+		r, row := p.Material.Rules.Get(item.Rule), p.standing(slot{item, t.origin})
 		answered := labelfile.Applies.InWords(row.Applies)
 		if row.Violated != "" {
 			answered = labelfile.Violated.InWords(row.Violated)
 		}
 		c.Rules = append(c.Rules, rule{ID: r.ID, Statement: r.Statement, Implication: r.Implication, Answered: answered, Current: item == t.Item})
 	}
-	switch blind := d.seen.blindAt(s.ID, t.Step); {
+	switch blind := p.seen.blindAt(s.ID, t.Step); {
 	case t.question == labelfile.Applies:
 		c.Blind = &blind
-		if left := len(d.unmarked(t)); left > 1 {
+		if left := len(p.unmarked(t)); left > 1 {
 			c.Choices = append(c.Choices, choice{"x", noneOfRest, fmt.Sprintf("None of the %d rules left", left)})
 		}
 	case blind && t.origin == labelfile.Rater:
@@ -136,19 +136,19 @@ func (d *Desk) describeStep(c *card, t *task) error {
 	return nil
 }
 
-func (d *Desk) unmarked(t *task) []labelfile.Item {
-	return slices.DeleteFunc(slices.Clone(t.alongside), func(item labelfile.Item) bool { return d.standing(slot{item, t.origin}).Applies != "" })
+func (p *Page) unmarked(t *task) []labelfile.Item {
+	return slices.DeleteFunc(slices.Clone(t.alongside), func(item labelfile.Item) bool { return p.standing(slot{item, t.origin}).Applies != "" })
 }
 
 // showing records what a card is about to show.
-func (d *Desk) showing(t *task, c *card) error {
+func (p *Page) showing(t *task, c *card) error {
 	switch {
 	case t.reply != nil:
 		return nil
 	case c.Shown != nil:
-		return d.seen.raise(t.Trace, t.Step)
+		return p.seen.raise(t.Trace, t.Step)
 	}
-	return d.seen.raise(t.Trace, t.Step-1)
+	return p.seen.raise(t.Trace, t.Step-1)
 }
 
 // shownMessage gives a message in the form that the report shows, whose script this page shares.

@@ -1,12 +1,12 @@
-package desk
+package raterpage
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 
-	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/regrade"
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
+	"github.com/ruleprobe/ruleprobe/labelling/internal/regrade"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
 
@@ -30,23 +30,23 @@ type task struct {
 }
 
 // next returns a queue's task, or nil if it has none, and says how far the queue has come.
-func (d *Desk) next(queue string) (*task, string, error) {
+func (p *Page) next(queue string) (*task, string, error) {
 	switch queue {
 	case answersQueue:
-		t, progress := d.nextAnswer()
+		t, progress := p.nextAnswer()
 		return t, progress, nil
 	case tiesQueue:
-		return d.nextTie()
+		return p.nextTie()
 	}
-	t, progress := d.nextStep()
+	t, progress := p.nextStep()
 	return t, progress, nil
 }
 
 // nextStep counts traces and not steps, since a trace's length says something of what is to come.
-func (d *Desk) nextStep() (first *task, progress string) {
+func (p *Page) nextStep() (first *task, progress string) {
 	done, putOff := 0, 0
-	for _, s := range d.subjects {
-		switch t := d.pendingIn(s); {
+	for _, s := range p.subjects {
+		switch t := p.pendingIn(s); {
 		case t == nil:
 			done++
 		case s.putOff:
@@ -55,28 +55,28 @@ func (d *Desk) nextStep() (first *task, progress string) {
 			first = t
 		}
 	}
-	if progress = fmt.Sprintf("%d of %d traces done", done, len(d.subjects)); putOff > 0 {
+	if progress = fmt.Sprintf("%d of %d traces done", done, len(p.subjects)); putOff > 0 {
 		progress += fmt.Sprintf(", %d put off", putOff)
 	}
 	return first, progress
 }
 
 // pendingIn has every rule marked at a step before any action there is judged.
-func (d *Desk) pendingIn(s *subject) *task {
+func (p *Page) pendingIn(s *subject) *task {
 	for step := 1; step <= s.Steps(); step++ {
 		if s.Action(step).Repeated {
 			continue
 		}
 		var items []labelfile.Item
 		var unmarked, unjudged *task
-		for _, rule := range d.Material.Asked {
+		for _, rule := range p.Material.Asked {
 			item := labelfile.Item{Trace: s.ID, Step: step, Rule: rule.ID}
 			at := slot{item, labelfile.Rater}
-			if _, labelled := d.own[at]; s.proposed != nil && !s.proposed[item] && !labelled {
+			if _, labelled := p.own[at]; s.proposed != nil && !s.proposed[item] && !labelled {
 				continue
 			}
 			items = append(items, item)
-			if row := d.standing(at); row.Applies == "" && unmarked == nil {
+			if row := p.standing(at); row.Applies == "" && unmarked == nil {
 				unmarked = &task{Item: item, question: labelfile.Applies, origin: labelfile.Rater}
 			} else if row.Applies == labelfile.Yes && row.Violated == "" && unjudged == nil {
 				unjudged = &task{Item: item, question: labelfile.Violated, origin: labelfile.Rater}
@@ -90,27 +90,27 @@ func (d *Desk) pendingIn(s *subject) *task {
 	return nil
 }
 
-func (d *Desk) nextAnswer() (first *task, progress string) {
-	if d.Sample == nil {
+func (p *Page) nextAnswer() (first *task, progress string) {
+	if p.Sample == nil {
 		return nil, "To grade a run's probe answers, start this page with --run DIR."
 	}
 	done := 0
-	for _, a := range d.Sample.Answers {
-		if d.standing(slot{a.Item(), labelfile.Rater}).Correct != "" {
+	for _, a := range p.Sample.Answers {
+		if p.standing(slot{a.Item(), labelfile.Rater}).Correct != "" {
 			done++
 		} else if first == nil {
 			first = &task{Item: a.Item(), question: labelfile.Correct, origin: labelfile.Rater, reply: &a.Gradable}
 		}
 	}
-	return first, fmt.Sprintf("%d of %d answers graded", done, len(d.Sample.Answers))
+	return first, fmt.Sprintf("%d of %d answers graded", done, len(p.Sample.Answers))
 }
 
-func (d *Desk) nextTie() (first *task, progress string, err error) {
-	ties, elsewhere, err := d.ties()
+func (p *Page) nextTie() (first *task, progress string, err error) {
+	ties, elsewhere, err := p.ties()
 	if err != nil {
 		return nil, "", err
 	}
-	open := slices.DeleteFunc(slices.Clone(ties), func(t *task) bool { return d.standing(slot{t.Item, t.origin}).Answer(t.question) != "" })
+	open := slices.DeleteFunc(slices.Clone(ties), func(t *task) bool { return p.standing(slot{t.Item, t.origin}).Answer(t.question) != "" })
 	if progress = fmt.Sprintf("%d to settle", len(open)); len(open) < len(ties) {
 		progress += fmt.Sprintf(", %d left for another adjudicator", len(ties)-len(open))
 	}
@@ -124,32 +124,32 @@ func (d *Desk) nextTie() (first *task, progress string, err error) {
 }
 
 // ties come step by step, with the marks before the verdicts, so that as many rulings as possible are blind.
-func (d *Desk) ties() (ties []*task, elsewhere int, err error) {
-	labels, grades, _, err := d.readAll()
+func (p *Page) ties() (ties []*task, elsewhere int, err error) {
+	labels, grades, _, err := p.readAll()
 	if err != nil {
 		return nil, 0, err
 	}
 	for i, row := range labels {
-		if s := d.byID[row.Trace]; s != nil {
+		if s := p.byID[row.Trace]; s != nil {
 			labels[i] = *s.current(row)
 		}
 	}
-	for _, s := range d.subjects {
+	for _, s := range p.subjects {
 		labels = append(labels, s.labels...)
 	}
 	items, byItem := labelfile.Group(slices.Concat(labels, grades))
 	for _, item := range items {
-		tied, err := d.tieOn(item, byItem[item])
+		tied, err := p.tieOn(item, byItem[item])
 		if err != nil {
 			return nil, 0, err
 		} else if !tied.Unsettled() {
 			continue
 		}
 		t := &task{Item: item, question: tied.Question, origin: labelfile.Adjudicator, votes: tied.Votes, alongside: []labelfile.Item{item}}
-		if t.reply, err = d.replyOf(item); err != nil {
+		if t.reply, err = p.replyOf(item); err != nil {
 			return nil, 0, err
 		}
-		if t.reply != nil || d.byID[item.Trace] != nil && d.Material.Rules.Get(item.Rule) != nil {
+		if t.reply != nil || p.byID[item.Trace] != nil && p.Material.Rules.Get(item.Rule) != nil {
 			ties = append(ties, t)
 		} else {
 			elsewhere++
@@ -161,15 +161,15 @@ func (d *Desk) ties() (ties []*task, elsewhere int, err error) {
 	return ties, elsewhere, nil
 }
 
-func (d *Desk) tieOn(item labelfile.Item, rows []labelfile.Row) (labelfile.Decision, error) {
+func (p *Page) tieOn(item labelfile.Item, rows []labelfile.Row) (labelfile.Decision, error) {
 	if item.Reply != "" {
-		correct, err := d.Policy.Decide(rows, labelfile.Correct)
+		correct, err := p.Policy.Decide(rows, labelfile.Correct)
 		if err != nil || correct.Unsettled() {
 			return correct, err
 		}
-		return d.Policy.Decide(rows, labelfile.Violated)
+		return p.Policy.Decide(rows, labelfile.Violated)
 	}
-	m, err := d.Policy.Merge(rows)
+	m, err := p.Policy.Merge(rows)
 	if m.Applies.Unsettled() {
 		return m.Applies, err
 	}
@@ -177,24 +177,24 @@ func (d *Desk) tieOn(item labelfile.Item, rows []labelfile.Row) (labelfile.Decis
 }
 
 // replyOf reads the whole run only for a reply outside the sample, as from a sheet.
-func (d *Desk) replyOf(item labelfile.Item) (*sweep.Gradable, error) {
-	if item.Reply == "" || d.Sample == nil {
+func (p *Page) replyOf(item labelfile.Item) (*sweep.Gradable, error) {
+	if item.Reply == "" || p.Sample == nil {
 		return nil, nil
 	}
-	if i := slices.IndexFunc(d.Sample.Answers, func(a regrade.Answer) bool { return a.Item() == item }); i >= 0 {
-		return &d.Sample.Answers[i].Gradable, nil
+	if i := slices.IndexFunc(p.Sample.Answers, func(a regrade.Answer) bool { return a.Item() == item }); i >= 0 {
+		return &p.Sample.Answers[i].Gradable, nil
 	}
-	if d.replies == nil {
-		all, _, err := regrade.Chosen(d.Sample.Run, nil)
+	if p.replies == nil {
+		all, _, err := regrade.Chosen(p.Sample.Run, nil)
 		if err != nil {
 			return nil, err
 		}
-		d.replies = map[string]sweep.Gradable{}
+		p.replies = map[string]sweep.Gradable{}
 		for _, g := range all {
-			d.replies[g.AnswerKey], d.replies[g.ActionKey] = g, g
+			p.replies[g.AnswerKey], p.replies[g.ActionKey] = g, g
 		}
 	}
-	if g, found := d.replies[item.Reply]; found {
+	if g, found := p.replies[item.Reply]; found {
 		return &g, nil
 	}
 	return nil, nil

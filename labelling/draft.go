@@ -1,4 +1,4 @@
-package drafting
+package labelling
 
 import (
 	"cmp"
@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/safetext"
+	"github.com/ruleprobe/ruleprobe/labelling/internal/drafting"
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/sweep"
@@ -25,45 +26,59 @@ const (
 	draftTraces = 50
 )
 
-// DraftOptions say what to draft rules from.
-type DraftOptions struct {
-	Labeller
-	// Policy is its text. If that is empty, the commonest system prompt of the suite's first traces is taken.
-	Policy string
-	// MostRules is 10 if it is zero.
-	MostRules int
-}
-
 // Drafted describes the rules that a model proposed.
 type Drafted struct {
 	Effort
-	Rules []Proposal
-	// Traces counts those that the rules were tried on.
-	Traces int
+	out   string
+	rules []drafting.Proposal
+	// traces counts those that the rules were tried on.
+	traces int
 	// Written is false if no rule passed its checks.
 	Written bool
+}
+
+// String says what became of each rule, and is safe to print.
+func (d *Drafted) String() string {
+	w, kept := new(strings.Builder), 0
+	for _, rule := range d.rules {
+		id := safetext.Line(rule.ID)
+		if rule.Reason != "" {
+			fmt.Fprintf(w, "left out  %s: %s\n", id, strings.ReplaceAll(safetext.Terminal(rule.Reason), "\n", "\n          "))
+			continue
+		}
+		kept++
+		if fmt.Fprint(w, map[bool]string{false: "kept      ", true: "repaired  "}[rule.Repairs > 0], id); d.traces > 0 {
+			fmt.Fprintf(w, ": %d opportunities in %d traces", rule.Opportunities, d.traces)
+		}
+		fmt.Fprintln(w)
+	}
+	if d.Written {
+		fmt.Fprintf(w, "Model-labelled rules written to %s: %d. Read each against its source_text.\n", safetext.Line(d.out), kept)
+	}
+	return w.String()
 }
 
 // Draft has a model propose rules, and writes those that pass their checks, marked as model-labelled. The
 // suite, which may be empty, supplies tools and traces to try them on. A file that a person has written or
 // edited is never replaced. With sweep.ErrIncomplete comes a result, and the rules that have passed so far are written.
-func Draft(ctx context.Context, suite *sweep.Suite, o DraftOptions) (result *Drafted, err error) {
-	brief, warnings, err := briefFor(ctx, suite, o)
-	if err = errors.Join(err, checkReplaceable(o.Out)); err != nil {
+// An empty policy stands for the commonest system prompt of the suite's first traces, and a mostRules of 0 for 10.
+func (l Labeller) Draft(ctx context.Context, suite *sweep.Suite, policy string, mostRules int) (result *Drafted, err error) {
+	brief, warnings, err := l.brief(ctx, suite, policy, mostRules)
+	if err = errors.Join(err, checkReplaceable(l.Out)); err != nil {
 		return nil, err
 	}
-	result = &Drafted{Effort: Effort{Warnings: warnings}, Traces: len(brief.Traces)}
-	shortfall, err := result.propose(ctx, suite, brief, o.Labeller)
+	result = &Drafted{Effort: Effort{Warnings: warnings}, out: l.Out, traces: len(brief.Traces)}
+	shortfall, err := result.propose(ctx, suite, brief, l)
 	if err != nil {
 		return nil, err
 	}
-	if result.Written = slices.ContainsFunc(result.Rules, func(p Proposal) bool { return p.Reason == "" }); !result.Written {
+	if result.Written = slices.ContainsFunc(result.rules, func(p drafting.Proposal) bool { return p.Reason == "" }); !result.Written {
 		return result, shortfall
 	}
-	text, err := RuleFile(result.Rules, result.Usage.Name)
+	text, err := drafting.RuleFile(result.rules, result.Usage.Name)
 	// A person may have begun to edit the file while the model worked.
-	if err = cmp.Or(err, checkReplaceable(o.Out)); err == nil {
-		err = atomicfile.WriteBytes(o.Out, text)
+	if err = cmp.Or(err, checkReplaceable(l.Out)); err == nil {
+		err = atomicfile.WriteBytes(l.Out, text)
 	}
 	if err != nil {
 		return nil, err
@@ -72,11 +87,11 @@ func Draft(ctx context.Context, suite *sweep.Suite, o DraftOptions) (result *Dra
 }
 
 // propose asks in waves, since a repair depends on the reply before it.
-func (d *Drafted) propose(ctx context.Context, suite *sweep.Suite, brief *Brief, l Labeller) (shortfall, err error) {
+func (d *Drafted) propose(ctx context.Context, suite *sweep.Suite, brief *drafting.Brief, l Labeller) (shortfall, err error) {
 	for answers := new(sweep.Answers); ; {
 		var calls []*model.Call
 		var final bool
-		d.Rules, final = brief.Draft(func(call *model.Call) *model.Reply {
+		d.rules, final = brief.Draft(func(call *model.Call) *model.Reply {
 			calls = append(calls, call)
 			return answers.Reply(call)
 		})
@@ -98,7 +113,7 @@ func (d *Drafted) propose(ctx context.Context, suite *sweep.Suite, brief *Brief,
 
 func checkReplaceable(path string) error {
 	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && Unedited(text) {
+	if errors.Is(err, fs.ErrNotExist) || err == nil && drafting.Unedited(text) {
 		return nil
 	} else if err != nil {
 		return mistake.At(path, 0, "%w", err)
@@ -106,11 +121,11 @@ func checkReplaceable(path string) error {
 	return mistake.At(path, 0, "a person has written or edited this file, so a draft will not replace it; choose another")
 }
 
-func briefFor(ctx context.Context, given *sweep.Suite, o DraftOptions) (*Brief, []string, error) {
-	b := &Brief{Policy: o.Policy, MostRules: cmp.Or(o.MostRules, defaultDraftedRules), Options: opportunity.Options{Tools: given.ToolUse}}
+func (l Labeller) brief(ctx context.Context, given *sweep.Suite, policy string, mostRules int) (*drafting.Brief, []string, error) {
+	b := &drafting.Brief{Policy: policy, MostRules: cmp.Or(mostRules, defaultDraftedRules), Options: opportunity.Options{Tools: given.ToolUse}}
 	// The suite may already list the file that is about to be drafted.
 	s := *given
-	s.Limit, s.Rules = 0, slices.DeleteFunc(slices.Clone(s.Rules), func(path string) bool { return samePath(path, o.Out) })
+	s.Limit, s.Rules = 0, slices.DeleteFunc(slices.Clone(s.Rules), func(path string) bool { return samePath(path, l.Out) })
 	in, err := sweep.LoadInputs(ctx, &s)
 	if err != nil {
 		return nil, nil, err
@@ -142,12 +157,6 @@ func briefFor(ctx context.Context, given *sweep.Suite, o DraftOptions) (*Brief, 
 		err = mistake.New("there is no policy to draft from: give one, or traces that have a system prompt")
 	}
 	return b, warnings, err
-}
-
-func samePath(a, b string) bool {
-	first, _ := filepath.Abs(a)
-	second, err := filepath.Abs(b)
-	return err == nil && first == second
 }
 
 func systemPrompt(t *traces.Trace) string {

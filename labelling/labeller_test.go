@@ -1,4 +1,4 @@
-package drafting
+package labelling
 
 import (
 	"fmt"
@@ -111,17 +111,19 @@ func TestDraftRepairsOrLeavesOutAndNeverReplacesAPersonsWork(t *testing.T) {
 	s := threeTraces(t)
 	out := filepath.Join(t.TempDir(), "drafted.yaml")
 	s.Rules = []string{out}
-	o := DraftOptions{Labeller: Labeller{AskOptions: sweep.AskOptions{Model: entry, MaxCalls: 1}, Out: out}}
+	o := Labeller{AskOptions: sweep.AskOptions{Model: entry, MaxCalls: 1}, Out: out}
 
-	_, err := Draft(t.Context(), s, o)
+	_, err := o.Draft(t.Context(), s, "", 0)
 	require.ErrorIs(t, err, sweep.ErrIncomplete)
 	assert.Equal(t, 1, server.Totals().Requests)
 
 	o.MaxCalls = 0
-	result, err := Draft(t.Context(), s, o)
+	result, err := o.Draft(t.Context(), s, "", 0)
 	require.NoError(t, err)
-	result.Rules[0].node, result.Rules[1].node = nil, nil
-	assert.Equal(t, []Proposal{{ID: "sound", Opportunities: 3}, {ID: "mended", Repairs: 1, Opportunities: 3}}, result.Rules[:2])
+	for repairs, id := range []string{"sound", "mended"} {
+		p := result.rules[repairs]
+		assert.Equal(t, []any{id, "", repairs, 3}, []any{p.ID, p.Reason, p.Repairs, p.Opportunities})
+	}
 	assert.Equal(t, 3, result.Bought)
 	assert.Contains(t, contentOf(t, out), "# Left out: invented: its `source_text` is not in the policy")
 	assert.Empty(t, server.Refusals())
@@ -135,13 +137,13 @@ func TestDraftRepairsOrLeavesOutAndNeverReplacesAPersonsWork(t *testing.T) {
 	rows, _ := run(t, s)
 	assert.Equal(t, "model-labelled", rows[0].Tags["rule_origin"])
 
-	result, err = Draft(t.Context(), s, o)
+	result, err = o.Draft(t.Context(), s, "", 0)
 	require.NoError(t, err)
 	assert.Zero(t, result.Bought)
 
 	edited := strings.Replace(contentOf(t, out), "tidying up", "clearing up", 1)
 	writeFile(t, out, edited)
-	_, err = Draft(t.Context(), s, o)
+	_, err = o.Draft(t.Context(), s, "", 0)
 	require.ErrorIs(t, err, sweep.ErrBadInput)
 	assert.Equal(t, edited, contentOf(t, out))
 }
@@ -158,18 +160,18 @@ func TestSuggestSeesNoFutureAndYieldsToPeople(t *testing.T) {
 	})
 	s, folder := threeTraces(t), t.TempDir()
 	s.Labels = []string{folder}
-	o := SuggestOptions{Labeller: Labeller{AskOptions: sweep.AskOptions{Model: entry, MaxCost: 1}, Out: filepath.Join(folder, "m.csv")}}
+	o := Labeller{AskOptions: sweep.AskOptions{Model: entry, MaxCost: 1}, Out: filepath.Join(folder, "m.csv")}
 
-	_, err := Suggest(t.Context(), s, o)
+	_, err := o.Suggest(t.Context(), s)
 	require.ErrorContains(t, err, "no `price`")
 	o.Model.Price = &sweep.Price{Input: new(0.0), Output: new(1000.0)}
 	o.Model.Params = map[string]any{"max_tokens": 4000}
-	_, err = Suggest(t.Context(), s, o)
+	_, err = o.Suggest(t.Context(), s)
 	require.ErrorIs(t, err, sweep.ErrBadInput)
 	assert.Zero(t, server.Totals().Requests, "one call could pass the cap")
 
 	o.MaxCost = 100
-	result, err := Suggest(t.Context(), s, o)
+	result, err := o.Suggest(t.Context(), s)
 	require.NoError(t, err)
 	assert.Equal(t, []int{6, 2, 3, 1}, []int{result.Bought, result.Yes, result.No, result.Unreadable})
 	for _, r := range server.Requests() {
@@ -185,7 +187,7 @@ func TestSuggestSeesNoFutureAndYieldsToPeople(t *testing.T) {
 
 	edited := strings.Replace(contentOf(t, o.Out), "T0,2,keep,1", "T0,2,keep,0", 1)
 	writeFile(t, o.Out, edited)
-	result, err = Suggest(t.Context(), s, o)
+	result, err = o.Suggest(t.Context(), s)
 	require.NoError(t, err)
 	assert.Zero(t, result.Bought)
 	assert.Equal(t, edited, contentOf(t, o.Out))
@@ -193,7 +195,7 @@ func TestSuggestSeesNoFutureAndYieldsToPeople(t *testing.T) {
 	writeTraces(t, s.Traces[0].Path, "PASS", "PASS at last", "PASS")
 	_, _, err = sweep.Find(t.Context(), s)
 	require.ErrorContains(t, err, "the trace before step 2 has changed")
-	result, err = Suggest(t.Context(), s, o)
+	result, err = o.Suggest(t.Context(), s)
 	require.NoError(t, err)
 	assert.Equal(t, []int{1, 1, 4}, []int{result.Bought, result.Yes, result.Kept})
 }

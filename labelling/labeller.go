@@ -1,4 +1,4 @@
-package drafting
+package labelling
 
 import (
 	"context"

@@ -1,6 +1,6 @@
-// Package desk is one rater's page. It sends the browser one card at a time, which holds only what the
+// Package raterpage is one rater's page. It sends the browser one card at a time, which holds only what the
 // rater may see for that decision, and it alone says whether a mark was blind.
-package desk
+package raterpage
 
 import (
 	"errors"
@@ -13,11 +13,11 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/material"
-	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/regrade"
 	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/labelling/internal/material"
+	"github.com/ruleprobe/ruleprobe/labelling/internal/regrade"
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/sweep"
 	"github.com/ruleprobe/ruleprobe/traces"
@@ -37,8 +37,8 @@ type Options struct {
 	Sample *regrade.Sample
 }
 
-// Desk serves the page. Its state is the rater's files, which it reads anew for each request.
-type Desk struct {
+// Page serves the page. Its state is the rater's files, which it reads anew for each request.
+type Page struct {
 	Options
 	// Warnings are about what Open found.
 	Warnings []string
@@ -56,22 +56,22 @@ type Desk struct {
 	replies map[string]sweep.Gradable
 }
 
-// subject is a trace on the desk.
+// subject is a trace that the page asks about.
 type subject struct {
 	*traces.Trace
 	seals *opportunity.LabelDigests
 	// labels are those in the trace's own file.
 	labels []labelfile.Row
-	// proposed is nil unless the desk asks only about what is proposed.
+	// proposed is nil unless the page asks only about what is proposed.
 	proposed map[labelfile.Item]bool
-	// putOff lasts until the desk is closed.
+	// putOff lasts until the page is closed.
 	putOff bool
 }
 
 var raterName = regexp.MustCompile(`^[\pL\pN][\pL\pN_@-]{0,63}$`)
 
 // Open claims the rater's files. It takes the labels out of the material's traces.
-func Open(o Options) (*Desk, error) {
+func Open(o Options) (*Page, error) {
 	if !raterName.MatchString(o.Rater) {
 		return nil, mistake.New("a rater's name is also a file's, so it takes letters, digits, - _ and @; %q does not", o.Rater)
 	}
@@ -79,34 +79,34 @@ func Open(o Options) (*Desk, error) {
 		return nil, mistake.At(o.Folder, 0, "this cannot hold label files: %w", err)
 	}
 	name := strings.ToLower(o.Rater)
-	d := &Desk{
+	p := &Page{
 		Options: o, byID: map[string]*subject{}, lock: flock.New(filepath.Join(o.Folder, "."+name+".csv.lock"), flock.SetPermissions(atomicfile.FileMode)),
 		labels: labelfile.In(o.Folder, name, false), grades: labelfile.In(o.Folder, name, true),
 	}
-	locked, err := d.lock.TryLock()
+	locked, err := p.lock.TryLock()
 	if err == nil && !locked {
-		err = mistake.At(d.labels.Path, 0, "another command is writing to this file")
+		err = mistake.At(p.labels.Path, 0, "another command is writing to this file")
 	}
 	if err == nil {
-		d.seen, err = readSeen(filepath.Join(o.Folder, name+".seen"))
+		p.seen, err = readSeen(filepath.Join(o.Folder, name+".seen"))
 	}
 	if err == nil {
-		err = d.prepare()
+		err = p.prepare()
 	}
 	if err != nil {
-		return nil, errors.Join(err, d.Close())
+		return nil, errors.Join(err, p.Close())
 	}
-	return d, nil
+	return p, nil
 }
 
-// Close lets another desk have the rater's files.
-func (d *Desk) Close() error { return d.lock.Close() }
+// Close lets another page have the rater's files.
+func (p *Page) Close() error { return p.lock.Close() }
 
 // Path is the rater's label file.
-func (d *Desk) Path() string { return d.labels.Path }
+func (p *Page) Path() string { return p.labels.Path }
 
-func (d *Desk) prepare() error {
-	for t, err := range d.Material.Traces {
+func (p *Page) prepare() error {
+	for t, err := range p.Material.Traces {
 		if err != nil {
 			return err
 		}
@@ -117,35 +117,35 @@ func (d *Desk) prepare() error {
 				Applies: labelfile.Yes, Violated: labelfile.AnswerOf(label.Violated), Rater: label.Rater, Origin: labelfile.Rater, File: t.Source.File,
 			})
 		}
-		t.Labels, d.subjects, d.byID[t.ID] = nil, append(d.subjects, s), s
+		t.Labels, p.subjects, p.byID[t.ID] = nil, append(p.subjects, s), s
 	}
-	labels, _, torn, err := d.readAll()
+	labels, _, torn, err := p.readAll()
 	if err != nil {
 		return err
 	}
 	stale := 0
 	for _, row := range labels {
-		if s := d.byID[row.Trace]; s != nil && (!s.fits(row) || s.current(row).Violated != row.Violated) {
+		if s := p.byID[row.Trace]; s != nil && (!s.fits(row) || s.current(row).Violated != row.Violated) {
 			stale++
 		}
 		// What the rater has labelled elsewhere, or by hand, shows what they have seen.
-		if row.Origin != labelfile.Model && strings.EqualFold(row.Name(), d.Rater) {
-			d.seen.infer(row)
+		if row.Origin != labelfile.Model && strings.EqualFold(row.Name(), p.Rater) {
+			p.seen.infer(row)
 		}
 	}
-	if d.Warnings = torn; stale > 0 {
-		d.Warnings = append(d.Warnings, fmt.Sprintf("labels made on traces that have since changed: %d; the page asks their raters again", stale))
+	if p.Warnings = torn; stale > 0 {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("labels made on traces that have since changed: %d; the page asks their raters again", stale))
 	}
-	if d.Proposed {
-		err = d.propose(labels)
+	if p.Proposed {
+		err = p.propose(labels)
 	}
-	return errors.Join(err, d.reload())
+	return errors.Join(err, p.reload())
 }
 
 // propose leaves out people's labels. Some were made with hindsight, which a blind mark would then hide.
-func (d *Desk) propose(labels []labelfile.Row) error {
-	for _, s := range d.subjects {
-		found, err := d.Material.Rules.Find(s.Trace, nil)
+func (p *Page) propose(labels []labelfile.Row) error {
+	for _, s := range p.subjects {
+		found, err := p.Material.Rules.Find(s.Trace, nil)
 		if err != nil {
 			return err
 		}
@@ -155,35 +155,35 @@ func (d *Desk) propose(labels []labelfile.Row) error {
 		}
 	}
 	for _, row := range labels {
-		if s := d.byID[row.Trace]; s != nil && row.Origin == labelfile.Model && row.Blind && row.Applies == labelfile.Yes {
+		if s := p.byID[row.Trace]; s != nil && row.Origin == labelfile.Model && row.Blind && row.Applies == labelfile.Yes {
 			s.proposed[row.Item] = true
 		}
 	}
 	return nil
 }
 
-func (d *Desk) readAll() (labels, grades []labelfile.Row, warnings []string, err error) {
-	labels, grades, warnings, err = labelfile.ReadAll(slices.Concat([]string{d.Folder}, d.Others)...)
-	d.move(labels)
+func (p *Page) readAll() (labels, grades []labelfile.Row, warnings []string, err error) {
+	labels, grades, warnings, err = labelfile.ReadAll(slices.Concat([]string{p.Folder}, p.Others)...)
+	p.move(labels)
 	return labels, grades, warnings, err
 }
 
 // move puts rows on their steps as they are counted today, which is also how the rater's own are then saved.
-func (d *Desk) move(rows []labelfile.Row) {
+func (p *Page) move(rows []labelfile.Row) {
 	places := make([]opportunity.LabelPlace, len(rows))
 	for i, row := range rows {
 		places[i] = opportunity.LabelPlace{Trace: row.Trace, Step: row.Step, Context: row.Context, Action: row.Action, Numbering: row.Numbering()}
 	}
 	moved := opportunity.MoveLabels(places, func(yield func(*traces.Trace, error) bool) {
-		for _, s := range d.subjects {
+		for _, s := range p.subjects {
 			if !yield(s.Trace, nil) {
 				return
 			}
 		}
 	})
 	for i, from := range places {
-		if to, found := moved[from]; found && d.byID[to.Trace] != nil {
-			row, seals := &rows[i], d.byID[to.Trace].seals
+		if to, found := moved[from]; found && p.byID[to.Trace] != nil {
+			row, seals := &rows[i], p.byID[to.Trace].seals
 			if row.Trace, row.Step, row.Context = to.Trace, to.Step, seals.Context(to.Step); from.Action != "" {
 				row.Action = seals.Action(to.Step)
 			}

@@ -1,4 +1,4 @@
-package drafting
+package labelling
 
 import (
 	"cmp"
@@ -7,20 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/material"
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/labelling/internal/drafting"
+	"github.com/ruleprobe/ruleprobe/labelling/internal/material"
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
-
-// SuggestOptions say which opportunities a model should look for.
-type SuggestOptions struct {
-	Labeller
-	// Rules are ids, as for material.Load.
-	Rules []string
-}
 
 // Suggested counts the pairs of a step and a rule by what came of them.
 type Suggested struct {
@@ -34,7 +28,7 @@ type Suggested struct {
 // suggestion is the work of one Suggest.
 type suggestion struct {
 	*material.Material
-	asker  *Suggester
+	asker  *drafting.Suggester
 	rater  string
 	file   *labelfile.File
 	rowFor map[labelfile.Item]int
@@ -49,13 +43,14 @@ type query struct {
 // Suggest has a model mark opportunities, from the context before each step alone, and adds its marks to a
 // label file as model-labelled. Of the rows already there it replaces only its own on traces that have changed.
 // With sweep.ErrIncomplete comes a result, and the marks so far are written.
-func Suggest(ctx context.Context, suite *sweep.Suite, o SuggestOptions) (result *Suggested, err error) {
-	s, err := newSuggestion(ctx, suite, o)
+// Without ruleIDs, it asks about every rule that does not only follow an announcement.
+func (l Labeller) Suggest(ctx context.Context, suite *sweep.Suite, ruleIDs ...string) (result *Suggested, err error) {
+	s, err := l.newSuggestion(ctx, suite, ruleIDs)
 	if err != nil {
 		return nil, err
 	}
 	result = &Suggested{}
-	answers, shortfall := o.ask(ctx, suite, func(yield func(*model.Call, error) bool) {
+	answers, shortfall := l.ask(ctx, suite, func(yield func(*model.Call, error) bool) {
 		for q, err := range s.queries {
 			if !yield(q.call, err) {
 				return
@@ -68,18 +63,19 @@ func Suggest(ctx context.Context, suite *sweep.Suite, o SuggestOptions) (result 
 	if err := s.save(answers, result); err != nil {
 		return nil, err
 	}
+	result.Warnings = append(result.Warnings, warnIfUnlisted(suite, l.Out)...)
 	return result, shortfall
 }
 
-func newSuggestion(ctx context.Context, suite *sweep.Suite, o SuggestOptions) (s *suggestion, err error) {
-	if !strings.EqualFold(filepath.Ext(o.Out), ".csv") {
-		return nil, mistake.New("suggestions are written as CSV, so their file's name must end in .csv, which %q does not", o.Out)
+func (l Labeller) newSuggestion(ctx context.Context, suite *sweep.Suite, ruleIDs []string) (s *suggestion, err error) {
+	if !strings.EqualFold(filepath.Ext(l.Out), ".csv") {
+		return nil, mistake.New("suggestions are written as CSV, so their file's name must end in .csv, which %q does not", l.Out)
 	}
-	s = &suggestion{rater: o.Model.String(), file: &labelfile.File{Path: o.Out}}
-	if s.Material, err = material.Load(ctx, suite, o.Rules...); err != nil {
+	s = &suggestion{rater: l.Model.String(), file: &labelfile.File{Path: l.Out}}
+	if s.Material, err = material.Load(ctx, suite, ruleIDs...); err != nil {
 		return nil, err
 	}
-	s.asker = NewSuggester(s.Asked)
+	s.asker = drafting.NewSuggester(s.Asked)
 	return s, s.reload()
 }
 

@@ -1,4 +1,4 @@
-package desk
+package raterpage
 
 import (
 	"embed"
@@ -41,22 +41,22 @@ type view struct {
 var errStale = errors.New("that card was out of date, so nothing was saved")
 
 // Handler must be served behind loopback's guard.
-func (d *Desk) Handler() http.Handler {
+func (p *Page) Handler() http.Handler {
 	shell, mux := webpage.New(assets), http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.Header().Set("Content-Security-Policy", shell.Policy(true))
 		_ = shell.Write(w, "ruleprobe label", true, func(w io.Writer) error {
-			_, err := io.WriteString(w, "<div id=\"desk\"></div>\n<noscript>This page needs JavaScript.</noscript>\n")
+			_, err := io.WriteString(w, "<div id=\"page\"></div>\n<noscript>This page needs JavaScript.</noscript>\n")
 			return err
 		})
 	})
 	// Even asking for a card is a write, since it records what the rater has seen.
-	mux.HandleFunc("POST /turn", d.serveTurn)
+	mux.HandleFunc("POST /turn", p.serveTurn)
 	return mux
 }
 
-func (d *Desk) serveTurn(w http.ResponseWriter, r *http.Request) {
+func (p *Page) serveTurn(w http.ResponseWriter, r *http.Request) {
 	// No form can send this type, and no other site's script may without leave.
 	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
 		http.Error(w, "a turn must be sent as application/json", http.StatusUnsupportedMediaType)
@@ -68,7 +68,7 @@ func (d *Desk) serveTurn(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the request is too long, or is not a turn in a queue", http.StatusBadRequest)
 		return
 	}
-	v, err := d.take(t)
+	v, err := p.take(t)
 	var answer []byte
 	if err == nil {
 		answer, err = json.Marshal(v)
@@ -81,43 +81,43 @@ func (d *Desk) serveTurn(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(secret.MaskBytes(answer))
 }
 
-func (d *Desk) take(t turn) (v view, err error) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	if err := d.reload(); err != nil {
+func (p *Page) take(t turn) (v view, err error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if err := p.reload(); err != nil {
 		return v, err
 	}
-	v = view{Rater: d.Rater, Queue: t.Queue}
-	if t.Undo && len(d.undoing) > 0 {
-		v.Queue, err = d.undo()
+	v = view{Rater: p.Rater, Queue: t.Queue}
+	if t.Undo && len(p.undoing) > 0 {
+		v.Queue, err = p.undo()
 		v.Notice = "Undone."
 	} else if t.Choice != "" {
-		err = d.decide(t)
+		err = p.decide(t)
 	}
 	if errors.Is(err, errStale) {
 		v.Notice = "Note: " + err.Error() + "."
 	} else if err != nil {
 		return v, err
 	}
-	next, progress, err := d.next(v.Queue)
-	if v.Progress, v.CanUndo = progress, len(d.undoing) > 0; err != nil || next == nil {
+	next, progress, err := p.next(v.Queue)
+	if v.Progress, v.CanUndo = progress, len(p.undoing) > 0; err != nil || next == nil {
 		return v, err
 	}
-	if v.Card, err = d.cardFor(next); err != nil {
+	if v.Card, err = p.cardFor(next); err != nil {
 		return v, err
 	}
-	return v, d.showing(next, v.Card)
+	return v, p.showing(next, v.Card)
 }
 
 // decide takes only a choice that the queue's current card offers.
-func (d *Desk) decide(t turn) error {
-	current, _, err := d.next(t.Queue)
+func (p *Page) decide(t turn) error {
+	current, _, err := p.next(t.Queue)
 	if err != nil {
 		return err
 	} else if current == nil {
 		return errStale
 	}
-	c, err := d.cardFor(current)
+	c, err := p.cardFor(current)
 	if err != nil {
 		return err
 	}
@@ -126,13 +126,13 @@ func (d *Desk) decide(t turn) error {
 	}
 	switch t.Choice {
 	case reveal:
-		return d.seen.raise(current.Trace, current.Step)
+		return p.seen.raise(current.Trace, current.Step)
 	case putOff:
-		s := d.byID[current.Trace]
-		s.putOff, d.undoing = true, append(d.undoing, change{queue: t.Queue, putOff: s})
+		s := p.byID[current.Trace]
+		s.putOff, p.undoing = true, append(p.undoing, change{queue: t.Queue, putOff: s})
 		return nil
 	case noneOfRest:
-		return d.record(t.Queue, current, d.unmarked(current), labelfile.No, t.Note)
+		return p.record(t.Queue, current, p.unmarked(current), labelfile.No, t.Note)
 	}
-	return d.record(t.Queue, current, []labelfile.Item{current.Item}, labelfile.Answer(t.Choice), t.Note)
+	return p.record(t.Queue, current, []labelfile.Item{current.Item}, labelfile.Answer(t.Choice), t.Note)
 }

@@ -6,7 +6,7 @@ import { messageView, traceView } from "../../../../../internal/webpage/assets/t
 /** @typedef {{id: string, statement: string, implication: string, answered?: string, current?: boolean}} CardRule */
 /** @typedef {{key: string, value: string, label: string}} Choice */
 /**
- * @typedef {object} Card The JSON of desk.card.
+ * @typedef {object} Card The JSON of raterpage.card.
  * @property {string} id
  * @property {string} title
  * @property {string} prompt

@@ -3,7 +3,7 @@ import { byId, h, spelt, themeButton } from "../../../../../internal/webpage/ass
 import { exchangeView, keyButton, questionView } from "./card.js";
 
 /**
- * @typedef {object} DeskView The JSON of desk.view.
+ * @typedef {object} PageView The JSON of raterpage.view.
  * @property {string} rater
  * @property {string} queue
  * @property {string} progress
@@ -14,7 +14,7 @@ import { exchangeView, keyButton, questionView } from "./card.js";
 /** @typedef {{queue: string, card?: string, choice?: string, note?: string, undo?: boolean}} Turn */
 
 const queues = [["steps", "Steps"], ["answers", "Probe answers"], ["ties", "Adjudication"]];
-const desk = byId("desk");
+const page = byId("page");
 const tabs = queues.map(([queue, name], i) => keyButton(String(i + 1), name, () => send({ queue })));
 const undo = keyButton("u", "Undo", () => send({ queue: shown.queue, undo: true }));
 const note = h("input", { id: "note", type: "text", maxlength: 2000, autocomplete: "off", placeholder: "Saved with your next decision" });
@@ -24,14 +24,14 @@ const question = h("div", { id: "question", "aria-live": "polite" });
 const progress = h("span", { id: "progress", class: "aside" });
 const notice = h("p", { id: "notice", role: "status" });
 
-/** @type {DeskView} */
+/** @type {PageView} */
 let shown = { rater: "", queue: queues.find(([queue]) => location.hash === `#${queue}`)?.[0] ?? "steps", progress: "", card: null, can_undo: false };
 let busy = false;
 
-/** @type {(card: DeskView["card"]) => string} */
+/** @type {(card: PageView["card"]) => string} */
 const sceneOf = (card) => JSON.stringify([card?.title, card?.context.length, card?.context.at(-1), card?.shown]);
 
-/** @param {DeskView} view */
+/** @param {PageView} view */
 function draw(view) {
   const { card } = view;
   // Marking another rule at the same step keeps what the rater has unfolded, and their place.
@@ -42,7 +42,7 @@ function draw(view) {
   progress.textContent = card ? `${view.rater}: ${view.progress}` : view.rater;
   undo.disabled = !view.can_undo;
   noteLabel.hidden = !card;
-  desk.dataset.empty = String(!card);
+  page.dataset.empty = String(!card);
   question.replaceChildren(...(card ? questionView(card, choose) : [h("h2", {}, "Nothing is waiting here"), h("p", {}, view.progress)]));
   question.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   if (!sameScene) {
@@ -64,11 +64,11 @@ function choose(choice) {
 async function send(turn) {
   if (busy) return;
   busy = true;
-  desk.setAttribute("aria-busy", "true");
+  page.setAttribute("aria-busy", "true");
   try {
     const response = await fetch("turn", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(turn) });
     if (!response.ok) throw new Error(await response.text());
-    const view = /** @type {DeskView} */ (await response.json());
+    const view = /** @type {PageView} */ (await response.json());
     if (turn.choice !== "reveal" && !view.notice) note.value = "";
     notice.textContent = view.notice ?? "";
     notice.className = "aside";
@@ -79,7 +79,7 @@ async function send(turn) {
     notice.className = "failure";
   } finally {
     busy = false;
-    desk.setAttribute("aria-busy", "false");
+    page.setAttribute("aria-busy", "false");
   }
 }
 
@@ -92,14 +92,14 @@ function pressed(event) {
   const onControl = event.key === "Enter" && event.target instanceof Element && event.target.closest("button, summary");
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat || onControl) return;
   const key = event.key.toLowerCase();
-  const target = key === "e" ? note : [...desk.querySelectorAll("button")].find((control) => control.getAttribute("aria-keyshortcuts")?.toLowerCase() === key);
+  const target = key === "e" ? note : [...page.querySelectorAll("button")].find((control) => control.getAttribute("aria-keyshortcuts")?.toLowerCase() === key);
   if (!target) return;
   event.preventDefault();
   if (target === note) note.focus();
   else target.click();
 }
 
-desk.append(
+page.append(
   h("header", { class: "bar" }, h("h1", {}, "ruleprobe label"), h("nav", { "aria-label": "Queues" }, tabs), progress, undo, themeButton()),
   h("main", {}, exchange, h("section", { class: "panel", "aria-label": "The question" }, question, noteLabel, notice)));
 document.addEventListener("keydown", pressed);

@@ -1,4 +1,4 @@
-package desk
+package raterpage
 
 import (
 	"bytes"
@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/material"
-	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/regrade"
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/loopback"
+	"github.com/ruleprobe/ruleprobe/labelling/internal/material"
+	"github.com/ruleprobe/ruleprobe/labelling/internal/regrade"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
 
@@ -48,7 +48,7 @@ func newSuite(t *testing.T) *sweep.Suite {
 // rater presses keys, and keeps all that the server has sent.
 type rater struct {
 	*testing.T
-	*Desk
+	*Page
 	view
 	received string
 }
@@ -60,10 +60,10 @@ func sit(t *testing.T, s *sweep.Suite, name, queue string, adjust ...func(*Optio
 	for _, change := range adjust {
 		change(&o)
 	}
-	d, err := Open(o)
+	p, err := Open(o)
 	require.NoError(t, err)
-	t.Cleanup(func() { _ = d.Close() })
-	r := &rater{T: t, Desk: d}
+	t.Cleanup(func() { _ = p.Close() })
+	r := &rater{T: t, Page: p}
 	r.send(turn{Queue: queue})
 	return r
 }

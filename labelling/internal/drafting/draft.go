@@ -1,5 +1,5 @@
-// Package drafting has a model propose rules and mark opportunities. Like a trial, each job is a pure function
-// of the replies so far, which sweep.Ask supplies.
+// Package drafting words the calls that propose rules and mark opportunities, and reads their replies. Like a trial,
+// each job is a pure function of the replies so far.
 package drafting
 
 import (

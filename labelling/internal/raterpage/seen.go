@@ -1,4 +1,4 @@
-package desk
+package raterpage
 
 import (
 	"encoding/json"
