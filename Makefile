@@ -20,7 +20,7 @@ demo: build
 demo-local: build
 	RULEPROBE=bin/ruleprobe examples/local/demo.sh
 
-# Two open models on a local server, for about two hours; it resumes. Set TAU_DIR to replay tau-bench traces too.
+# A small open model on the tau-bench traces in TAU_DIR, for about an hour; it resumes.
 study: build
 	RULEPROBE=bin/ruleprobe examples/study/study.sh
 

@@ -24,9 +24,9 @@ fi
 tuning=()
 if ! command -v llama-server >/dev/null; then
   PATH=$PATH:$cache/llama.cpp/bin
-  # conda-forge's build has no AVX2 kernels. Without them, 8-bit weights and plain 32-bit attention write several times faster.
+  # conda-forge's build has no AVX2 kernels. Without them, 8-bit weights and a 32-bit cache write several times faster.
   : "${LOCAL_TYPE:=Q8_0}"
-  tuning=(--flash-attn off --cache-type-k f32 --cache-type-v f32)
+  tuning=(--cache-type-k f32 --cache-type-v f32)
 fi
 if ! command -v llama-server >/dev/null; then
   if ! command -v micromamba >/dev/null; then
@@ -51,7 +51,8 @@ fi
 
 if [ "$*" != --prepare ]; then
   # One slot has the whole context, and keeps one trace's prefix until the next trace needs it.
+  # On a CPU, flash attention writes a third as fast after a long prompt.
   exec llama-server --model "$weights" --alias "$name" --host 127.0.0.1 --port "${LOCAL_PORT:-8080}" \
-    --chat-template-file "$template" --ctx-size 8192 --parallel 1 --cache-ram 3072 \
+    --chat-template-file "$template" --ctx-size 8192 --parallel 1 --cache-ram 3072 --flash-attn off \
     --threads "${LOCAL_THREADS:-$(getconf _NPROCESSORS_ONLN)}" ${tuning[@]+"${tuning[@]}"} "$@"
 fi
