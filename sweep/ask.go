@@ -60,7 +60,7 @@ func Ask(ctx context.Context, suite *Suite, calls iter.Seq2[*model.Call, error],
 	if err != nil {
 		return nil, err
 	}
-	a := &inquiry{job: j, entry: j.entries[0], options: o}
+	a := &asker{job: j, entry: j.entries[0], options: o}
 	if a.connections, err = j.connect(); err != nil {
 		return nil, err
 	}
@@ -89,8 +89,8 @@ func Ask(ctx context.Context, suite *Suite, calls iter.Seq2[*model.Call, error],
 	return answers, err
 }
 
-// inquiry is the work of one Ask.
-type inquiry struct {
+// asker is the work of one Ask.
+type asker struct {
 	*job
 	*connections
 	entry    *entry
@@ -119,7 +119,7 @@ func (o AskOptions) caps() scheduler.Budget {
 	return scheduler.Budget{MaxCalls: o.MaxCalls, MaxCost: o.MaxCost}
 }
 
-func (a *inquiry) openJournal() (*flock.Flock, error) {
+func (a *asker) openJournal() (*flock.Flock, error) {
 	folder, name := filepath.Dir(a.options.Journal), filepath.Base(a.options.Journal)
 	if err := atomicfile.MakeFolder(folder); err != nil {
 		return nil, err
@@ -138,7 +138,7 @@ func (a *inquiry) openJournal() (*flock.Flock, error) {
 	return lock, nil
 }
 
-func (a *inquiry) plan(ctx context.Context, calls iter.Seq2[*model.Call, error]) error {
+func (a *asker) plan(ctx context.Context, calls iter.Seq2[*model.Call, error]) error {
 	counted := callSet{}
 	for call, err := range calls {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -160,7 +160,7 @@ func (a *inquiry) plan(ctx context.Context, calls iter.Seq2[*model.Call, error])
 }
 
 // buy returns why calls went unanswered, if any did.
-func (a *inquiry) buy(ctx context.Context, calls iter.Seq2[*model.Call, error]) (setbacks []error, err error) {
+func (a *asker) buy(ctx context.Context, calls iter.Seq2[*model.Call, error]) (setbacks []error, err error) {
 	budget, err := spentFrom(a.saved, a.options.caps(), a.entry)
 	if err != nil || a.spending.Calls == 0 {
 		return nil, err
@@ -181,7 +181,7 @@ func (a *inquiry) buy(ctx context.Context, calls iter.Seq2[*model.Call, error]) 
 }
 
 // once is a trial of one call.
-func (a *inquiry) once(call *model.Call) scheduler.Trial {
+func (a *asker) once(call *model.Call) scheduler.Trial {
 	waiting := []scheduler.Request{{ID: a.entry.callID(call), Call: call, Target: a.targets[a.entry]}}
 	return func() (requests []scheduler.Request, _ error) {
 		requests, waiting = waiting, nil
@@ -189,7 +189,7 @@ func (a *inquiry) once(call *model.Call) scheduler.Trial {
 	}
 }
 
-func (a *inquiry) collect() (*Answers, error) {
+func (a *asker) collect() (*Answers, error) {
 	answers := &Answers{
 		Usage: *a.entry.unused(), Warnings: append(a.capWarnings(a.options.MaxCost), a.saved.Damage...),
 		entry: a.entry, replies: map[journal.ID]*model.Reply{},

@@ -47,7 +47,7 @@ func (s *survey) recountBlocks(ctx context.Context, surveyed int) error {
 	if s.blocks == nil || s.saved.Answered() == surveyed {
 		return nil
 	}
-	again, err := s.survey(ctx, s.saved, &manifest{variants: s.variants}, true)
+	again, err := s.survey(ctx, s.saved, &manifest{variants: s.variants}, surveyOptions{capped: true})
 	if err == nil {
 		s.blocks = again.blocks
 	}

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"errors"
-	"io"
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/interference"
@@ -26,8 +25,6 @@ type job struct {
 	shard    *Shard
 	variants variants
 	rated    ratedTrials
-	// witness, if set, gets each trace that a walk takes, in the native format.
-	witness io.Writer
 }
 
 // prepareInputs resolves all but the models.

@@ -68,7 +68,7 @@ func Merge(ctx context.Context, runs []string, out string) (result *Result, err 
 	return j.finish(f, m)
 }
 
-func (j *joining) manifest(covered coverage) *manifest {
+func (j *merger) manifest(covered coverage) *manifest {
 	m := *j.parts[0].manifest
 	m.Complete, m.Shard, m.MissingShards, m.HasVariants = false, nil, covered.missing, false
 	m.Models, m.NotApplicable, m.Fingerprint, m.Submitted = slices.Clone(m.Models), nil, "", 0
@@ -106,7 +106,7 @@ func union(a, b []string) []string {
 }
 
 // warnings says which shard a warning is about, unless all have it.
-func (j *joining) warnings() []string {
+func (j *merger) warnings() []string {
 	var order []string
 	from := map[string][]string{}
 	for _, p := range j.used {
@@ -136,7 +136,7 @@ func (j *joining) warnings() []string {
 	return warnings
 }
 
-func (j *joining) write(ctx context.Context, f *folder, m *manifest) error {
+func (j *merger) write(ctx context.Context, f *folder, m *manifest) error {
 	if err := j.joinJournals(ctx, f.journal); err != nil {
 		return err
 	}
@@ -159,7 +159,7 @@ func (j *joining) write(ctx context.Context, f *folder, m *manifest) error {
 	})
 }
 
-func (j *joining) finish(f *folder, m *manifest) (result *Result, err error) {
+func (j *merger) finish(f *folder, m *manifest) (result *Result, err error) {
 	for _, record := range m.Models {
 		m.Warnings = append(m.Warnings, record.warnings()...)
 	}
@@ -178,7 +178,7 @@ func (j *joining) finish(f *folder, m *manifest) (result *Result, err error) {
 	return result, shortfall
 }
 
-func (j *joining) shortfall(missing []Shard) error {
+func (j *merger) shortfall(missing []Shard) error {
 	var lacks, names []string
 	for _, shard := range missing[:min(len(missing), mostShardsNamed)] {
 		names = append(names, shard.String())

@@ -76,7 +76,7 @@ func Estimate(ctx context.Context, suite *Suite, o Options) (*Plan, error) {
 	if err := earlier.checkShard(j.shard, o.Out); err != nil {
 		return nil, errors.Join(err, saved.Close())
 	}
-	s, err := j.survey(ctx, saved, earlier, false)
+	s, err := j.survey(ctx, saved, earlier, surveyOptions{})
 	if err == nil && earlier != nil {
 		_, err = s.noteSubmitted(o.Out)
 	}
@@ -108,7 +108,7 @@ func Check(ctx context.Context, suite *Suite) (*Plan, error) {
 	if err := j.checkSize(ctx); err != nil {
 		return nil, err
 	}
-	s, err := j.survey(ctx, journal.Empty(), nil, false)
+	s, err := j.survey(ctx, journal.Empty(), nil, surveyOptions{})
 	if err != nil {
 		return nil, err
 	}

@@ -75,7 +75,7 @@ func Run(ctx context.Context, suite *Suite, o Options) (result *Result, err erro
 		}
 		defer db.Close()
 	}
-	if err := errors.Join(f.earlier.checkShard(j.shard, f.path), f.checkOpenWork(db)); err != nil {
+	if err := errors.Join(f.earlier.checkShard(j.shard, f.path), f.checkCallsElsewhere(db)); err != nil {
 		return nil, err
 	}
 	s, m, err := j.surveyFor(ctx, f, o)
@@ -167,9 +167,8 @@ func (j *job) surveyFor(ctx context.Context, f *folder, o Options) (*survey, *ma
 		return nil, nil, err
 	}
 	tracesRead := sha256.New()
-	j.witness = tracesRead
-	s, err := j.survey(ctx, f.journal, f.earlier, o.MaxCalls > 0 || o.MaxCost > 0)
-	if j.witness = nil; err == nil {
+	s, err := j.survey(ctx, f.journal, f.earlier, surveyOptions{capped: o.MaxCalls > 0 || o.MaxCost > 0, tracesRead: tracesRead})
+	if err == nil {
 		err = s.checkMeasures()
 	}
 	if err == nil && s.plan.Reused == 0 && f.journal.Answered() > 0 {

@@ -25,7 +25,7 @@ func snapshot(ctx context.Context, folder, into string) (_ *manifest, err error)
 		return nil, mistake.At(folder, 0, "this run has no results yet, and showing it takes the suite's own files; try from the folder in which it was started: %w", err)
 	}
 	j.shard = m.Shard
-	s, err := j.survey(ctx, saved, m, false)
+	s, err := j.survey(ctx, saved, m, surveyOptions{})
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 
@@ -52,7 +53,15 @@ func (s callSet) add(id journal.ID) (isNew bool) {
 	return len(s) > before
 }
 
-func (j *job) survey(ctx context.Context, saved *journal.Journal, earlier *manifest, capped bool) (*survey, error) {
+// surveyOptions are what a run needs of its survey beyond a plan.
+type surveyOptions struct {
+	// capped has the trials counted in blocks.
+	capped bool
+	// tracesRead, if set, gets each trace that has opportunities, in the native format.
+	tracesRead io.Writer
+}
+
+func (j *job) survey(ctx context.Context, saved *journal.Journal, earlier *manifest, o surveyOptions) (*survey, error) {
 	s := &survey{
 		job: j, saved: saved, plan: &Plan{WhyNew: map[string]int{}, NotApplicable: map[string]int{}},
 		rows: map[*entry]*ModelPlan{}, tags: map[string]bool{}, measures: map[string]bool{}, counted: callSet{}, tasks: map[string]bool{},
@@ -61,7 +70,7 @@ func (j *job) survey(ctx context.Context, saved *journal.Journal, earlier *manif
 	for _, e := range j.callers() {
 		s.rows[e] = &ModelPlan{Model: e.Name, Judge: e.isJudge, Simulated: e.simulated()}
 	}
-	if capped {
+	if o.capped {
 		s.blocks = &blocks{}
 	}
 	j.variants, j.rated = earlier.ownReplies(), ratedTrials{}
@@ -69,7 +78,14 @@ func (j *job) survey(ctx context.Context, saved *journal.Journal, earlier *manif
 	if s.history, err = j.historyOf(earlier); err != nil {
 		return nil, err
 	}
-	census, err := j.check(ctx, s.visit)
+	census, err := j.check(ctx, func(found []opportunity.Opportunity) error {
+		if o.tracesRead != nil {
+			if err := traces.Write(o.tracesRead, found[0].Trace); err != nil {
+				return err
+			}
+		}
+		return s.visit(found)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -102,11 +102,6 @@ func (j *job) walkTrace(t *traces.Trace, c *census, each visit) error {
 	if err != nil || !wanted || len(found) == 0 {
 		return err
 	}
-	if j.witness != nil {
-		if err := traces.Write(j.witness, t); err != nil {
-			return err
-		}
-	}
 	return each(found)
 }
 

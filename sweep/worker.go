@@ -99,14 +99,14 @@ func (spec *sweepSpec) crew(ctx context.Context, allowed allowances, share *flee
 			endpoint := c.targets[entries[0]].Endpoint
 			// Enough traces to fill the slots twice over, and no more, since other workers may have none.
 			lane = fleet.Lane{Jobs: 2 + 2*endpoint.Concurrency/max(spec.Width, 1)}
-			lane.Run = func(payload []byte) (bool, error) { return f.runParcel(endpoint, entries, payload) }
+			lane.Run = func(payload []byte) (bool, error) { return f.runJob(endpoint, entries, payload) }
 		}
 		crew.Lanes = append(crew.Lanes, lane)
 	}
 	return crew, nil
 }
 
-func (f *fill) runParcel(endpoint *scheduler.Endpoint, entries []*entry, payload []byte) (finished bool, err error) {
+func (f *fill) runJob(endpoint *scheduler.Endpoint, entries []*entry, payload []byte) (finished bool, err error) {
 	u, err := f.unpack(payload, entries)
 	if err != nil {
 		return false, err

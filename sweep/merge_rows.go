@@ -15,8 +15,8 @@ import (
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 )
 
-// joining is a merge under way. All rows of a task come from one part, so that its arms stay paired.
-type joining struct {
+// merger is a merge under way. All rows of a task come from one part, so that its arms stay paired.
+type merger struct {
 	parts parts
 	owner map[string]*part
 	// used are the parts that own a task, and unfinished counts their trials that lack a reply.
@@ -31,8 +31,8 @@ type joining struct {
 }
 
 // chooseRows gives each task to the part that has come furthest with it.
-func chooseRows(ctx context.Context, all parts) (*joining, error) {
-	j := &joining{
+func chooseRows(ctx context.Context, all parts) (*merger, error) {
+	j := &merger{
 		parts: all, owner: map[string]*part{}, unfinished: map[*part]int{},
 		differing: map[*part]taskVariants{}, variants: variants{}, counted: callSet{},
 	}
@@ -123,7 +123,7 @@ func (p *part) eachRow(ctx context.Context, visit func(*scoring.Outcome, []journ
 }
 
 // joinJournals keeps every reply that was paid for, also those of rows that are not used.
-func (j *joining) joinJournals(ctx context.Context, merged *journal.Journal) error {
+func (j *merger) joinJournals(ctx context.Context, merged *journal.Journal) error {
 	for _, p := range j.parts {
 		saved, err := journal.OpenToRead(p.file(journalFile))
 		if err != nil {
@@ -146,7 +146,7 @@ func (j *joining) joinJournals(ctx context.Context, merged *journal.Journal) err
 }
 
 // joinBatches keeps a run on the merged folder from buying what the shards have submitted.
-func (j *joining) joinBatches(f *folder) error {
+func (j *merger) joinBatches(f *folder) error {
 	if err := f.journal.Sync(); err != nil {
 		return err
 	}
@@ -166,7 +166,7 @@ func (j *joining) joinBatches(f *folder) error {
 	return ledger.Tidy()
 }
 
-func (j *joining) copyLine(p *part, line []byte, merged *journal.Journal) error {
+func (j *merger) copyLine(p *part, line []byte, merged *journal.Journal) error {
 	record, err := journal.Decode(bytes.TrimRight(line, "\r\n"))
 	if err != nil {
 		return err
@@ -191,7 +191,7 @@ func (j *joining) copyLine(p *part, line []byte, merged *journal.Journal) error 
 }
 
 // joinRows writes the outcomes, and notes in m what they add up to.
-func (j *joining) joinRows(ctx context.Context, w io.Writer, merged *journal.Journal, m *manifest) error {
+func (j *merger) joinRows(ctx context.Context, w io.Writer, merged *journal.Journal, m *manifest) error {
 	writer := scoring.NewWriter(w, m.tableOptions(m.Tags, m.Measures))
 	m.Trials = 0
 	for _, p := range j.used {
@@ -223,7 +223,7 @@ func (j *joining) joinRows(ctx context.Context, w io.Writer, merged *journal.Jou
 	return writer.Close()
 }
 
-func (j *joining) countUsage(id journal.ID, merged *journal.Journal, m *manifest) error {
+func (j *merger) countUsage(id journal.ID, merged *journal.Journal, m *manifest) error {
 	if !j.counted.add(id) {
 		return nil
 	}

@@ -17,8 +17,8 @@ type fleetMark struct {
 	Address  string `json:"address"`
 }
 
-// checkOpenWork keeps a run from buying again what is under way elsewhere. db is nil unless it is a fleet's run.
-func (f *folder) checkOpenWork(db *fleet.Database) error {
+// checkCallsElsewhere keeps a run from buying again what is under way elsewhere. db is nil unless it is a fleet's run.
+func (f *folder) checkCallsElsewhere(db *fleet.Database) error {
 	mark, err := f.readMark()
 	if err != nil {
 		return err

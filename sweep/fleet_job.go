@@ -18,7 +18,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
-const largestParcel = 1 << 30
+const largestJob = 1 << 30
 
 // sweepSpec is what all jobs of a fleet's sweep share. It names no file, and holds no key.
 type sweepSpec struct {
@@ -54,8 +54,8 @@ func restoreParams(e *ModelEntry) error {
 	return errors.Join(err, yaml.Load(text, &e.Params))
 }
 
-// parcel is the first line of a job. The trace follows it, in the native format.
-type parcel struct {
+// jobHeader is the first line of a job. The trace follows it, in the native format.
+type jobHeader struct {
 	Labels *opportunity.Labels
 	// Samples lists the samples to run of each step. It is nil for all.
 	Samples  map[int][]int
@@ -68,12 +68,12 @@ type parcel struct {
 
 var (
 	packer   = sync.OnceValues(func() (*zstd.Encoder, error) { return zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1)) })
-	unpacker = sync.OnceValues(func() (*zstd.Decoder, error) { return zstd.NewReader(nil, zstd.WithDecoderMaxMemory(largestParcel)) })
+	unpacker = sync.OnceValues(func() (*zstd.Decoder, error) { return zstd.NewReader(nil, zstd.WithDecoderMaxMemory(largestJob)) })
 )
 
 func (j *job) pack(found []opportunity.Opportunity, entries []*entry, only blockSet) ([]byte, error) {
 	trace := found[0].Trace
-	p := parcel{Labels: j.labels.OnTrace(trace.ID), Variants: j.variants[trace.Task], Rated: slices.Collect(maps.Keys(j.rated[trace.ID]))}
+	p := jobHeader{Labels: j.labels.OnTrace(trace.ID), Variants: j.variants[trace.Task], Rated: slices.Collect(maps.Keys(j.rated[trace.ID]))}
 	if only != nil {
 		p.Samples = map[int][]int{}
 		for _, o := range found {
@@ -120,7 +120,7 @@ type unpacked struct {
 }
 
 func (j *job) unpack(payload []byte, entries []*entry) (*unpacked, error) {
-	p, trace, err := readParcel(payload)
+	p, trace, err := readJob(payload)
 	if err != nil {
 		return nil, err
 	}
@@ -147,7 +147,7 @@ func (j *job) unpack(payload []byte, entries []*entry) (*unpacked, error) {
 	return u, err
 }
 
-func readParcel(payload []byte) (p parcel, trace *traces.Trace, err error) {
+func readJob(payload []byte) (p jobHeader, trace *traces.Trace, err error) {
 	decoder, err := unpacker()
 	if err == nil {
 		payload, err = decoder.DecodeAll(payload, nil)
