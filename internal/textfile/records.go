@@ -27,7 +27,7 @@ type Record struct {
 // An error ends the sequence, except that of a line that is too long.
 func Records(name string, r io.Reader) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		s := splitter{in: bufio.NewReaderSize(r, 1<<16), line: 1}
+		s := splitter{in: bufio.NewReaderSize(r, bufferSize), line: 1}
 		for {
 			record, err := s.next()
 			if errors.Is(err, io.EOF) {
@@ -50,6 +50,8 @@ func Records(name string, r io.Reader) iter.Seq2[Record, error] {
 		}
 	}
 }
+
+var byteOrderMark = []byte("\uFEFF")
 
 var errCutOff = errors.New("the file is cut off: it ends before this record does")
 
@@ -224,6 +226,7 @@ const (
 	tooDeep
 )
 
+// scanner only counts brackets. jsontext would stop for good at the first NaN or damaged item of an array, and lose the rest.
 type scanner struct {
 	depth             int
 	inString, escaped bool

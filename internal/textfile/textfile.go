@@ -1,4 +1,4 @@
-// Package textfile reads text as people save it: compressed or not, in any Unicode encoding.
+// Package textfile reads text as people save it: compressed or not, in UTF-8 or UTF-16.
 package textfile
 
 import (
@@ -9,12 +9,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"regexp"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/encoding/unicode/utf32"
+	"golang.org/x/text/transform"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 )
@@ -27,6 +27,8 @@ const (
 	freeExpansion = 1 << 30
 	maxRatio      = 500
 )
+
+const bufferSize = 64 << 10
 
 // ErrTooLarge reports a piece of more than MaxRecord bytes.
 var ErrTooLarge = fmt.Errorf("larger than the limit of %d MiB for one record", MaxRecord>>20)
@@ -94,12 +96,14 @@ type reader struct {
 	name    string
 	text    io.Reader
 	closers []io.Closer
+	// refusal waits for the first read, where it is damage like any other, and a stray file in a folder can be passed over.
+	refusal error
 }
 
 func newReader(name string, source io.Reader) (*reader, error) {
 	r := &reader{name: name}
 	packed := &counter{Reader: source}
-	buffered := bufio.NewReader(packed)
+	buffered := bufio.NewReaderSize(packed, bufferSize)
 	head, err := buffered.Peek(4)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, Mistake(name, err)
@@ -116,16 +120,14 @@ func newReader(name string, source io.Reader) (*reader, error) {
 			return nil, Mistake(name, err)
 		}
 	}
-	r.text = buffered
-	if wide := wideEncoding(head); wide != nil {
-		r.text = wide.NewDecoder().Reader(buffered)
-	} else if bytes.HasPrefix(head, byteOrderMark) {
-		_, _ = buffered.Discard(len(byteOrderMark))
+	if string(head) == "\xff\xfe\x00\x00" || string(head) == "\x00\x00\xfe\xff" || unmarkedUTF16.Match(head) {
+		r.refusal = mistake.At(name, 0, "the text is UTF-32, or UTF-16 without a byte-order mark; save it as UTF-8")
 	}
+	r.text = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop))
 	return r, nil
 }
 
-var byteOrderMark = []byte("\uFEFF")
+var unmarkedUTF16 = regexp.MustCompile(`^([\t-~]\x00){2}|^(\x00[\t-~]){2}`)
 
 // unpack returns nil for content that is not compressed.
 func unpack(head []byte, r io.Reader) (io.ReadCloser, error) {
@@ -142,23 +144,10 @@ func unpack(head []byte, r io.Reader) (io.ReadCloser, error) {
 	return nil, nil
 }
 
-// wideEncoding knows UTF-16 without a mark by the zero bytes of its first two characters.
-func wideEncoding(head []byte) encoding.Encoding {
-	zeros := func(a, b int) bool {
-		return len(head) == 4 && head[a] == 0 && head[b] == 0 && head[a^1] != 0 && head[b^1] != 0
-	}
-	switch {
-	case string(head) == "\xff\xfe\x00\x00", string(head) == "\x00\x00\xfe\xff":
-		return utf32.UTF32(utf32.LittleEndian, utf32.UseBOM)
-	case bytes.HasPrefix(head, []byte{0xff, 0xfe}), zeros(1, 3):
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case bytes.HasPrefix(head, []byte{0xfe, 0xff}), zeros(0, 2):
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
-	}
-	return nil
-}
-
 func (r *reader) Read(p []byte) (int, error) {
+	if r.refusal != nil {
+		return 0, r.refusal
+	}
 	n, err := r.text.Read(p)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = Mistake(r.name, err)

@@ -38,17 +38,25 @@ func TestEveryEncodingGivesTheSameText(t *testing.T) {
 	const text = "naïve 😀\n"
 	forms := [][]byte{[]byte(text), []byte("\uFEFF" + text)}
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
-		for _, mark := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
-			wide, err := unicode.UTF16(order, mark).NewEncoder().Bytes([]byte(text))
-			require.NoError(t, err)
-			forms = append(forms, wide)
-		}
+		wide, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().Bytes([]byte(text))
+		require.NoError(t, err)
+		forms = append(forms, wide)
 	}
 	for _, form := range forms {
 		for _, content := range [][]byte{form, gzipped(t, form), zstd.EncodeTo(nil, form)} {
 			got, err := decoded(content)
 			require.NoError(t, err)
 			assert.Equal(t, text, string(got))
+		}
+	}
+}
+
+func TestOtherEncodingsAreRefused(t *testing.T) {
+	for _, text := range []string{"\xff\xfe\x00\x00a\x00\x00\x00", "\x00\x00\xfe\xff\x00\x00\x00a", "{\x00\n\x00", "\x00a\x00,"} {
+		for _, content := range [][]byte{[]byte(text), gzipped(t, []byte(text))} {
+			_, err := decoded(content)
+			assert.ErrorIs(t, err, mistake.ErrBadInput)
+			assert.ErrorContains(t, err, "UTF-8")
 		}
 	}
 }
@@ -80,6 +88,7 @@ func TestRecords(t *testing.T) {
 		"{\"a\":[{},\n{}]}":                      "1/0 {\"a\":[{},\n{}]}",
 		"{\"a\":[\n{}\n{}":                       `1/0 {"a":[|2/0 {}|3/0 {}`,
 		"[{},\n{\"a\":":                          "1/1 {}|f:2: the file is cut off: it ends before this record does",
+		`[{"a":NaN},{"b":tru},{}]`:               `1/1 {"a":NaN}|1/1 {"b":tru}|1/1 {}`,
 		"[{}":                                    "1/1 {}|f:1: the file is cut off: its array is not closed",
 		strings.Repeat("[", 2*MaxDepth):          "f:1: nested deeper than the limit of 10000 levels",
 	} {
