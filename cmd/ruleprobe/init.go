@@ -1,19 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"embed"
+	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 )
 
-// starter holds the two schemas as well, so that its files find them as they do once written.
-//
 //go:embed starter
 var starter embed.FS
 
@@ -38,15 +39,25 @@ func newInitCommand() *cobra.Command {
 
 // writeStarter writes nothing if any of its files exists.
 func writeStarter(folder string) error {
-	files, err := fs.Sub(starter, "starter")
-	if err != nil {
-		return err
+	files := map[string][]byte{}
+	entries, err := starter.ReadDir("starter")
+	for _, entry := range entries {
+		files[entry.Name()], _ = starter.ReadFile("starter/" + entry.Name())
 	}
-	names, _ := fs.Glob(files, "*")
-	for _, name := range names {
+	for kind, schema := range schemas {
+		text, schemaErr := schema()
+		files[kind+".schema.json"], err = text, errors.Join(err, schemaErr)
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
 			return mistake.At(filepath.Join(folder, name), 0, "this file exists already; give init another folder")
 		}
 	}
-	return os.CopyFS(folder, files)
+	if err = cmp.Or(err, os.MkdirAll(folder, 0o777)); err != nil {
+		return err
+	}
+	for name, text := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(folder, name), text, 0o666))
+	}
+	return err
 }

@@ -1,8 +1,24 @@
 package main
 
 import (
+	_ "embed"
+	"encoding/json"
+	"strings"
+
 	"github.com/spf13/cobra"
+
+	"github.com/ruleprobe/ruleprobe/benchmarks"
+	"github.com/ruleprobe/ruleprobe/interference"
+	"github.com/ruleprobe/ruleprobe/internal/yamlfile"
+	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe/model/provider"
+	"github.com/ruleprobe/ruleprobe/sweep"
 )
+
+//go:embed schema.yaml
+var suiteNotes string
+
+var schemas = map[string]func() ([]byte, error){"suite": suiteSchema, "rules": opportunity.Schema}
 
 func newSchemaCommand() *cobra.Command {
 	return &cobra.Command{
@@ -15,11 +31,27 @@ func newSchemaCommand() *cobra.Command {
 		ValidArgs: []string{"suite", "rules"},
 		Args:      oneValidArg,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			text, err := starter.ReadFile("starter/" + args[0] + ".schema.json")
+			text, err := schemas[args[0]]()
 			if err == nil {
 				_, err = cmd.OutOrStdout().Write(text)
 			}
 			return err
 		},
 	}
+}
+
+func suiteSchema() ([]byte, error) {
+	names := map[string][]string{"$conditions": interference.ConditionNames(), "$overlays": interference.OverlayNames(), "$providers": append(provider.Names(), "sim")}
+	for _, name := range benchmarks.Names() {
+		names["$rules"] = append(names["$rules"], builtinPrefix+name)
+		if suiteOf([]string{builtinPrefix + name}).Traces != nil {
+			names["$traces"] = append(names["$traces"], builtinPrefix+name)
+		}
+	}
+	notes := suiteNotes
+	for placeholder, list := range names {
+		text, _ := json.Marshal(list)
+		notes = strings.ReplaceAll(notes, placeholder, string(text))
+	}
+	return yamlfile.Schema[sweep.Suite](notes)
 }

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -18,9 +17,6 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/ruleprobe/ruleprobe/benchmarks"
-	"github.com/ruleprobe/ruleprobe/interference"
-	"github.com/ruleprobe/ruleprobe/internal/schematest"
-	"github.com/ruleprobe/ruleprobe/probe/model/provider"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
 
@@ -50,27 +46,6 @@ func validate(t *testing.T, schema *jsonschema.Schema, text []byte) error {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(asJSON))
 	require.NoError(t, err)
 	return schema.Validate(document)
-}
-
-// The same test of rule files is in package opportunity, which keeps their type to itself.
-func TestTheSchemaHasTheKeysOfASuite(t *testing.T) {
-	drift, err := schematest.Drift([]byte(stdoutOf(t, "schema", "suite")), reflect.TypeFor[sweep.Suite]())
-	require.NoError(t, err)
-	assert.Empty(t, drift)
-}
-
-func TestTheSchemaOffersTheNamesThatExist(t *testing.T) {
-	keys := compiledSchema(t, "suite").Properties
-	examples := func(key string) []any { return keys[key].Items.(*jsonschema.Schema).Examples }
-	assert.ElementsMatch(t, interference.ConditionNames(), examples("conditions"))
-	assert.ElementsMatch(t, interference.OverlayNames(), examples("overlays"))
-	var builtins []string
-	for _, name := range benchmarks.Names() {
-		builtins = append(builtins, builtinPrefix+name)
-	}
-	assert.ElementsMatch(t, builtins, examples("rules"))
-	providers := keys["models"].Items.(*jsonschema.Schema).Ref.Properties["provider"].Enum.Values
-	assert.ElementsMatch(t, append(provider.Names(), "sim"), providers)
 }
 
 func TestTheSchemaGivesTheRealDefaults(t *testing.T) {

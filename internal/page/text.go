@@ -3,9 +3,8 @@ package page
 import (
 	"io"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/width"
+	"github.com/rivo/uniseg"
 
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 )
@@ -31,7 +30,7 @@ func (p *Page) WriteText(w io.Writer, columns int) error {
 	add(wrap(p.Title, "", prose) + wrap(p.Banner, "", prose))
 	for _, block := range p.Blocks {
 		if heading := safetext.Line(block.Heading); heading != "" {
-			add(heading + "\n" + strings.Repeat("-", min(cells(heading), prose)) + "\n" + wrap(block.Text, "", prose))
+			add(heading + "\n" + strings.Repeat("-", min(uniseg.StringWidth(heading), prose)) + "\n" + wrap(block.Text, "", prose))
 		} else {
 			add(wrap(block.Text, "", prose))
 		}
@@ -57,7 +56,7 @@ func wrap(text, bullet string, columns int) string {
 	out.WriteString(bullet)
 	used := len(bullet)
 	for i, word := range strings.Fields(safetext.Line(text)) {
-		if i > 0 && used+1+cells(word) > columns {
+		if i > 0 && used+1+uniseg.StringWidth(word) > columns {
 			out.WriteString("\n" + strings.Repeat(" ", len(bullet)))
 			used = len(bullet)
 		} else if i > 0 {
@@ -65,7 +64,7 @@ func wrap(text, bullet string, columns int) string {
 			used++
 		}
 		out.WriteString(word)
-		used += cells(word)
+		used += uniseg.StringWidth(word)
 	}
 	return out.String() + "\n"
 }
@@ -77,7 +76,7 @@ func (t *Table) text(columns int) string {
 		safe := make([]string, len(row))
 		for i, cell := range row {
 			safe[i] = safetext.Line(cell)
-			widths[i] = max(widths[i], cells(safe[i]))
+			widths[i] = max(widths[i], uniseg.StringWidth(safe[i]))
 		}
 		rows = append(rows, safe)
 	}
@@ -87,7 +86,7 @@ func (t *Table) text(columns int) string {
 		for _, row := range rows {
 			line := make([]string, len(fold))
 			for i, column := range fold {
-				padding := strings.Repeat(" ", widths[column]-cells(row[column]))
+				padding := strings.Repeat(" ", widths[column]-uniseg.StringWidth(row[column]))
 				if line[i] = padding + row[column]; t.Left(column) {
 					line[i] = row[column] + padding
 				}
@@ -119,19 +118,4 @@ func (t *Table) folds(widths []int, columns int) [][]int {
 		used += len(gap) + widths[column]
 	}
 	return folds
-}
-
-// cells is the room that text takes on a terminal.
-func cells(text string) int {
-	count := 0
-	for _, r := range text {
-		switch kind := width.LookupRune(r).Kind(); {
-		case unicode.In(r, unicode.Mn, unicode.Cf):
-		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
-			count += 2
-		default:
-			count++
-		}
-	}
-	return count
 }

@@ -8,7 +8,6 @@ import (
 	"io"
 	"reflect"
 	"regexp"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
 
@@ -33,7 +32,7 @@ func Decode(name string, text []byte, into any) (*Document, error) {
 		if err := loader.Load(&node); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, fmt.Errorf("%w%s", document.located(err), pasteHint(text))
+			return nil, fmt.Errorf("%w%s", document.located(err, nil), pasteHint(text))
 		}
 		root := resolved(&node)
 		if root.ShortTag() == "!!null" {
@@ -47,15 +46,12 @@ func Decode(name string, text []byte, into any) (*Document, error) {
 	if document.root == nil {
 		return nil, mistake.At(name, 0, "the file is empty")
 	}
-	// Decoding goes first: it refuses the alias bombs and cycles that the key check would follow.
-	var undecodable error
-	if err := document.root.Load(into); err != nil {
-		undecodable = fmt.Errorf("%w%s", document.located(err), pasteHint(text))
-		if strings.Contains(err.Error(), "alias") || strings.Contains(err.Error(), "anchor") {
-			return nil, undecodable
-		}
-	}
-	if err := errors.Join(append(document.unknownKeys(document.root, reflect.TypeOf(into)), undecodable)...); err != nil {
+	undecodable := document.root.Load(into)
+	check := &checker{name: name, failed: undecodable != nil, met: map[typedNode]bool{}, explained: map[place]bool{}}
+	check.walk(document.root, reflect.TypeOf(into))
+	if err := errors.Join(append(check.found, document.located(undecodable, check.explained))...); err != nil && check.failed {
+		return nil, fmt.Errorf("%w%s", err, pasteHint(text))
+	} else if err != nil {
 		return nil, err
 	}
 	return document, nil
@@ -112,18 +108,22 @@ func resolved(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-func (d *Document) located(err error) error {
+// located gives the library's errors their file and line, and leaves out those at places that are explained already.
+func (d *Document) located(err error, explained map[place]bool) error {
 	if several, ok := errors.AsType[*yaml.LoadErrors](err); ok {
 		var all []error
 		for _, one := range several.Errors {
-			all = append(all, d.located(one))
+			if !explained[place{one.Mark.Line, one.Mark.Column}] {
+				all = append(all, d.located(one, nil))
+			}
 		}
 		return errors.Join(all...)
+	} else if one, ok := errors.AsType[*yaml.LoadError](err); ok {
+		return mistake.At(d.name, one.Mark.Line, "%s", one.Message)
+	} else if err != nil {
+		return mistake.At(d.name, 0, "%w", err)
 	}
-	if one, ok := errors.AsType[*yaml.LoadError](err); ok {
-		return mistake.At(d.name, one.Mark.Line, "%s", inPlainWords(one.Message))
-	}
-	return mistake.At(d.name, 0, "%w", err)
+	return nil
 }
 
 // pasteHint names what an editor, or a paste from a web page, leaves behind, since the parser's own message does not.
@@ -141,33 +141,6 @@ func pasteHint(text []byte) string {
 }
 
 var tabIndent = regexp.MustCompile(`(?m)^\t`)
-
-var wrongType = regexp.MustCompile("^cannot construct !!(\\w+)( `.*`)? into \\*?(\\S+)")
-
-// inPlainWords replaces the library's Go type names, which mean nothing to the file's author.
-func inPlainWords(message string) string {
-	parts := wrongType.FindStringSubmatch(message)
-	if parts == nil {
-		return message
-	}
-	found := map[string]string{"seq": "a list", "map": "keys and values"}[parts[1]]
-	if found == "" {
-		found = strings.ToValidUTF8(strings.TrimSpace(parts[2]), "") // The library shortens a value by bytes.
-	}
-	if parts[1] == "str" {
-		found = "the text " + found
-	}
-	wanted := "keys and values"
-	for prefix, words := range map[string]string{
-		"[]": "a list", "int": "a whole number", "uint": "a whole number", "float": "a number",
-		"bool": "true or false", "string": "text", "time.Duration": "a duration such as 90s",
-	} {
-		if strings.HasPrefix(parts[3], prefix) {
-			wanted = words
-		}
-	}
-	return "expected " + wanted + ", found " + found
-}
 
 // Strings is a list of strings that may be written as a single one.
 type Strings []string
