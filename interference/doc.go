@@ -1,6 +1,5 @@
 // Package interference changes what a model sees at an opportunity. A [Condition] interferes on
-// purpose, and an [Overlay] adds scaffold machinery that may help. docs/conditions.md and
-// docs/overlays.md list both.
+// purpose, and an [Overlay] adds scaffold machinery that may help. docs/conditions.md lists both.
 //
 // A [Catalogue] turns a name such as "long-trace:40+conflict" into either, and takes a [Custom]
 // condition. [Condition.Apply] makes a [Scene] of a context, and [Overlay.Apply] adds to it. The

@@ -15,7 +15,7 @@ import (
 
 // Evidence supplies the exchanges behind a run's outcome rows. It must be safe for concurrent use.
 type Evidence interface {
-	// Transcripts returns those of one trace's trials as the JSON Lines that docs/report.md describes, or nil if there are none.
+	// Transcripts returns those of one trace's trials as the JSON Lines that docs/run-folder.md describes, or nil if there are none.
 	Transcripts(trace string) ([]byte, error)
 }
 

@@ -22,8 +22,9 @@ var (
 )
 
 func manualPages(t *testing.T) []string {
-	pages := []string{filepath.Join(repository, "README.md")}
-	for _, folder := range []string{"docs", "examples", "benchmarks"} {
+	pages, err := filepath.Glob(filepath.Join(repository, "*.md"))
+	require.NoError(t, err)
+	for _, folder := range []string{"docs", "examples", "benchmarks", "traces", "opportunity", "interference", "probe", "reports", "sweep"} {
 		require.NoError(t, filepath.WalkDir(filepath.Join(repository, folder), func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.IsDir() && (entry.Name() == "testdata" || entry.Name() == "node_modules" || entry.Name()[0] == '.') {
 				return fs.SkipDir
@@ -67,13 +68,14 @@ func TestLinksResolve(t *testing.T) {
 	}
 }
 
-func TestReadmeListsEveryPage(t *testing.T) {
-	readme := readPage(t, filepath.Join(repository, "README.md"))
+func TestTheFirstPageListsEveryPage(t *testing.T) {
+	first := readPage(t, filepath.Join(repository, "docs", "README.md"))
 	pages, err := filepath.Glob(filepath.Join(repository, "docs", "*.md"))
 	require.NoError(t, err)
 	require.NotEmpty(t, pages)
 	for _, page := range pages {
-		assert.True(t, strings.Contains(readme, "(docs/"+filepath.Base(page)+")"), "README.md has no link to %s", page)
+		name := filepath.Base(page)
+		assert.True(t, name == "README.md" || strings.Contains(first, "("+name+")"), "docs/README.md has no link to %s", name)
 	}
 }
 

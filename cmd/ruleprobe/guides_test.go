@@ -29,7 +29,7 @@ import (
 //   - Any other block is a file, which the words before it name last: "Save this as `suite.yaml`:".
 //     If the file exists, the block replaces its keys.
 func TestGuides(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/guide-sweep.md", "docs/guide-release.md", "docs/guide-nightly.md", "docs/tutorial.md"} {
+	for _, page := range []string{"README.md", "docs/guide-sweep.md", "docs/guide-release.md", "docs/tutorial.md"} {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			t.Parallel()
 			r := &guideReader{T: t, folder: t.TempDir()}

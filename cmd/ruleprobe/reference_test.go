@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -20,67 +21,93 @@ const (
 	referenceMark = "<!-- The rest is written from the commands' own help: UPDATE_DOCS=1 go test ./cmd/ruleprobe -run Reference -->\n"
 )
 
-// sharedFlags are described once, under these headings, and not again for each command that takes them all.
+// sharedFlags are listed once, under these titles, and not again for each command that takes them all.
 var sharedFlags = []struct {
 	title string
 	add   func(*cobra.Command)
 }{
-	{"Suite flags", func(cmd *cobra.Command) { trialFlags(cmd) }},
-	{"Gate flags", func(cmd *cobra.Command) { thresholdFlags(cmd) }},
-	{"Generalisation flags", func(cmd *cobra.Command) { newGeneralisationFlags(cmd) }},
+	{"suite flags", func(cmd *cobra.Command) { trialFlags(cmd) }},
+	{"gate flags", func(cmd *cobra.Command) { thresholdFlags(cmd) }},
+	{"generalisation flags", func(cmd *cobra.Command) { newGeneralisationFlags(cmd) }},
 }
 
-func flagRows(cmd *cobra.Command) (rows []string) {
+// A flagEntry is a flag as the reference gives it. Commands whose entries are equal share a row.
+type flagEntry struct{ name, placeholder, meaning string }
+
+func flagEntries(cmd *cobra.Command) (entries []flagEntry) {
 	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 		placeholder, usage := pflag.UnquoteUsage(flag)
-		if isRequired(flag) {
-			usage += " (required)"
-		} else if !slices.Contains([]string{"", "0", "0s", "false", "[]"}, flag.DefValue) {
+		if !slices.Contains([]string{"", "0", "0s", "false", "[]"}, flag.DefValue) {
 			usage += " (default: " + strings.Trim(flag.DefValue, "[]") + ")"
 		}
-		name := strings.ReplaceAll(strings.TrimSpace(flag.Name+" "+placeholder), "|", `\|`)
-		rows = append(rows, fmt.Sprintf("| `--%s` | %s |\n", name, usage))
+		entries = append(entries, flagEntry{flag.Name, placeholder, usage})
 	})
-	return rows
+	return entries
 }
 
-func flagTable(rows []string) string {
-	if len(rows) == 0 {
-		return ""
+func inCell(code string) string { return "`" + strings.ReplaceAll(strings.TrimSpace(code), "|", `\|`) + "`" }
+
+// listed leaves out the value, but for the formats: they differ by command, and so have no row among the flags.
+func (e flagEntry) listed() string {
+	if e.name == "format" {
+		return inCell("--format " + e.placeholder)
 	}
-	return "\n| Flag | Meaning |\n|---|---|\n" + strings.Join(rows, "")
+	return inCell("--" + e.name)
 }
 
-func anchorLink(title string) string {
-	return fmt.Sprintf("[%s](#%s)", strings.ToLower(title), strings.ToLower(strings.ReplaceAll(title, " ", "-")))
+func listFlags(entries []flagEntry) (listed []string) {
+	for _, entry := range entries {
+		listed = append(listed, entry.listed())
+	}
+	return listed
+}
+
+// flagTable names a row's commands where the flag has several meanings, unless this is the one that many share.
+func flagTable(takers map[flagEntry][]string) string {
+	entries := slices.SortedFunc(maps.Keys(takers), func(a, b flagEntry) int {
+		return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(len(takers[b]), len(takers[a])), cmp.Compare(takers[a][0], takers[b][0]))
+	})
+	table := "| Flag | Meaning |\n|---|---|\n"
+	for i, entry := range entries {
+		if entry.name == "format" {
+			continue
+		}
+		follows := i > 0 && entries[i-1].name == entry.name
+		leads := i+1 < len(entries) && entries[i+1].name == entry.name
+		if follows || leads && len(takers[entry]) < 4 {
+			entry.meaning = "for `" + strings.Join(takers[entry], "`, `") + "`: " + entry.meaning
+		}
+		table += fmt.Sprintf("| %s | %s |\n", inCell("--"+entry.name+" "+entry.placeholder), entry.meaning)
+	}
+	return table
 }
 
 func reference() string {
-	var index, pages, shared strings.Builder
-	sharedRows := make([][]string, len(sharedFlags))
+	commands, groups := "| Command | Job | Flags |\n|---|---|---|\n", ""
+	shared := make([][]flagEntry, len(sharedFlags))
 	for i, group := range sharedFlags {
 		cmd := &cobra.Command{}
 		group.add(cmd)
-		sharedRows[i] = flagRows(cmd)
-		fmt.Fprintf(&shared, "\n## %s\n%s", group.title, flagTable(sharedRows[i]))
+		shared[i] = flagEntries(cmd)
+		groups += fmt.Sprintf("- The **%s** are %s.\n", group.title, strings.Join(listFlags(shared[i]), ", "))
 	}
+	takers := map[flagEntry][]string{}
 	for _, cmd := range allCommands(newRootCommand())[1:] {
-		name := strings.TrimPrefix(cmd.CommandPath(), "ruleprobe ")
-		fmt.Fprintf(&index, "| %s | %s |\n", anchorLink(name), cmd.Short)
-		fmt.Fprintf(&pages, "\n### %s\n\n`%s %s`\n\n%s\n", name, cmd.Parent().CommandPath(), cmd.Use, strings.ReplaceAll(cmp.Or(cmd.Long, cmd.Short+"."), ":\n  ", ":\n\n  "))
-		rows, links := flagRows(cmd), []string{}
+		name, own := strings.TrimPrefix(cmd.CommandPath(), "ruleprobe "), flagEntries(cmd)
+		for _, entry := range own {
+			takers[entry] = append(takers[entry], name)
+		}
+		var titles []string
 		for i, group := range sharedFlags {
-			own := slices.DeleteFunc(slices.Clone(rows), func(row string) bool { return slices.Contains(sharedRows[i], row) })
-			if len(rows)-len(own) == len(sharedRows[i]) {
-				rows, links = own, append(links, "the "+anchorLink(group.title))
+			rest := slices.DeleteFunc(slices.Clone(own), func(entry flagEntry) bool { return slices.Contains(shared[i], entry) })
+			if len(own)-len(rest) == len(shared[i]) {
+				own, titles = rest, append(titles, group.title)
 			}
 		}
-		if len(links) > 0 {
-			fmt.Fprintf(&pages, "\nIt takes %s.\n", strings.Join(links, " and "))
-		}
-		pages.WriteString(flagTable(rows))
+		usage := name + strings.TrimPrefix(cmd.Use, cmd.Name())
+		commands += fmt.Sprintf("| %s | %s | %s |\n", inCell(usage), cmd.Short, strings.Join(append(titles, listFlags(own)...), ", "))
 	}
-	return "\n## Commands\n\n| Command | Job |\n|---|---|\n" + index.String() + pages.String() + shared.String()
+	return "\n## Commands\n\n" + commands + "\n" + groups + "\n## Flags\n\n" + flagTable(takers)
 }
 
 func TestTheReferenceIsTrue(t *testing.T) {

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Command peers gives ruleprobe, Inspect AI and promptfoo the same calls against one loopback server, and prints the
-// table of docs/peers.md. Run it with `make bench-peers` on an idle Linux machine.
+// table of docs/speed.md. Run it with `make bench-peers` on an idle Linux machine.
 package main
 
 import (
