@@ -60,11 +60,16 @@ func cutNumber(text string) (number, rest string) {
 	return text[start:end], text[end:]
 }
 
-// Sort orders rows in place by the keys, the first foremost. It is stable, and takes linear time.
+// Sort orders rows in place by the keys, the first foremost. It is stable, and takes about linear time in the rows.
 func Sort(rows []int32, keys ...*Text) {
 	from, to := rows, make([]int32, len(rows))
 	for _, key := range slices.Backward(keys) {
 		if key.constant() {
+			continue
+		}
+		// Counting takes time for every value of the column, which a small stratum must not pay.
+		if len(key.values) > 8*len(rows) {
+			slices.SortStableFunc(from, func(a, b int32) int { return key.Code(a) - key.Code(b) })
 			continue
 		}
 		next := make([]int32, len(key.values)+1)
