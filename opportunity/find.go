@@ -2,6 +2,8 @@ package opportunity
 
 import (
 	"fmt"
+	"iter"
+	"maps"
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
@@ -17,10 +19,8 @@ func (rs *Rules) Find(t *traces.Trace, side *Labels) ([]Opportunity, error) {
 		return nil, err
 	}
 	var frames []frame
-	for _, rule := range rs.list {
-		if rule.from != nil || rule.when != nil || labels[rule] != nil {
-			frames = append(frames, frame{rule: rule, open: rule.from == nil})
-		}
+	for _, rule := range rs.index.rulesFor(t, maps.Keys(labels)) {
+		frames = append(frames, frame{rule: rule, open: rule.from == nil})
 	}
 	var found []Opportunity
 	for index, th := range threadsOf(t) {
@@ -48,6 +48,37 @@ func (rs *Rules) Find(t *traces.Trace, side *Labels) ([]Opportunity, error) {
 		}
 	}
 	return found, nil
+}
+
+// ruleIndex spares a trace the rules of other tasks, of which there may be as many as there are traces.
+type ruleIndex struct {
+	place     map[*Rule]int
+	unlimited []*Rule
+	limited   map[predicate.Limit][]*Rule
+}
+
+func indexOf(rules []*Rule) ruleIndex {
+	x := ruleIndex{place: map[*Rule]int{}, limited: map[predicate.Limit][]*Rule{}}
+	for i, rule := range rules {
+		if x.place[rule] = i; rule.when != nil && rule.when.Limits != nil {
+			for _, limit := range rule.when.Limits {
+				x.limited[limit] = append(x.limited[limit], rule)
+			}
+		} else if rule.from != nil || rule.when != nil {
+			x.unlimited = append(x.unlimited, rule)
+		}
+	}
+	return x
+}
+
+// rulesFor lists, in order, the rules that may have an opportunity in a trace.
+func (x ruleIndex) rulesFor(t *traces.Trace, labelled iter.Seq[*Rule]) []*Rule {
+	rules := slices.AppendSeq(slices.Clone(x.unlimited), labelled)
+	for _, limit := range predicate.LimitsMet(t) {
+		rules = append(rules, x.limited[limit]...)
+	}
+	slices.SortFunc(rules, func(a, b *Rule) int { return x.place[a] - x.place[b] })
+	return slices.Compact(rules)
 }
 
 // thread is one agent's way through a trace, on one branch. The lineage of each of its steps is a start of its messages.

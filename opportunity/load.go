@@ -27,6 +27,7 @@ type Rules struct {
 	list  []*Rule
 	byID  map[string]*Rule
 	tools *conduct.Tools
+	index ruleIndex
 }
 
 // All returns the rules in the order of their files.
@@ -62,6 +63,7 @@ func Load(files []File, o Options) (*Rules, error) {
 	if err := errors.Join(mistakes...); err != nil {
 		return nil, err
 	}
+	rs.index = indexOf(rs.list)
 	return rs, nil
 }
 

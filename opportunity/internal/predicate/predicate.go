@@ -98,7 +98,11 @@ func NewCompiler(constants map[string]any) (*Compiler, error) {
 }
 
 // Predicate is a compiled expression. It is safe for concurrent use.
-type Predicate struct{ program cel.Program }
+type Predicate struct {
+	program cel.Program
+	// Limits, unless it is nil, names all the traces on which the predicate can hold.
+	Limits []Limit
+}
 
 // Compile checks an expression's syntax and types.
 func (c *Compiler) Compile(source string, scope Scope) (*Predicate, error) {
@@ -110,6 +114,14 @@ func (c *Compiler) Compile(source string, scope Scope) (*Predicate, error) {
 	if err := checkSense(checked); err != nil {
 		return nil, err
 	}
+	p, err := c.planHoisted(env, source, checked)
+	if err == nil {
+		p.Limits = c.limitsOf(checked.NativeRep().Expr())
+	}
+	return p, err
+}
+
+func (c *Compiler) planHoisted(env *cel.Env, source string, checked *cel.Ast) (*Predicate, error) {
 	rewritten, scans := c.hoist(source)
 	if rewritten == "" {
 		return plan(env, checked)
@@ -137,7 +149,7 @@ func plan(env *cel.Env, checked *cel.Ast) (*Predicate, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Predicate{program}, nil
+	return &Predicate{program: program}, nil
 }
 
 // textCost charges for text by the kilobyte. CEL's own model charges a search by the product of text
