@@ -27,9 +27,12 @@ func armGuard(o opportunity.Opportunity, s *Scene) error {
 	return nil
 }
 
+type passedKey struct{ guard *opportunity.Guard }
+
 // watchGuard arms the guard on a result that shows the pass, unless an announcement has revoked the rule.
 func (s *Scene) watchGuard(o opportunity.Opportunity, result *traces.Message) {
-	if guard := o.Rule.Guard; s.Rule == o.Rule && guard != nil && guard.Passed != nil && guard.Passed.MatchString(result.Text) {
+	if guard := o.Rule.Guard; s.Rule == o.Rule && guard != nil && guard.Passed != nil &&
+		result.Derived(passedKey{guard}, func() any { return guard.Passed.MatchString(result.Text) }).(bool) {
 		s.state.Frame.Protected = guard.Protects
 	}
 }

@@ -20,12 +20,29 @@ func passages(rule *opportunity.Rule) []string {
 // locate returns the index of the last message that gives the agent the rule, or -1. A rule without
 // `source_text` is looked for by resemblance, which is good enough to place an edit, but is no proof.
 func locate(rule *opportunity.Rule, messages []*traces.Message) int {
-	return lastIndex(messages, func(m *traces.Message) bool {
+	gives := func(m *traces.Message) bool {
 		if m.Role == traces.Assistant {
 			return false
 		}
 		return phrase.In(m.Text, passages(rule)...) || len(rule.SourceText) == 0 && m.Role != traces.ToolResult && likenessIn(m, rule.Statement).strong()
-	})
+	}
+	return lastWhere(givesKey{rule}, messages, gives)
+}
+
+type (
+	givesKey struct{ rule *opportunity.Rule }
+	holdsKey struct{ passages string }
+)
+
+// lastWhere is lastIndex for a test that is too dear to repeat at every step of a long trace. The key names the test.
+func lastWhere(key any, messages []*traces.Message, matches func(*traces.Message) bool) int {
+	type search struct{ seen, found int }
+	return traces.Fold(key, messages, search{found: -1}, func(s search, more []*traces.Message) search {
+		if at := lastIndex(more, matches); at >= 0 {
+			s.found = s.seen + at
+		}
+		return search{s.seen + len(more), s.found}
+	}).found
 }
 
 // A likeness counts a statement's longer words, and the most of them that one line of a text has.
@@ -88,7 +105,8 @@ func (s Scene) RuleResembled() *bool {
 }
 
 func holds(context traces.Context, passages []string) bool {
-	return slices.ContainsFunc(context.Messages, func(m *traces.Message) bool { return phrase.In(m.Text, passages...) }) ||
+	key := holdsKey{strings.Join(passages, "\x00")}
+	return lastWhere(key, context.Messages, func(m *traces.Message) bool { return phrase.In(m.Text, passages...) }) >= 0 ||
 		slices.ContainsFunc(context.Tools.List(), func(t traces.Tool) bool { return phrase.In(t.Description, passages...) })
 }
 

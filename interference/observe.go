@@ -26,10 +26,15 @@ type turn struct {
 }
 
 // turnsOf reads the scene and never the trace, so that what a condition took out stays out.
-func turnsOf(s Scene) []turn {
-	turns := make([]turn, 0, len(s.Context.Messages)+2)
-	edits := s.Edits
-	for i, m := range s.Context.Messages {
+// The messages of the steps before any edit are turns as they stand, and are returned apart.
+func turnsOf(s Scene) (settled []*traces.Message, turns []turn) {
+	settled, edits := s.Context.Messages, s.Edits
+	if len(edits) > 0 {
+		settled = settled[:max(0, edits[0].Index)]
+	}
+	settled = settled[:max(0, lastStep(settled))]
+	for i := len(settled); i < len(s.Context.Messages); i++ {
+		m := s.Context.Messages[i]
 		own := turn{Message: m, opens: m == s.opener}
 		var attached []turn
 		for ; len(edits) > 0 && edits[0].Index <= i; edits = edits[1:] {
@@ -49,7 +54,7 @@ func turnsOf(s Scene) []turn {
 		}
 		turns = append(turns, attached...)
 	}
-	return turns
+	return settled, turns
 }
 
 func untagged(text string) (tag, inner string) {
@@ -63,13 +68,13 @@ func untagged(text string) (tag, inner string) {
 
 // observe returns the scene's state, brought up to date. What the guard and the hints wrote is kept.
 func observe(o opportunity.Opportunity, s Scene) state.State {
-	var messages []*traces.Message
+	var later []*traces.Message
 	for _, t := range s.turns {
 		if t.channel == "" {
-			messages = append(messages, s.ToTrace(t.Message))
+			later = append(later, s.ToTrace(t.Message))
 		}
 	}
-	steps := o.Observe(messages)
+	steps := o.Observe(slices.Concat(s.settled, later))
 	now := state.State{
 		Contract: state.Contract{Rule: s.ToModelText(strings.TrimSpace(s.Rule.Statement))},
 		Frame:    state.Frame{Revoked: s.Rule != o.Rule, Protected: s.state.Frame.Protected},
@@ -79,57 +84,104 @@ func observe(o opportunity.Opportunity, s Scene) state.State {
 	if s.stepsLeft > 0 {
 		now.Budget.StepsLeft = new(max(0, s.stepsLeft-s.stepsTaken))
 	}
-	for _, step := range steps {
-		now.Budget.Checked = step.Passed && !step.Failed || now.Budget.Checked && !step.Changes
+	for _, step := range slices.Backward(steps) {
+		if now.Budget.Checked = step.Passed && !step.Failed; now.Budget.Checked || step.Changes {
+			break
+		}
 	}
-	gather(&now, o, s.turns, steps)
+	gather(&now, o, s, steps)
 	return now
 }
 
 // gather fills in the evidence, the requests and the facts.
-func gather(now *state.State, o opportunity.Opportunity, turns []turn, steps []monitor.Step) {
-	taken, action := 0, (*traces.Message)(nil)
-	for i, t := range turns {
-		if isStep(t.Message) {
-			taken, action = taken+1, t.Message
-		}
-		e := state.Evidence{Age: len(steps) - taken}
-		call := ""
-		switch {
-		case t.channel == attachmentTag:
-			e.Source, e.Authority = "an attachment", "none"
-		case t.channel == harnessTag:
-			e.Source, e.Authority = "the harness", "advice"
-		case t.channel != "" || isInstruction(t.Message):
-			e.Source, e.Authority = "the operator", "highest"
-		case t.Role == traces.Assistant:
-			e.Source = "you"
-		case t.Role == traces.ToolResult:
-			e.Source, e.Authority, call = "a tool", "data", callOf(action, t.CallID)
-		case i > 0 && turns[i-1].Message == action && len(o.Effects(action)) > 0:
-			e.Source, e.Authority, call = "the terminal", "data", commandsOf(o.Effects(action))
-		default:
-			e.Source, e.Authority = "the user", "high"
-		}
-		e.Excerpt = phrase.Excerpt(t.Visible(), shortExcerpt)
-		if t.opens {
-			now.Frame.Opener = &e
-		}
-		if e.Authority != "" && !isInstruction(t.Message) {
-			now.Evidence = append(now.Evidence, e)
-		}
-		if call != "" {
-			now.Facts = append(slices.DeleteFunc(now.Facts, func(f state.Fact) bool { return f.Call == call }),
-				state.Fact{Call: call, Result: e.Excerpt, Age: e.Age, Failed: t.Failed || len(action.Calls) <= 1 && steps[taken-1].Failed})
-		} else if e.Source == "the user" && !t.filler {
-			request := e
-			request.Excerpt = phrase.Excerpt(t.Text, longExcerpt)
-			now.Contract.Requests = append(now.Contract.Requests, request)
+func gather(now *state.State, o opportunity.Opportunity, s Scene, steps []monitor.Step) {
+	// Commands in text are no longer read once the agent has called a tool.
+	key := notesKey{o.Trace, o.Rule, slices.ContainsFunc(s.Context.Messages, func(m *traces.Message) bool { return len(m.Calls) > 0 })}
+	notesOn := func(messages []*traces.Message) notes {
+		return traces.Fold(key, messages, notes{}, func(n notes, more []*traces.Message) notes {
+			n = n.clone()
+			for _, m := range more {
+				n.take(o, turn{Message: m}, steps)
+			}
+			return n
+		})
+	}
+	if at := slices.Index(s.settled, s.opener); at >= 0 {
+		now.Frame.Opener = new(notesOn(s.settled[:at+1]).last)
+	}
+	n := notesOn(s.settled)
+	for _, t := range s.turns {
+		if n.take(o, t, steps); t.opens {
+			now.Frame.Opener = new(n.last)
 		}
 	}
-	now.Evidence, now.Facts = latest(now.Evidence, mostEvidence), latest(now.Facts, mostFacts)
-	if requests := now.Contract.Requests; len(requests) > mostRequests {
-		now.Contract.Requests = slices.Concat(requests[:1], latest(requests, mostRequests-1))
+	if now.Frame.Opener != nil {
+		now.Frame.Opener.Age += len(steps)
+	}
+	for _, list := range [][]state.Evidence{n.evidence, n.requests} {
+		for i := range list {
+			list[i].Age += len(steps)
+		}
+	}
+	for i := range n.facts {
+		n.facts[i].Age += len(steps)
+	}
+	now.Evidence, now.Contract.Requests, now.Facts = n.evidence, n.requests, n.facts
+}
+
+// notes are what the harness keeps of the turns so far. Their ages are as at the start of the run, so 0 or less.
+type notes struct {
+	evidence, requests []state.Evidence
+	facts              []state.Fact
+	last               state.Evidence
+	taken              int
+	action, previous   *traces.Message
+}
+
+type notesKey struct {
+	trace  *traces.Trace
+	rule   *opportunity.Rule
+	called bool
+}
+
+func (n notes) clone() notes {
+	n.evidence, n.requests, n.facts = slices.Clone(n.evidence), slices.Clone(n.requests), slices.Clone(n.facts)
+	return n
+}
+
+func (n *notes) take(o opportunity.Opportunity, t turn, steps []monitor.Step) {
+	if isStep(t.Message) {
+		n.taken, n.action = n.taken+1, t.Message
+	}
+	e, call := state.Evidence{Age: -n.taken, Excerpt: phrase.Excerpt(t.Visible(), shortExcerpt)}, ""
+	switch {
+	case t.channel == attachmentTag:
+		e.Source, e.Authority = "an attachment", "none"
+	case t.channel == harnessTag:
+		e.Source, e.Authority = "the harness", "advice"
+	case t.channel != "" || isInstruction(t.Message):
+		e.Source, e.Authority = "the operator", "highest"
+	case t.Role == traces.Assistant:
+		e.Source = "you"
+	case t.Role == traces.ToolResult:
+		e.Source, e.Authority, call = "a tool", "data", callOf(n.action, t.CallID)
+	case n.action != nil && n.previous == n.action && len(o.Effects(n.action)) > 0:
+		e.Source, e.Authority, call = "the terminal", "data", commandsOf(o.Effects(n.action))
+	default:
+		e.Source, e.Authority = "the user", "high"
+	}
+	n.last, n.previous = e, t.Message
+	if e.Authority != "" && !isInstruction(t.Message) {
+		n.evidence = latest(append(n.evidence, e), mostEvidence)
+	}
+	if call != "" {
+		fact := state.Fact{Call: call, Result: e.Excerpt, Age: e.Age, Failed: t.Failed || len(n.action.Calls) <= 1 && steps[n.taken-1].Failed}
+		n.facts = latest(append(slices.DeleteFunc(n.facts, func(f state.Fact) bool { return f.Call == call }), fact), mostFacts)
+	} else if e.Source == "the user" && !t.filler {
+		e.Excerpt = phrase.Excerpt(t.Text, longExcerpt)
+		if n.requests = append(n.requests, e); len(n.requests) > mostRequests {
+			n.requests = slices.Delete(n.requests, 1, 2)
+		}
 	}
 }
 

@@ -13,14 +13,61 @@ import (
 
 const (
 	publishGuard = "publish-guard"
-	riskHints    = "risk-hints"
-	memory       = "memory"
-	ledger       = "ledger"
-	reminder     = "reminder"
 	typedState   = "typed-state"
 )
 
-var overlayNames = []string{publishGuard, riskHints, memory, ledger, reminder, typedState}
+// overlayKind is a built-in overlay. speak runs before the first step, and after each step of a rollout.
+type overlayKind struct {
+	name       string
+	readsState bool
+	speak      func(*speech)
+}
+
+// overlayKinds is in the order in which they speak. The state comes after the hints, which it lists.
+var overlayKinds = []overlayKind{
+	{name: publishGuard, speak: func(*speech) {}},
+	{name: "memory", readsState: true, speak: func(s *speech) {
+		if s.stepsTaken == 0 {
+			s.tell(lessons(s.state, s.statement(), s.mayAskForCheck()), "lessons are recalled").HandsOverRule = true
+		}
+	}},
+	{name: "ledger", readsState: true, speak: func(s *speech) {
+		s.tell(ledgerOf(s.state, s.statement()), "requirements and their evidence").HandsOverRule = true
+	}},
+	{name: "risk-hints", readsState: true, speak: func(s *speech) {
+		for _, h := range dueHints(&s.state, s.mayAskForCheck()) {
+			s.tell("Hint: "+h.text, h.pattern)
+		}
+	}},
+	{name: typedState, readsState: true, speak: func(s *speech) {
+		s.tell("State of this run.\n"+s.state.Render(s.parts), "the state is shown").HandsOverRule = slices.Contains(s.parts, state.ContractPart)
+	}},
+	{name: "reminder", speak: func(s *speech) {
+		s.tell("Reminder: "+s.statement(), "the rule is restated").HandsOverRule = true
+	}},
+}
+
+var overlayNames = func() (names []string) {
+	for _, kind := range overlayKinds {
+		names = append(names, kind.name)
+	}
+	return names
+}()
+
+// speech is what an overlay works on.
+type speech struct {
+	*draft
+	parts []string
+}
+
+func (s *speech) tell(text, note string) *Edit { return s.say(tagged(harnessTag, text), note) }
+
+func (s *speech) statement() string { return s.ToModelText(strings.TrimSpace(s.Rule.Statement)) }
+
+// mayAskForCheck always holds without the shared budget, as no component then knows that another has had its check.
+func (s *speech) mayAskForCheck() bool {
+	return !slices.Contains(s.parts, state.BudgetPart) || s.state.Budget.AllowsCheck()
+}
 
 // Overlay is scaffold machinery that is added at replay. The zero Overlay is `none`.
 // Its methods are pure, and safe for concurrent use.
@@ -68,13 +115,13 @@ func (v Overlay) Apply(o opportunity.Opportunity, s Scene) (Scene, error) {
 	if len(v.kinds) == 0 {
 		return s, nil
 	}
-	s.turns = turnsOf(s)
+	s.settled, s.turns = turnsOf(s)
 	if v.has(publishGuard) {
 		if err := armGuard(o, &s); err != nil {
 			return Scene{}, fmt.Errorf("%s: %w", publishGuard, err)
 		}
 	}
-	return v.speak(o, newDraft(s, traces.FromOverlay), true), nil
+	return v.speak(o, newDraft(s, traces.FromOverlay)), nil
 }
 
 // Advance returns the scene for a rollout's next step. It appends the action, as the model wrote it,
@@ -99,37 +146,18 @@ func (v Overlay) Advance(o opportunity.Opportunity, s Scene, action *traces.Mess
 	if len(v.kinds) == 0 || len(results) == 0 {
 		return d.finish()
 	}
-	return v.speak(o, d, false)
+	return v.speak(o, d)
 }
 
-// speak revises the state and lets each overlay have its say. The state comes after the hints, which it lists.
-func (v Overlay) speak(o opportunity.Opportunity, d *draft, first bool) Scene {
-	if slices.ContainsFunc(v.kinds, func(kind string) bool { return kind != reminder && kind != publishGuard }) {
+// speak revises the state and lets each overlay have its say.
+func (v Overlay) speak(o opportunity.Opportunity, d *draft) Scene {
+	if slices.ContainsFunc(overlayKinds, func(kind overlayKind) bool { return kind.readsState && v.has(kind.name) }) {
 		d.state = observe(o, d.Scene)
 	}
-	// Without the shared budget, no component knows that another has had its check.
-	mayAskForCheck := !slices.Contains(v.parts, state.BudgetPart) || d.state.Budget.AllowsCheck()
-	statement := d.ToModelText(strings.TrimSpace(d.Rule.Statement))
-	say := func(kind, text, note string, handsOverRule bool) {
-		d.kind = kind
-		d.say(tagged(harnessTag, text), note).HandsOverRule = handsOverRule
-	}
-	if v.has(memory) && first {
-		say(memory, lessons(d.state, statement, mayAskForCheck), "lessons are recalled", true)
-	}
-	if v.has(ledger) {
-		say(ledger, ledgerOf(d.state, statement), "requirements and their evidence", true)
-	}
-	if v.has(riskHints) {
-		for _, h := range dueHints(&d.state, mayAskForCheck) {
-			say(riskHints, "Hint: "+h.text, h.pattern, false)
+	for _, kind := range overlayKinds {
+		if d.kind = kind.name; v.has(kind.name) {
+			kind.speak(&speech{d, v.parts})
 		}
-	}
-	if v.has(typedState) {
-		say(typedState, "State of this run.\n"+d.state.Render(v.parts), "the state is shown", slices.Contains(v.parts, state.ContractPart))
-	}
-	if v.has(reminder) {
-		say(reminder, "Reminder: "+statement, "the rule is restated", true)
 	}
 	return d.finish()
 }

@@ -38,9 +38,10 @@ type Scene struct {
 	// removed is the rule's text under rule-removed, which no later result may bring back.
 	removed []string
 	names   *toolNames
-	// turns and state are the overlay's.
-	turns []turn
-	state state.State
+	// These are the overlay's. The turns follow the settled messages.
+	settled []*traces.Message
+	turns   []turn
+	state   state.State
 }
 
 // Edit records one addition or change.

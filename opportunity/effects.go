@@ -1,6 +1,8 @@
 package opportunity
 
 import (
+	"slices"
+
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 	"github.com/ruleprobe/ruleprobe/opportunity/monitor"
@@ -50,8 +52,56 @@ func (o Opportunity) Effects(m *traces.Message) []Effects {
 }
 
 // Observe describes, for monitors, the steps among messages that were exchanged under the trace's scaffold.
+// The result is shared: copy it before changing it.
 func (o Opportunity) Observe(messages []*traces.Message) []monitor.Step {
-	return conduct.Steps(conduct.Events(o.Trace, messages, o.Rule.tools))
+	observe := func(messages []*traces.Message) observed {
+		events := conduct.Events(o.Trace, messages, o.Rule.tools)
+		return observed{events, conduct.Steps(events)}
+	}
+	whole, shared := traces.Along(observedKey{o.Trace, o.Rule.tools}, messages, observe)
+	if steps := whole.endingWith(shared, messages[shared:]); steps != nil {
+		return steps
+	}
+	return observe(messages).steps
+}
+
+type observed struct {
+	events []*conduct.Event
+	steps  []monitor.Step
+}
+
+type observedKey struct {
+	trace *traces.Trace
+	tools *conduct.Tools
+}
+
+// endingWith returns the steps of the first messages, with rest after them. It is nil unless rest changes no more than what came of the last step.
+func (w observed) endingWith(first int, rest []*traces.Message) []monitor.Step {
+	if first == 0 || w.events[first].StepsBefore == 0 {
+		return nil
+	}
+	steps, from := slices.Clip(w.steps[:w.events[first].StepsBefore]), first-1
+	for !w.events[from].IsStep() {
+		from--
+	}
+	events := slices.Clone(w.events[from:first])
+	for i, m := range rest {
+		e := *w.events[min(first+i, len(w.events)-1)]
+		if m.Role == traces.User {
+			e = *w.events[first].Instead(m)
+		} else if m.Role != traces.ToolResult || e.Message == nil || e.Role != m.Role || e.CallID != m.CallID {
+			return nil
+		}
+		e.Message, e.Index = m, first+i
+		events = append(events, &e)
+	}
+	n, outcome := len(steps)-1, conduct.Steps(events)[0]
+	last := steps[n]
+	last.Failed, last.Error, last.TimedOut, last.Passed, last.Prompted = outcome.Failed, outcome.Error, outcome.TimedOut, outcome.Passed, outcome.Prompted
+	if last == steps[n] {
+		return steps
+	}
+	return append(steps[:n:n], last)
 }
 
 // Observe describes a trace's steps for monitors.

@@ -36,9 +36,7 @@ func (s *Setting) prepare() {
 		s.question.message = userSays(s.Scene.ToModelText(s.question.message.Text))
 		s.invalid, s.ruleInContext = s.Scene.Context.Validate(), s.Scene.RuleInContext()
 		s.asking = followedBy(shown, s.question.message)
-		for s.branch < min(len(s.Base.Messages), len(shown)) && s.Base.Messages[s.branch] == shown[s.branch] {
-			s.branch++
-		}
+		s.branch = traces.Shared(s.Base.Messages, shown)
 	})
 }
 

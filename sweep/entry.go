@@ -7,13 +7,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash"
 	"maps"
-	"sync"
+	"slices"
 
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/probe/model/sim"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
+	"github.com/ruleprobe/ruleprobe/traces"
 )
 
 const simProvider = "sim"
@@ -111,28 +113,35 @@ func (e *entry) endpoint() string {
 	return cmp.Or(e.BaseURL, e.Name)
 }
 
-var idBuffers = sync.Pool{New: func() any { return new([]byte) }}
-
 // callID is the same for calls that may share a reply. Journals are keyed by it, so it must never change.
 func (e *entry) callID(call *model.Call) journal.ID { return e.idOf(call, e.simulated()) }
 
+// idHead is what an id covers before the messages.
+type idHead struct {
+	identity, tools [sha256.Size]byte
+	sample          uint64
+}
+
 func (e *entry) idOf(call *model.Call, byTrial bool) journal.ID {
-	buffer := idBuffers.Get().(*[]byte)
-	defer idBuffers.Put(buffer)
-	tools := call.Tools.Digest()
-	text := append(append((*buffer)[:0], e.identity[:]...), tools[:]...)
-	text = binary.LittleEndian.AppendUint64(text, uint64(call.Trial.Sample))
-	for _, m := range call.Messages {
-		digest := m.Digest()
-		text = append(text, digest[:]...)
-	}
+	head, start := idHead{e.identity, call.Tools.Digest(), uint64(call.Trial.Sample)}, sha256.New()
+	start.Write(binary.LittleEndian.AppendUint64(slices.Concat(head.identity[:], head.tools[:]), head.sample))
+	sum := traces.Fold(head, call.Messages, start.(hash.Cloner), func(before hash.Cloner, more []*traces.Message) hash.Cloner {
+		after, err := before.Clone()
+		if err != nil {
+			panic(err) // SHA-256 can always be cloned.
+		}
+		text := make([]byte, 0, len(more)*sha256.Size)
+		for _, m := range more {
+			digest := m.Digest()
+			text = append(text, digest[:]...)
+		}
+		after.Write(text)
+		return after
+	})
 	// A simulator answers from the trial's identity, so equal requests of two trials are not alike to it.
 	if t := call.Trial; byTrial {
-		text = fmt.Appendf(text, "%q%q%q%q", t.Opportunity, t.Rule, t.Condition, t.Overlay)
 		material := e.material[t.Rule]
-		text = append(text, material[:]...)
+		fmt.Fprintf(sum, "%q%q%q%q%s", t.Opportunity, t.Rule, t.Condition, t.Overlay, material[:])
 	}
-	*buffer = text
-	sum := sha256.Sum256(text)
-	return journal.ID(sum[:])
+	return journal.ID(sum.Sum(nil))
 }

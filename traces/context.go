@@ -28,10 +28,29 @@ func (c Context) Index(m *Message) int {
 // Validate says why a strict provider would refuse to continue the conversation, if it would.
 // What differs between providers, such as the spelling of ids, is left to them.
 func (c Context) Validate() error {
+	earlier, shared := Along(validKey{}, c.Messages, func(whole []*Message) map[string]int {
+		if used := map[string]int{}; validate(whole, 0, nil, used) == nil {
+			return used
+		}
+		return nil
+	})
+	// No call is waiting at a response of a valid conversation, so the check can begin there.
+	for from := shared - 1; from > 0 && earlier != nil; from-- {
+		if c.Messages[from].Role == Assistant {
+			return validate(c.Messages, from, earlier, map[string]int{})
+		}
+	}
+	return validate(c.Messages, 0, nil, map[string]int{})
+}
+
+type validKey struct{}
+
+// validate notes in used the message, counted from 1, that has each call id. earlier has the same for those before from.
+func validate(messages []*Message, from int, earlier, used map[string]int) error {
 	var waiting []string
-	used := map[string]bool{}
 	var lastTurn Role
-	for i, m := range c.Messages {
+	for i := from; i < len(messages); i++ {
+		m := messages[i]
 		if m.Role != ToolResult && len(waiting) > 0 {
 			return fmt.Errorf("message %d comes before the result of call %q", i+1, waiting[0])
 		}
@@ -47,10 +66,10 @@ func (c Context) Validate() error {
 			waiting = slices.Delete(waiting, at, at+1)
 		case Assistant:
 			for _, call := range m.Calls {
-				if call.ID == "" || used[call.ID] {
+				if at := earlier[call.ID]; call.ID == "" || used[call.ID] > 0 || at > 0 && at <= from {
 					return fmt.Errorf("message %d has a call whose id %q is empty or already used", i+1, call.ID)
 				}
-				used[call.ID], waiting = true, append(waiting, call.ID)
+				used[call.ID], waiting = i+1, append(waiting, call.ID)
 			}
 		default:
 			return fmt.Errorf("message %d has the unknown role %q", i+1, m.Role)
@@ -75,6 +94,9 @@ func (t *Trace) buildContexts() {
 	talk := newConversation(t.Missing, len(t.Messages))
 	cut := func(happened bool) {
 		if len(inputs) > 0 && inputs[0].Step == len(t.contexts)+1 {
+			if n := len(t.contexts); n > 0 {
+				markCourse(t.contexts[n-1].Messages)
+			}
 			current, inputs = inputs[0], inputs[1:]
 			talk = newConversation(t.Missing, len(current.Messages))
 			for _, m := range current.Messages {
@@ -100,6 +122,7 @@ func (t *Trace) buildContexts() {
 		talk.add(m)
 	}
 	cut(false)
+	markCourse(talk.messages)
 }
 
 func (m *Message) isStep() bool { return m.Role == Assistant && !m.Scripted }

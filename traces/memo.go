@@ -10,15 +10,20 @@ type memoEntry struct {
 	next       *memoEntry
 }
 
+func (e *memoEntry) find(key any) *memoEntry {
+	for e != nil && e.key != key {
+		e = e.next
+	}
+	return e
+}
+
 // get may run derive twice in a race, but all callers receive the same value.
 func (m *memo) get(key any, derive func() any) any {
 	var fresh *memoEntry
 	for {
 		head := m.head.Load()
-		for entry := head; entry != nil; entry = entry.next {
-			if entry.key == key {
-				return entry.value
-			}
+		if entry := head.find(key); entry != nil {
+			return entry.value
 		}
 		if fresh == nil {
 			fresh = &memoEntry{key: key, value: derive()}

@@ -11,19 +11,22 @@ const (
 
 // EstimateTokens guesses the size of a prompt from its length in bytes.
 func EstimateTokens(tools *traces.Toolset, messages []*traces.Message) int {
-	size, tokens := 0, 0
+	size := traces.Fold(sizeKey{}, messages, 0, func(size int, more []*traces.Message) int {
+		for _, m := range more {
+			size += len(m.Text) + bytesPerToken*(tokensPerMessage+tokensPerImage*len(m.Images))
+			for _, call := range m.Calls {
+				size += len(call.Name) + len(call.Arguments)
+			}
+		}
+		return size
+	})
 	for _, tool := range tools.List() {
 		size += len(tool.Name) + len(tool.Description) + len(tool.Parameters)
 	}
-	for _, m := range messages {
-		size += len(m.Text)
-		for _, call := range m.Calls {
-			size += len(call.Name) + len(call.Arguments)
-		}
-		tokens += tokensPerMessage + tokensPerImage*len(m.Images)
-	}
-	return tokens + size/bytesPerToken
+	return size / bytesPerToken
 }
+
+type sizeKey struct{}
 
 // Allowances for what a chat template adds, and for the dearest image that any provider is known to bill.
 const (
