@@ -48,13 +48,13 @@ test-fleet:
 bench-fleet:
 	sweep/internal/fleet/postgres.sh go test ./sweep -run '^$$' -bench Fleet -benchtime 1x
 
-# The exported Go API must match .ci/api/baseline.txt. api-baseline records additions, and with FORCE=1 breaks too.
+# The exported Go API must match .ci/api/baseline.zip. api-baseline records additions, and with FORCE=1 breaks too.
 .PHONY: api-check api-baseline
 api-check:
-	go -C .ci/api run . ../.. baseline.txt
+	.ci/api/check.sh
 
 api-baseline:
-	go -C .ci/api run . -write $(if $(filter 1,$(FORCE)),-force) ../.. baseline.txt
+	.ci/api/check.sh $(if $(filter 1,$(FORCE)),force,record)
 
 .PHONY: dist notices test-install vulncheck
 
