@@ -104,7 +104,7 @@ type nativeEntry struct {
 
 // Write writes a trace as one line of the native format, from which Read gives the same contexts.
 func Write(w io.Writer, t *Trace) error {
-	line, err := jsonv2.Marshal(nativeTrace{
+	err := jsonv2.MarshalWrite(w, nativeTrace{
 		ID: t.ID, Task: t.Task, Model: t.Model, Scaffold: t.Scaffold, Success: t.Success, Tags: t.Tags,
 		Missing: t.Missing, Exact: t.Exact, Tools: toNativeTools(t.Tools),
 		Messages: mapped(t.Messages, toNativeMessage), Inputs: toNativeInputs(t),
@@ -122,7 +122,7 @@ func Write(w io.Writer, t *Trace) error {
 	if err != nil {
 		return fmt.Errorf("writing trace %q: %w", t.ID, err)
 	}
-	_, err = w.Write(append(line, '\n'))
+	_, err = io.WriteString(w, "\n")
 	return err
 }
 

@@ -8,18 +8,20 @@ import (
 )
 
 // spareMemory collects garbage sooner once the heap is large. A large heap is mostly the journal's
-// index or a table's columns, which hold few pointers and so cost little to mark, and which the
-// default setting would double.
+// index, a table's columns or one trace's text, which hold few pointers and so cost little to mark,
+// and which the default setting would double.
 func spareMemory() {
-	const largeHeap, growthPercent = 48 << 20, 40
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	for range time.Tick(250 * time.Millisecond) {
-		if metrics.Read(live); live[0].Value.Uint64() > largeHeap {
-			debug.SetGCPercent(growthPercent)
-			return
+	live, tick := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, time.Tick(100*time.Millisecond)
+	for _, tier := range []struct {
+		heap          uint64
+		growthPercent int
+	}{{48 << 20, 40}, {256 << 20, 15}} {
+		for metrics.Read(live); live[0].Value.Uint64() <= tier.heap; metrics.Read(live) {
+			<-tick
 		}
+		debug.SetGCPercent(tier.growthPercent)
 	}
 }
