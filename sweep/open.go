@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/reports"
 	"github.com/ruleprobe/ruleprobe/scoring"
@@ -55,11 +56,11 @@ func Open(ctx context.Context, path string) (_ *Opened, err error) {
 	if m == nil || noOutcomes == nil {
 		return o, o.load(path, m)
 	}
-	temporary, err := os.MkdirTemp("", "ruleprobe-snapshot-")
+	temporary, remove, err := atomicfile.Scratch("ruleprobe-snapshot-")
 	if err != nil {
 		return nil, err
 	}
-	o.InProgress, o.release = true, []func() error{func() error { return os.RemoveAll(temporary) }}
+	o.InProgress, o.release = true, []func() error{remove}
 	if m, err = snapshot(ctx, path, temporary); err != nil {
 		return nil, err
 	}

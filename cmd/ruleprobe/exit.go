@@ -32,6 +32,9 @@ func exitCode(err error) int {
 	if errors.Is(err, mistake.ErrBadInput) {
 		return exitBadInput
 	}
+	if errors.Is(err, context.Canceled) {
+		return exitInterrupted
+	}
 	return exitFailed
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os/signal"
 
 	"github.com/spf13/cobra"
 
@@ -56,8 +55,8 @@ func servePage(cmd *cobra.Command, suite *sweep.Suite, rater labelling.Rater, po
 	if err != nil {
 		return errors.Join(err, server.Close())
 	}
-	ctx, stop := signal.NotifyContext(cmd.Context(), stopSignals...)
-	defer stop()
+	patience.Store(toTidyUp)
+	ctx := cmd.Context()
 	warn(cmd, page.Warnings...)
 	fmt.Fprintln(cmd.OutOrStdout(), server.URL())
 	fmt.Fprintf(cmd.ErrOrStderr(), "Open that address in a browser. Decisions are saved in %s. Ctrl-C stops the server.\n", safetext.Line(page.File))

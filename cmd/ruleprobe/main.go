@@ -2,7 +2,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +15,8 @@ import (
 
 func main() {
 	go spareMemory()
-	os.Exit(execute(os.Args[1:], os.Stdout, os.Stderr))
+	heedSignals()
+	quit(execute(os.Args[1:], os.Stdout, os.Stderr))
 }
 
 func execute(args []string, stdout, stderr io.Writer) int {
@@ -34,7 +34,7 @@ func execute(args []string, stdout, stderr io.Writer) int {
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	cmd, err := root.ExecuteContextC(context.Background())
+	cmd, err := root.ExecuteContextC(interrupted)
 	if err == nil {
 		return 0
 	}

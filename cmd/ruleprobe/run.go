@@ -39,15 +39,22 @@ func newRunCommand() *cobra.Command {
 			return err
 		}
 		suite.Generalisation = generalisation.over(suite.Generalisation)
-		ctx, stop := drainOnInterrupt(cmd)
-		defer stop()
+		patience.Store(toTidyUp)
+		ctx := cmd.Context()
 		var warned []string
 		options.Planned = func(plan *sweep.Plan) {
-			warned = plan.Warnings
+			if warned = plan.Warnings; plan.Calls > 0 {
+				patience.Store(untilCallsLand)
+			}
 			announce(cmd, plan)
 		}
 		line := newProgress(cmd.ErrOrStderr())
-		options.Progress, options.Notice = line.show, line.interject
+		options.Notice = line.interject
+		options.Progress = func(p sweep.Progress) {
+			if line.show(p); p.Done {
+				patience.Store(toTidyUp)
+			}
+		}
 		result, err := sweep.Run(ctx, suite, options)
 		if result != nil {
 			err = errors.Join(err, printRun(cmd, result, *format, warned))

@@ -3,32 +3,56 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
 )
 
-var stopSignals = []os.Signal{os.Interrupt, syscall.SIGTERM}
+// patience is how long a command may go on after a signal. Most get no time, since one that reads
+// from a pipe would take the end of its interrupted writer for the end of its input.
+var patience atomic.Int64
 
-// drainOnInterrupt ends the context at the first signal, and the process at the second.
-func drainOnInterrupt(cmd *cobra.Command) (context.Context, func()) {
-	ctx, cancel := context.WithCancel(cmd.Context())
+const (
+	toTidyUp       = int64(800 * time.Millisecond)
+	untilCallsLand = math.MaxInt64
+)
+
+// interrupted is every command's context.
+var interrupted, interrupt = context.WithCancel(context.Background())
+
+// heedSignals ends that context at the first signal, and the process when patience runs out or at the second.
+func heedSignals() {
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, stopSignals...)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	go func() {
-		if _, received := <-signals; received {
-			cancel()
-			fmt.Fprintln(cmd.ErrOrStderr(), "\nWaiting for the calls in flight. Press Ctrl-C again to quit without them.")
+		<-signals
+		if wait := patience.Load(); wait > 0 {
+			if interrupt(); wait == untilCallsLand {
+				fmt.Fprintln(os.Stderr, "\nWaiting for the calls in flight. Press Ctrl-C again to quit without them.")
+			}
+			select {
+			case <-signals:
+			case <-time.After(time.Duration(wait)):
+			}
 		}
-		if _, received := <-signals; received {
-			os.Exit(exitInterrupted)
-		}
+		quit(exitInterrupted)
 	}()
-	return ctx, func() {
-		signal.Stop(signals)
-		close(signals)
-		cancel()
-	}
+}
+
+func quit(code int) {
+	atomicfile.Abandon()
+	os.Exit(code)
+}
+
+// drainOnInterrupt has the first signal wait for the calls in flight, until the function that it returns is called.
+func drainOnInterrupt(cmd *cobra.Command) (context.Context, func()) {
+	patience.Store(untilCallsLand)
+	return cmd.Context(), func() { patience.Store(toTidyUp) }
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os/signal"
 	"slices"
 	"sync"
 
@@ -28,8 +27,8 @@ and for one in progress: reloading the page shows the replies that have come sin
 	flags := newReportFlags(cmd)
 	port := portFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		ctx, stop := signal.NotifyContext(cmd.Context(), stopSignals...)
-		defer stop()
+		patience.Store(toTidyUp)
+		ctx := cmd.Context()
 		server, err := loopback.Listen(*port)
 		if err != nil {
 			return err

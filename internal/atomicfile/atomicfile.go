@@ -35,10 +35,11 @@ func Write(path string, fill func(io.Writer) error) error {
 	} else if old == nil {
 		old, _ = os.Stat(placeholder(target))
 	}
-	draft, err := createLike(hidden(target, draftMark+rand.Text()[:10]), old)
+	draft, err := createDraft(hidden(target, draftMark+rand.Text()[:10]), old)
 	if err != nil {
 		return fmt.Errorf("writing %s: %w", path, err)
 	}
+	defer forget(draft.Name())
 	buffer := bufio.NewWriterSize(draft, 1<<16)
 	if err := fill(buffer); err != nil {
 		return errors.Join(err, draft.Close(), os.Remove(draft.Name()))
