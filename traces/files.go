@@ -9,6 +9,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/claudecode"
 	"github.com/ruleprobe/ruleprobe/traces/internal/harbor"
 	"github.com/ruleprobe/ruleprobe/traces/internal/openhands"
 )
@@ -51,7 +52,7 @@ func expand(pattern string) (paths []string, named bool, err error) {
 		}
 	}
 	w := walk{visited: map[string]bool{}}
-	for _, match := range matches {
+	for _, match := range parentsFirst(matches) {
 		if match != pattern && isHidden(filepath.Base(match)) && !isHidden(filepath.Base(pattern)) {
 			continue
 		}
@@ -149,7 +150,7 @@ func (w *walk) visit(path string) error {
 		if children, err = visibleChildren(path); err != nil {
 			return textfile.Mistake(path, err)
 		}
-		children = sessionsFirst(openhands.WithoutCallLogs(children))
+		children = parentsFirst(sessionsFirst(openhands.WithoutCallLogs(children)))
 	}
 	for _, child := range children {
 		if err := w.visit(child); err != nil {
@@ -179,4 +180,25 @@ func sessionsFirst(paths []string) []string {
 		}
 	}
 	return paths
+}
+
+// parentsFirst puts a session before its forks, so that the steps that they share count where they were made.
+func parentsFirst(paths []string) (ordered []string) {
+	waiting := map[string]string{}
+	for _, path := range paths {
+		waiting[filepath.Clean(path)] = path
+	}
+	var place func(clean string)
+	place = func(clean string) {
+		if path, waits := waiting[clean]; waits {
+			if delete(waiting, clean); len(waiting) > 0 {
+				place(claudecode.FirstSession(clean))
+			}
+			ordered = append(ordered, path)
+		}
+	}
+	for _, path := range paths {
+		place(filepath.Clean(path))
+	}
+	return ordered
 }

@@ -166,7 +166,7 @@ func (c *Content) fillFormerly(m *draft.Message, separator string) []*draft.Mess
 func (c *Content) fillAsSpelt(m *draft.Message, separator string, inner filler) (results []*draft.Message) {
 	if c.Parts == nil {
 		m.Text = c.Text
-		if slices.ContainsFunc(c.rows, func(p Part) bool { return p.namesCall() }) {
+		if m.Role != draft.ToolResult && slices.ContainsFunc(c.rows, func(p Part) bool { return p.namesCall() }) {
 			m.Unfinished = draft.Unreadable
 		}
 		return nil
@@ -233,6 +233,9 @@ func (c *Content) fillAsSpelt(m *draft.Message, separator string, inner filler) 
 func (p *Part) namesCall() bool {
 	row := draft.Members(p.raw)
 	kind, body := unwrapped(row)
+	if row.HoldsCall() {
+		return true
+	}
 	if row.Has("type") {
 		return draft.MayBeCall(kind, nil) && draft.MayBeCall("", body)
 	}

@@ -96,15 +96,25 @@ func (w *Message) otherCalls() (parts []Part) {
 	return parts
 }
 
+// hidesCall reports a call under a key that is not read, or text that is addressed to a tool, as in gpt-oss's format.
+func (w *Message) hidesCall() bool {
+	other := maps.Clone(w.Other)
+	// Of a reply with several responses, these hold the calls of the others too.
+	maps.DeleteFunc(other, func(key string, _ draft.Raw) bool { return key == "parts" || callsKey.MatchString(folded(key)) })
+	return other.HoldsCall() || !slices.Contains([]string{"", "all", "user", "assistant"}, strings.ToLower(other.Text("recipient"))) && !other.Has("sender")
+}
+
 func callsUnder(o draft.Object) (parts []Part) {
 	for _, key := range slices.Sorted(maps.Keys(o)) {
-		kind := o[key].Kind()
-		if kind != '[' && kind != '{' || !callsKey.MatchString(folded(key)) {
+		if !callsKey.MatchString(folded(key)) {
 			continue
 		}
-		items := []draft.Raw{o[key]}
-		if kind == '[' {
-			items = draft.Maybe[[]draft.Raw](o[key])
+		var items []draft.Raw
+		switch value := draft.Unquoted(o[key]); {
+		case value.Kind() == '[':
+			items = draft.Maybe[[]draft.Raw](value)
+		case value.Kind() == '{', strings.Contains(draft.Maybe[string](o[key]), "("):
+			items = []draft.Raw{value}
 		}
 		step := ""
 		for i, item := range items {

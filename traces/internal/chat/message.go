@@ -204,6 +204,9 @@ func (w *Message) fillResponse(m *draft.Message) {
 			m.Unfinished = cmp.Or(m.Unfinished, draft.Unreadable)
 		}
 	}
+	if len(m.Calls) == 0 && w.hidesCall() {
+		m.Unfinished, m.Missing = cmp.Or(m.Unfinished, draft.Unreadable), cmp.Or(m.Missing, "call under an unknown key")
+	}
 	for _, block := range w.ThinkingBlocks {
 		if members := draft.Members(block); members.Text("signature") != "" || members.Text("data") != "" {
 			m.Signed = append(m.Signed, draft.Signed{Wire: "anthropic", Data: draft.Compact(block)})

@@ -142,7 +142,7 @@ func (r *record) readForeign(f *draft.File, t *draft.Trace) error {
 		messages = slices.Insert(messages, 0, system)
 	}
 	t.Add(messages...)
-	return addResponse(t, keys["response"])
+	return addReply(t, keys)
 }
 
 func (r *record) findMessages() (err error) {
@@ -162,39 +162,6 @@ func (r *record) findMessages() (err error) {
 		}
 	}
 	return errors.New(`the record has no "messages"`)
-}
-
-// addResponse reads the reply in a request log, whose request is that step's exact input.
-func addResponse(t *draft.Trace, response draft.Raw) error {
-	reply, overlooked := draft.Members(response), false
-	if reply.Has("body") {
-		response = reply["body"]
-		reply = draft.Members(response)
-	}
-	if reply.Has("choices") {
-		response = reply.At("choices", "message")
-	} else if reply.At("output", "message").Kind() == '{' { // Bedrock
-		response, overlooked = reply.At("output", "message"), true
-	} else if !IsMessage(reply) {
-		return nil
-	}
-	if response.Kind() != '{' {
-		return nil
-	}
-	message, err := draft.Decode[Message](response)
-	if err != nil {
-		return draft.Inside("response", err)
-	}
-	message.Role, message.Model = draft.Assistant, ""
-	message.FinishReason = cmp.Or(message.FinishReason, draft.Text(reply.Text("choices", "finish_reason")), draft.Text(reply.Text("stopReason")))
-	messages, err := message.Drafts("")
-	if t.Excerpt = (&draft.Excerpt{Replies: 1, Response: reply.Text("id")}); overlooked {
-		t.Former, messages = []*draft.Trace{t.Formerly()}, draft.Reread(messages, nil)
-	}
-	t.ShareTaskByOpening()
-	t.Logged(t.Context())
-	t.Add(messages...)
-	return err
 }
 
 func dialect(messages []Message) string {

@@ -145,7 +145,7 @@ func callOf(body draft.Object, name string) []Part {
 		body = draft.Members(body["function"])
 	}
 	call.Name = cmp.Or(firstText(body, "toolName", "tool_name", "name"), draft.Text(name))
-	if call.Input = firstText(body, "input", "args", "arguments", "parameters", "params", "rawInput"); call.Name == "" {
+	if call.Input = firstText(body, "input", "args", "arguments", "parameters", "params", "rawInput", "tool_input", "tool_kwargs"); call.Name == "" {
 		return nil
 	}
 	if first(body, "output", "result", "errorText") == nil {
