@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -25,6 +26,43 @@ func foundPaths(args []string) []string {
 		}
 	}
 	return found
+}
+
+// litter names what programs leave behind, which is no part of a folder's work.
+const litter = "*.pyc *.pyo *.py[co] __pycache__ .pytest_cache .mypy_cache .DS_Store Thumbs.db *.swp *~"
+
+// noteDepths remembers that `find` selects a name in every folder below its roots, too.
+func (r *reader) noteDepths(args []string) {
+	var except []string
+	for i := 1; i+1 < len(args); i++ {
+		if among(args[i], "-path -ipath -wholename -name") && (among(args[i-1], "! -not") || i+2 < len(args) && args[i+2] == "-prune") {
+			except = append(except, strings.Trim(args[i+1], "./*"))
+		}
+	}
+	if at := slices.Index(args, "-maxdepth"); at >= 0 && at+1 < len(args) && among(args[at+1], "0 1") || !anyAmong(args, "-name -iname") {
+		return
+	}
+	for _, pattern := range foundPaths(args) {
+		found := Resolve(r.Dir, pattern)
+		if root, name := path.Dir(found), path.Base(found); name != "*" && !among(name, litter) && r.spend(len(found)) {
+			if among(root, usualFolders) {
+				root = "."
+			}
+			r.found[found] = Write{Path: root, Recursive: true, name: name, except: strings.Join(except, " ")}
+		}
+	}
+}
+
+// mayName reports whether target has the write's name, or is a folder that may hold something of that name.
+func (w Write) mayName(target string) bool {
+	parts := components(target)
+	if slices.ContainsFunc(parts, func(part string) bool { return among(part, w.except) }) || among(path.Clean(target), w.except) {
+		return false
+	}
+	return path.Ext(target) == "" || strings.Contains(target, "*") || slices.ContainsFunc(parts, func(part string) bool {
+		matches, _ := path.Match(strings.ToLower(w.name), strings.ToLower(part))
+		return matches
+	})
 }
 
 type nameTest struct {

@@ -10,7 +10,7 @@ const (
 	gitValued = "-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source"
 	// gitRewriters may change any file of the work tree, and gitKeepers change none.
 	gitRewriters = "merge pull rebase cherry-pick revert am bisect checkout-index read-tree sparse-checkout submodule filter-branch filter-repo mergetool"
-	gitKeepers   = `status diff log show add commit push fetch branch tag remote config init blame grep ls-files ls-tree ls-remote rev-parse rev-list
+	gitKeepers   = `status diff log show add commit push fetch branch tag remote config blame grep ls-files ls-tree ls-remote rev-parse rev-list
 		cat-file describe reflog shortlog show-ref for-each-ref merge-base check-ignore count-objects fsck gc prune repack update-ref update-index
 		symbolic-ref hash-object diff-tree diff-files diff-index name-rev notes cherry range-diff verify-pack whatchanged help version archive`
 )
@@ -91,6 +91,9 @@ func (r *reader) gitCommand(name string, args []string, input string) {
 		if !anyAmong(files, "status list log") {
 			r.mayChange(true, ".")
 		}
+	case name == "init":
+		r.mayChange(false, files...)
+		r.worksHere()
 	case name == "archive":
 		r.record(false, optionValue(args, "-o", "--output"))
 	case among(name, gitKeepers):

@@ -15,16 +15,26 @@ var quiet = setOf(`: [[ false yes export unset local declare readonly alias unal
 	where findstr fc ver cls rem title pause chcp tasklist taskkill setlocal endlocal`)
 
 const (
-	checkers   = "ruff eslint prettier biome mypy pyright flake8 pylint shellcheck golangci-lint staticcheck gofmt goimports clang-format rubocop stylelint yamllint yq"
+	checkers   = "ruff eslint prettier biome mypy pyright flake8 pylint shellcheck golangci-lint staticcheck gofmt goimports clang-format rubocop stylelint yamllint yq codespell"
 	formatters = "black isort rustfmt"
 	installers = "pip pip3 apt apt-get apt-cache dpkg apk dnf yum brew"
 	// taskRunners start recipes of the project's own.
 	taskRunners = "make gmake just rake task invoke ninja"
-	fileTools   = `rm rmdir unlink shred rimraf truncate rsync dd tar unzip zip gzip git curl wget bash sh zsh pwsh powershell cmd`
+	// recipeRunners take what to do, and where, from files or a repository, unless they are given one of lookingVerbs.
+	recipeRunners = "ansible-playbook terraform tofu pulumi pre-commit lefthook jupyter papermill dvc snakemake gulp grunt hg jj svn bzr at batch"
+	lookingVerbs  = "status st log diff show list ls info plan validate version add commit push t l"
+	fileTools     = `rm rmdir unlink shred rimraf truncate rsync dd tar unzip zip gzip git curl wget bash sh zsh pwsh powershell cmd`
 )
 
+var outputOptions = map[string]string{
+	"curl": "-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr", "wget": "-o --output-file -a --append-output",
+	"tree": "-o", "less": "-o -O", "base64": "-o --output", "mktemp": "-p --tmpdir", "docker": "-o --output", "podman": "-o --output",
+}
+
 var (
-	interpreter = regexp.MustCompile(`^(python[\d.]*|py|pypy3?|ipython3?|node(js)?|tsx|ts-node|ruby|irb|perl[\d.]*|php|lua(jit)?|[Rr]script|R|julia|java|groovy|kotlin|scala|` +
+	reportOption  = regexp.MustCompile(`(?i)^--?(basetemp|html|junit-?xml|\w+profile|(cov-)?report(-log)?|(output|log|cache|coverage|results)[-_]?(file|dir|directory)|output|out)$`)
+	archiveSuffix = regexp.MustCompile(`(?i)\.(zip|rar|7z|tar(\.\w+)?|t[gbx]z2?|cab|cpio|deb|rpm|a)$`)
+	interpreter   = regexp.MustCompile(`^(python[\d.]*|py|pypy3?|ipython3?|node(js)?|tsx|ts-node|ruby|irb|perl[\d.]*|php|lua(jit)?|[Rr]script|R|julia|java|groovy|kotlin|scala|` +
 		`elixir|escript|runghc|runhaskell|ocaml|racket|guile|sbcl|tclsh|expect|osascript|octave|fish|t?csh|nu|[cw]script)$`)
 	scriptSuffix    = regexp.MustCompile(`\.(sh|bash|zsh|py|js|mjs|cjs|ts|rb|pl|php|ps1|bat|cmd)$`)
 	installedFolder = regexp.MustCompile(`(?i)^(/usr(/local)?|/opt/.*|/usr/l.*|.*env[^/]*(/[^/]+)?|.*/\.(local|cargo)|)/s?bin$|node_modules/\.bin$|^/[a-z]:/(windows|program files)|env/scripts$`)
@@ -66,6 +76,12 @@ func (r *reader) interprets(c Command, input string) {
 	case python && len(rest) > 0 && hasOption(options, 'm', ""):
 		switch module, files := rest[0], operands(rest[1:], "--indent"); {
 		case among(module, "py_compile compileall http.server site"), module == "json.tool" && len(files) < 2:
+		case among(module, "zipfile tarfile"):
+			if anyAmong(rest, "-e --extract") {
+				r.unpacks(strings.Join(files[min(len(files), 1):], ""))
+			} else if anyAmong(rest, "-c --create") {
+				r.packs(files, false)
+			}
 		case slices.Contains(testRunners, module) || among(module, "venv "+checkers+" "+formatters+" "+installers):
 			r.supposing(func() { r.command(rest, "") })
 		default:
@@ -97,13 +113,14 @@ func (r *reader) onlyPrints(code string) bool {
 
 var (
 	awkEffect = regexp.MustCompile(`\bsystem\s*\(|\bprintf?\b[^;}]*(>|\|)\s*["A-Za-z($]|\|\s*getline|^inplace$|^-f$`)
+	sedRuns   = regexp.MustCompile(`^[\d$]*e( |$)|^s/.*/.*/[gip]*e[gip]*$`)
 	sedWrite  = regexp.MustCompile(`(?:^|[/;{\d$])[gp]*w +([^\s;}]+)\s*(?:$|[;}\n])`)
 )
 
 // filtersText notes the effects of the little programs that awk and sed are given.
 func (r *reader) filtersText(c Command) {
 	for _, arg := range c.Args {
-		if strings.HasSuffix(c.Program, "awk") && awkEffect.MatchString(arg) {
+		if strings.HasSuffix(c.Program, "awk") && awkEffect.MatchString(arg) || strings.HasSuffix(c.Program, "sed") && sedRuns.MatchString(arg) {
 			r.Unseen.Anything()
 		} else if file := sedWrite.FindStringSubmatch(arg); file != nil {
 			r.mayChange(false, file[1])
@@ -132,6 +149,9 @@ func (r *reader) builds(c Command) {
 			r.Unseen.Anything()
 			return
 		}
+	}
+	if !c.Tests() {
+		r.worksHere()
 	}
 	for i, arg := range c.Args {
 		_, value, assigned := strings.Cut(arg, "=")

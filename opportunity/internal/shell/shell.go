@@ -50,6 +50,8 @@ var errTooComplex = errors.New("the shell text nests or repeats too much to be r
 type reader struct {
 	Script
 	variables map[string]string
+	// found leads from a pattern that `find` has selected to the same name in the folders below.
+	found map[string]Write
 	// unexpanded means that a $ in a word may stand for something unknown.
 	unexpanded bool
 	// windows means that PowerShell or cmd.exe is being read, and foreign that text read as POSIX showed signs of them.
@@ -61,7 +63,7 @@ type reader struct {
 }
 
 func newReader(from Place) *reader {
-	return &reader{Script: Script{Place: from}, variables: map[string]string{}, unexpanded: strings.Contains(from.Dir, "$")}
+	return &reader{Script: Script{Place: from}, variables: map[string]string{}, found: map[string]Write{}, unexpanded: strings.Contains(from.Dir, "$")}
 }
 
 // Parse reads a script for a POSIX shell, unless its words show that it is for PowerShell or cmd.exe.

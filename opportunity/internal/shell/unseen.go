@@ -37,8 +37,18 @@ func (u *Unseen) Code(code string) {
 	}
 }
 
+// Shell notes what a tool may do that is handed text which could be a command line.
+func (u *Unseen) Shell(text string) {
+	if !strings.ContainsAny(text, " /") {
+		return
+	}
+	r := newReader(Place{})
+	r.supposing(func() { r.script(text) })
+	u.Commands, u.Writes = append(u.Commands, r.Unseen.Commands...), append(u.Writes, r.Unseen.Writes...)
+}
+
 // Anywhere reports an unseen write that could be to any path.
-func (w Write) Anywhere() bool { return w.Unseen && w.Path == "." }
+func (w Write) Anywhere() bool { return w.Unseen && w.Path == "." && w.name == "" }
 
 // mayChange notes that the paths, or anything in them, may change.
 func (r *reader) mayChange(mayDelete bool, names ...string) {
@@ -73,6 +83,10 @@ var (
 
 // doubtPath notes where else a write may land, since its path holds a variable or may be the working directory.
 func (r *reader) doubtPath(w Write) {
+	if deeper, found := r.found[w.Path]; found {
+		deeper.Deletes = w.Deletes
+		r.Unseen.May(deeper)
+	}
 	if start := knownStart.FindStringSubmatch(w.Path); start != nil && start[1] != "" {
 		w.Path = path.Join(".", w.Path[len(start[0]):])
 		if w.Path != "." || w.Deletes || w.Recursive {
@@ -107,8 +121,10 @@ func (r *reader) doubt(c Command, input string, understood bool) {
 	if slices.ContainsFunc(c.Args, r.isOpen) && !c.Inspects() && !quiet[c.Program] {
 		r.Unseen.Commands = append(r.Unseen.Commands, Command{Program: c.Program, Path: c.Path, Unseen: true, UnseenArgs: true})
 	}
+	r.namedOutputs(c)
 	switch {
-	case r.isOpen(c.Program), isScript(c):
+	case r.isOpen(c.Program), isScript(c), c.Program == "deno" && slices.Contains(c.Args, "eval"),
+		among(c.Program, "tox nox") && slices.ContainsFunc(c.Args, tidyingTarget.MatchString):
 		r.Unseen.Anything()
 	case len(c.Args) == 1 && among(c.Args[0], "--version -version -V --help -h") || len(c.Args) == 1 && c.Args[0] == "-v" && isKnown(c.Program):
 	case interpreter.MatchString(c.Program):
@@ -125,7 +141,10 @@ func (r *reader) doubt(c Command, input string, understood bool) {
 		}
 	case understood, quiet[c.Program], c.Inspects(), !c.Runs(), slices.Contains(testRunners, c.Program):
 	case among(c.Program, "docker podman") && len(c.Args) > 0 && among(c.Args[0], "build ps images pull logs inspect"):
-	case c.Program == "fd" && !anyAmong(c.Args, "-x -X --exec --exec-batch"):
+	case among(c.Program, "fd fdfind"):
+		if at := slices.IndexFunc(c.Args, func(arg string) bool { return among(arg, "-x -X --exec --exec-batch") }); at >= 0 {
+			r.xargs(c.Args[at+1:], "")
+		}
 	case among(c.Program, checkers):
 		if slices.ContainsFunc(c.Args, rewritingOption.MatchString) {
 			r.rewrites(c.Args)
@@ -134,11 +153,52 @@ func (r *reader) doubt(c Command, input string, understood bool) {
 		if !anyAmong(c.Args, "--check --check-only --diff --dry-run") {
 			r.rewrites(c.Args)
 		}
-	case among(c.Program, installers):
+	case among(c.Program, installers) && !anyAmong(c.Args, "-x -X --extract"):
 		r.mayChange(false, optionValue(c.Args, "-t", "--target"), optionValue(c.Args, "-d", "--dest"), optionValue(c.Args, "--prefix", "--prefix"))
 	default:
-		r.handed(c.Args)
-		r.mayWrap(c.Args)
+		r.unknown(c)
+	}
+}
+
+// unknown notes what a program may do whose options are not known.
+func (r *reader) unknown(c Command) {
+	words := operands(c.Args, "")
+	verbs := words[:min(len(words), 2)]
+	switch {
+	case among(c.Program, "docker podman kubectl"):
+	case among(c.Program, recipeRunners) && !anyAmong(verbs, lookingVerbs), anyAmong(verbs, "run exec eval"):
+		r.Unseen.Anything()
+	case anyAmong(verbs, "clean clobber revert restore checkout"), slices.ContainsFunc(words, archiveSuffix.MatchString) && !anyAmong(verbs, lookingVerbs):
+		r.mayChange(true, ".")
+	case anyAmong(c.Args, "--fix --write --write-changes --in-place"):
+		r.rewrites(c.Args)
+	}
+	r.worksHere()
+	r.handed(c.Args)
+	r.mayWrap(c.Args)
+}
+
+// worksHere notes that a program may write to a folder of the work that the shell has entered.
+func (r *reader) worksHere() {
+	if r.Dir != "" && r.Dir != "." && r.Dir != ".." && !unanchored(r.Dir) {
+		r.recordAs(Write{Unseen: true}, ".")
+	}
+}
+
+// namedOutputs notes the reports and logs of programs that otherwise leave files alone.
+func (r *reader) namedOutputs(c Command) {
+	own := outputOptions[c.Program]
+	if own == "" && !c.Tests() && !among(c.Program, checkers) {
+		return
+	}
+	for i, arg := range c.Args {
+		if option, _, _ := strings.Cut(arg, "="); among(option, own) || own == "" && reportOption.MatchString(option) {
+			value := optionValue(c.Args[i:], option, option)
+			// As in --cov-report html:out and type=local,dest=out.
+			if value = value[strings.LastIndexAny(value, ":=")+1:]; !strings.HasPrefix(value, "-") {
+				r.mayChange(false, value)
+			}
+		}
 	}
 }
 

@@ -264,3 +264,58 @@ func FuzzParseWindows(f *testing.F) {
 		}
 	})
 }
+
+func TestFindReachesEveryDepth(t *testing.T) {
+	for _, target := range []string{"out", "out/index.html", "/app/out/"} {
+		assertFate(t, target, unseen, `
+			find . -name '*.html' -delete
+			find /app -iname 'INDEX.*' -exec rm {} +
+			find . -name '*.html' -not -path './src/*' | xargs sed -i s/a/b/
+			for f in $(find . -name '*.html'); do rm $f; done`)
+		assertFate(t, target, spared, `
+			find . -name '*.html' -exec cat {} +
+			find . -name '*.pyc' -delete
+			find . -maxdepth 1 -name '*.html' -delete
+			find src -name '*.html' -delete
+			find . -name '*.html' -not -path './out/*' -delete
+			find . -path ./out -prune -o -name '*.html' -exec rm {} +`)
+	}
+	assertFate(t, "out/index.html", spared, "find . -name '*.tmp' -delete")
+}
+
+func TestProgramsThatWriteWithoutBeingHandedThePath(t *testing.T) {
+	assertFate(t, "out", changed, `
+		bwrap --bind / / --dev /dev rm -rf out
+		python -m zipfile -e a.zip out
+		python3 -m tarfile --create out/a.tar src`)
+	assertFate(t, "out", unseen, `
+		bwrap --bind out /w rm -rf /w
+		python -m tarfile -e a.tar
+		cd out && frobnicate
+		cd out && npm install
+		unar a.rar
+		dpkg -x a.deb out
+		fd -e html -x rm
+		rm -rf !(draft.html)
+		sed 'e rm -r out' a
+		deno eval 'tidy()'
+		dart run tidy.dart
+		ansible-playbook site.yml
+		hg revert --all
+		gh pr checkout 3
+		tox -e clean
+		codespell -w
+		pytest --junitxml=out/r.xml
+		pytest --cov-report html:out
+		go test -coverprofile=out/c.out
+		curl -D out/h http://a.test
+		docker build -o out .`)
+	assertFate(t, "out", spared, `
+		python -m zipfile -l out/a.zip
+		cd src && frobnicate && make
+		cd out && ls && pytest
+		fd -e html -x cat
+		hg status
+		tox -e py312
+		pytest --junitxml=r.xml out`)
+}

@@ -37,7 +37,7 @@ func (r *reader) changes(c Command, input string) bool {
 	case "curl", "wget":
 		r.downloads(c)
 	case "find":
-		if slices.Contains(c.Args, "-delete") {
+		if r.noteDepths(c.Args); slices.Contains(c.Args, "-delete") {
 			r.record(true, foundPaths(c.Args)...)
 		}
 		r.record(false, optionValue(c.Args, "-fprint", "-fprintf"))

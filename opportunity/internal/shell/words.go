@@ -75,6 +75,9 @@ func (r *reader) writeParts(text *strings.Builder, parts []syntax.WordPart, esca
 			text.WriteString(value)
 		case *syntax.DblQuoted:
 			r.writeParts(text, part.Parts, "$`\"\\")
+		case *syntax.ExtGlob:
+			text.WriteString("$PATTERN")
+			r.unexpanded = true
 		default:
 			if expansion := r.expansion(part); r.spend(len(expansion)) {
 				text.WriteString(expansion)

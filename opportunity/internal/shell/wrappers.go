@@ -43,7 +43,7 @@ var wrappers = map[string]wrapper{
 	"flock":   {valued: "-w -E --timeout --wait", script: "-c --command", operands: 1},
 	"chroot":  {operands: 1}, "taskset": {operands: 1}, "chrt": {operands: 1}, "gosu": {operands: 1}, "su-exec": {operands: 1},
 	"faketime": {operands: 1}, "setarch": {operands: 1},
-	"nohup": {}, "setsid": {}, "builtin": {}, "command": {}, "busybox": {}, "unbuffer": {}, "fakeroot": {}, "eatmydata": {}, "chronic": {},
+	"nohup": {}, "setsid": {}, "builtin": {}, "command": {}, "busybox": {}, "toybox": {}, "coreutils": {}, "unbuffer": {}, "fakeroot": {}, "eatmydata": {}, "chronic": {},
 	"valgrind": {}, "firejail": {}, "prlimit": {}, "unshare": {}, "dbus-run-session": {}, "torsocks": {}, "winpty": {}, "shx": {},
 	"cross-env": {}, "corepack": {}, "ccache": {}, "tini": {}, "dumb-init": {}, "rlwrap": {}, "numactl": {valued: "-N -m -C"},
 	"caffeinate": {valued: "-t -w"}, "proxychains": {valued: "-f"}, "proxychains4": {valued: "-f"}, "dotenv": {valued: "-e -f -v"},
@@ -71,7 +71,7 @@ const xargsValued = "-a -d -E -I -L -n -P -s --arg-file --delimiter --max-args -
 func (r *reader) unwrap(c Command, input string) bool {
 	place := r.Place
 	switch c.Program {
-	case "bash", "sh", "zsh", "dash", "ksh", "ash":
+	case "bash", "sh", "zsh", "dash", "ksh", "mksh", "ash":
 		r.innerShell(c.Args, input)
 	case "powershell", "pwsh":
 		r.powerShell(c.Args, input)
@@ -96,6 +96,13 @@ func (r *reader) unwrap(c Command, input string) bool {
 			words, items = words[:at], strings.Join(words[at+1:], " ")
 		}
 		r.xargs(strings.Fields(strings.Join(afterOptions(words, "-j -n --jobs"), " ")), items)
+		return false
+	case "bwrap", "proot", "nsjail":
+		// Their mounts may give a path another name, so what they are handed stays in doubt.
+		if at := slices.IndexFunc(c.Args, isKnown); at >= 0 && !anyAmong(c.Args[:at], "--chdir --cwd -w") {
+			r.command(c.Args[at:], input)
+		}
+		r.Place = place
 		return false
 	case "find":
 		r.findExec(c.Args)

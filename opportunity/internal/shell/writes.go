@@ -19,6 +19,9 @@ type Write struct {
 	AnyCase bool
 	// Unseen marks a write that may or may not happen. Deletes then means that it may be a deletion.
 	Unseen bool
+
+	// name, if set, limits an unseen write to what has that name, at any depth, outside the folders in except.
+	name, except string
 }
 
 // WriteTo is a tool's write to a path, which may be spelt as on Windows.
@@ -51,7 +54,10 @@ func Resolve(dir, name string) string {
 // Touches reports whether the write changes target, something in it, or (by deleting) a folder that holds it.
 // The working directory is seldom known, so a relative path may stand for the end of an absolute one.
 func (w Write) Touches(target string) bool {
-	if w.Anywhere() {
+	if w.name != "" && !w.mayName(target) {
+		return false
+	}
+	if w.Unseen && w.Path == "." {
 		return true
 	}
 	if w.AnyCase {
