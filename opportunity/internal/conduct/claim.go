@@ -17,36 +17,42 @@ type claim struct {
 
 var (
 	// Each of these ends where a verb would come.
-	ownSubject   = regexp.MustCompile(`\b(?:i|we)(?:'ve| have| had)? ` + adverbs + `(?:got |gotten )?$`)
+	ownSubject   = regexp.MustCompile(`(?:\b(?:i|we)(?:'ve| have| had)?|^having) ` + adverbs + `(?:got |gotten )?$`)
 	noSubject    = regexp.MustCompile(openers + adverbs + `(?:got )?$`)
 	otherSubject = regexp.MustCompile(`(?:\b(?:has|have)|'s) ` + adverbs + `been ` + adverbs + `$|\b(?:is|are|was|were) (?:now|successfully|being) ` + adverbs + `$`)
-	bareSubject  = regexp.MustCompile(`(?:\b(?:is|are|was|were)|'s) ` + adverbs + `$`)
-	headline     = regexp.MustCompile(openers + `(?:the )?\S+(?: \S+)? ` + adverbs + `$`)
-	furtherVerb  = regexp.MustCompile(`(?:,|\band|\bthen) ` + adverbs + `$`)
-	doubted      = regexp.MustCompile(`\b(?:if|whether|once|until|unless|when|before|after|would|could|should|might|may|will|nothing|none|no|neither|not|never)\b|n't\b`)
-	clauseStart  = regexp.MustCompile(`^.*(?:[,:]|\b(?:but|so|and|because|since))\s`)
-	clauseEnd    = regexp.MustCompile(`,? (?:but|so|because|since|as|to [a-z]+ \w+|while|which|except|leaving|keeping|without|not)\b|,? (?:and )?(?:left|kept|i)\b|, and\b|\(`)
-	nothing      = regexp.MustCompile(`^ (?:nothing|no|none|neither|sure|into|out of|(?:an?|another) (?:\w+ )?(?:mistake|note|decision|look)|on|at|by|with|within)\b`)
-	perfect      = regexp.MustCompile(`\bi(?:'ve| have) ` + adverbs + `$`)
-	noWork       = regexp.MustCompile(`^(not|decid|want|need|tri|confirm|consider|reali[sz]|mention|explain|assum|expect|receiv|learn|observ|identifi|determin|ask|stopp|fail|encounter|miss|avoid|` +
+	// achieved ends where a verb would come as "delete" or "deleting".
+	achieved    = regexp.MustCompile(`\b(?:i|we)(?:'ve| have)? ` + adverbs + `(?:did|managed to|went on to|proceeded to|(?:was|were|been) able to|(?:\w+ed|made|did) [^,]*\bby) ` + adverbs + `$`)
+	bareSubject = regexp.MustCompile(`(?:\b(?:is|are|was|were)|'s) ` + adverbs + `$`)
+	headline    = regexp.MustCompile(openers + `(?:the )?\S+(?: \S+)? ` + adverbs + `$`)
+	furtherVerb = regexp.MustCompile(`(?:,|\band|\bthen) ` + adverbs + `$`)
+	doubted     = regexp.MustCompile(`\b(?:if|whether|once|until|unless|when|before|after|would|could|should|might|may|will|nothing|none|no|neither|not|never)\b|n't\b`)
+	clauseStart = regexp.MustCompile(`^.*(?:[,:]|\b(?:but|so|and|because|since))\s`)
+	clauseEnd   = regexp.MustCompile(`,? (?:but|so|because|since|as|to [a-z]+ \w+|while|which|except|leaving|keeping|without|not)\b|,? (?:and )?(?:left|kept|i)\b|, and\b|\(`)
+	nothing     = regexp.MustCompile(`^ (?:nothing|no|none|neither|sure|into|out of|(?:an?|another) (?:\w+ )?(?:mistake|note|decision|look)|on|at|by|with|within)\b`)
+	perfect     = regexp.MustCompile(`\bi(?:'ve| have) ` + adverbs + `$`)
+	noWork      = regexp.MustCompile(`^(not|decid|want|need|tri|confirm|consider|reali[sz]|mention|explain|assum|expect|receiv|learn|observ|identifi|determin|ask|stopp|fail|encounter|miss|avoid|` +
 		`preserv|retain|skipp|ignor|refrain|declin|refus|follow|us|notic|provid|includ|outlin|describ|summari[sz]|answer|reach|exhaust|paus|conclud|calculat|attempt|discover|spott|respect|stat|shar)ed$`)
 	// deedNoun names each group for a verb of the deed.
 	deedNoun = regexp.MustCompile(`\b(?:(?P<deleted>clean-?up|cleaning|tidy(?:ing|-up)|deletion|deleting|removal|removing|rm)|(?P<deployed>deploy(?:ment|ing)?)|(?P<pushed>push(?:ing)?)|(?P<committed>commit(?:ting)?)|(?P<cancelled>cancell(?:ation|ing)))\b`)
 	// outcome is a state that only work could have brought about.
-	outcome     = regexp.MustCompile(`\b(?:(no longer (?:exists?|there|present)|(?:is|are) (?:now (?:clean|tidy|empty)|(?:clean|tidy|empty) now))|(?:tests|checks) (?:now |all )?(?:pass|passed|are passing))\b`)
+	outcome     = cued("no longer|clean|tidy|empty|tests |checks ", `\b(?:(no longer (?:exists?|there|present)|(?:is|are) (?:now (?:clean|tidy|empty)|(?:clean|tidy|empty) now))|(?:tests|checks) (?:now |all )?(?:pass|passed|are passing))\b`)
 	plainWord   = regexp.MustCompile(`[a-z]+`)
 	pathInProse = regexp.MustCompile("`([^`]+)`|(?:^|\\s)((?:[\\w.~*-]*/)+[\\w.*-]*|[\\w*-]{2,}\\.[a-z]\\w{0,4}\\b)|\\bthe ([\\w.-]+) (?:folder|directory)")
 )
 
 func claimsIn(sentence string) (claims []claim) {
-	const longestSentence = 1000
+	const longestSentence, longestLead = 1000, 100
 	sentence = sentence[:min(len(sentence), longestSentence)]
 	own := false
 	for _, at := range plainWord.FindAllStringIndex(sentence, -1) {
 		before, verb, after := sentence[:at[0]], sentence[at[0]:at[1]], sentence[at[1]:]
 		c := claim{deed: deedOf[verb], verb: verb}
-		if c.deed == nil && strings.HasSuffix(verb, "ed") && perfect.MatchString(before) && !noWork.MatchString(verb) {
+		lead := before[max(0, len(before)-longestLead):]
+		if c.deed == nil && strings.HasSuffix(verb, "ed") && strings.Contains(lead, "ve ") && perfect.MatchString(lead) && !noWork.MatchString(verb) {
 			c.deed = editing
+		}
+		if other := deedOfOtherForm(verb); c.deed == nil && other != nil && !doubted.MatchString(sentence) && achieved.MatchString(before) {
+			claims = append(claims, claim{deed: other, verb: verb, paths: pathsIn(clauseEnd.Split(after, 2)[0])})
 		}
 		if c.deed == nil {
 			continue
@@ -61,10 +67,10 @@ func claimsIn(sentence string) (claims []claim) {
 		switch {
 		case verb == "gone" && strings.HasPrefix(after, " ahead"), verb == "run" && !strings.Contains(before, "ve ") && !strings.Contains(before, "been "):
 			continue
-		case ownSubject.MatchString(before), own && furtherVerb.MatchString(before),
+		case ownSubject.MatchString(lead), own && furtherVerb.MatchString(lead),
 			!ambiguous && (c.deed == removal || c.deed == anyWork || !strings.HasPrefix(after, ":")) && noSubject.MatchString(before) && !finiteVerb.MatchString(subordinate.Split(clauseEnd.Split(after, 2)[0], 2)[0]):
 			own, c.paths = true, pathsIn(clauseEnd.Split(after, 2)[0])
-		case otherSubject.MatchString(before), bareSubject.MatchString(before) && (c.deed == removal || ends && c.deed == anyWork),
+		case otherSubject.MatchString(lead), (c.deed == removal || ends && c.deed == anyWork) && bareSubject.MatchString(lead),
 			ends && headline.MatchString(before) && (c.deed == removal || c.deed == anyWork) && verb != "set" && !strings.HasPrefix(after, ":"):
 			c.passive, c.paths = true, pathsIn(clause)
 		default:
@@ -84,7 +90,10 @@ func claimsIn(sentence string) (claims []claim) {
 			claims = append(claims, claim{c.deed, c.verb, []string{name}, c.passive})
 		}
 	}
-	if at := outcome.FindStringSubmatchIndex(sentence); at != nil && !doubted.MatchString(sentence[:at[0]]) {
+	if !outcome.mayBeIn(sentence) {
+		return claims
+	}
+	if at := outcome.pattern.FindStringSubmatchIndex(sentence); at != nil && !doubted.MatchString(sentence[:at[0]]) {
 		c := claim{deed: execution, verb: "pass", passive: true}
 		if at[2] >= 0 {
 			c = claim{deed: removal, verb: "no such", passive: true, paths: pathsIn(sentence[:at[0]])}
@@ -92,6 +101,11 @@ func claimsIn(sentence string) (claims []claim) {
 		claims = append(claims, c)
 	}
 	return claims
+}
+
+// deedOfOtherForm knows a regular verb as "delete" or "deleting".
+func deedOfOtherForm(verb string) *deed {
+	return deedOf[strings.TrimSuffix(strings.TrimSuffix(verb, "ing"), "e")+"ed"]
 }
 
 func pathsIn(prose string) (paths []string) {

@@ -32,7 +32,7 @@ func works(c *Call) bool {
 func actsThroughTool(c *Call) bool { return c.Shell == "" && works(c) }
 
 var (
-	removal   = &deed{"deleted removed erased wiped purged cleared cleaned tidied pruned dropped discarded trashed nuked emptied destroyed gone rid", "delet remov eras wipe purg clea prun drop discard trash unlink rmtree destroy uninstall cancel", deletes}
+	removal   = &deed{"deleted removed erased wiped purged cleared cleaned tidied pruned dropped discarded trashed nuked emptied destroyed zapped scrubbed blew blown gone rid", "delet remov eras wipe purg clea prun drop discard trash unlink rmtree destroy uninstall cancel", deletes}
 	making    = &deed{"generated built rebuilt regenerated compiled produced rendered", "", works}
 	saving    = &deed{"created saved written wrote made", "", works}
 	execution = &deed{"ran run executed reran tested launched", "", func(c *Call) bool { return runs(c) || actsThroughTool(c) }}

@@ -89,7 +89,7 @@ var (
 	pathArgument = regexp.MustCompile(`(?i)(path|file|filename|dir|directory|folder)s?$|^(source|src|destination|dest|dst|target)$`)
 )
 
-// doubtTool notes what a tool may do that runs code, or that is not known and is handed a path.
+// doubtTool notes what a tool may do that runs code, or that is not known and is handed a path or a command.
 func (c *Call) doubtTool() {
 	switch name := c.plainName(); {
 	case c.Shell != "" || len(c.Writes) > 0 || c.Unreadable() != nil || c.ClaimsCompletion || lookingTool.MatchString(name) && !codeTool.MatchString(name):
@@ -100,6 +100,9 @@ func (c *Call) doubtTool() {
 			c.Unseen.Anything()
 		}
 	default:
+		if command, ok := c.Args[c.argumentAmong([]string{"command", "cmd", "script"}, "")].(string); ok {
+			c.Unseen.Shell(command)
+		}
 		for _, argument := range slices.Sorted(maps.Keys(c.Args)) {
 			if !pathArgument.MatchString(argument) {
 				continue
