@@ -43,7 +43,9 @@ recorded times, to show which monitors depend on the clock.`,
 			report := monitorview.NewReport(cadences)
 			observe := func(t *traces.Trace) error {
 				steps, err := opportunity.Observe(t, options)
-				report.Add(t.ID, steps)
+				if err == nil {
+					report.Add(t, steps)
+				}
 				return err
 			}
 			if err := source.chosen(cmd, paths, id, observe); err != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ruleprobe/ruleprobe/opportunity/monitor"
+	"github.com/ruleprobe/ruleprobe/traces"
 )
 
 const recorded = "recorded"
@@ -73,16 +74,19 @@ func short(gap time.Duration) string {
 	return gap.String()
 }
 
-// Add replays one trace.
-func (r *Report) Add(id string, steps []monitor.Step) {
-	trace := Trace{ID: id, Steps: len(steps), Timed: true, Monitors: map[string]*Alarms{}}
-	r.Steps += len(steps)
-	for _, step := range steps {
+// Add replays one trace. Steps that another trace counts lead up to its own, and are in no count or list.
+func (r *Report) Add(t *traces.Trace, steps []monitor.Step) {
+	trace := Trace{ID: t.ID, Timed: true, Monitors: map[string]*Alarms{}}
+	for i, step := range steps {
 		trace.Timed = trace.Timed && !step.Time.IsZero()
-		if step.Failed {
+		if t.Action(i + 1).Repeated {
+			continue
+		}
+		if trace.Steps++; step.Failed {
 			r.FailedSteps++
 		}
 	}
+	r.Steps += trace.Steps
 	if !trace.Timed {
 		r.Untimed++
 	}
@@ -91,16 +95,16 @@ func (r *Report) Add(id string, steps []monitor.Step) {
 		replays = append(replays, monitor.AtCadence(steps, gap))
 	}
 	for i, m := range monitor.All() {
-		trace.Monitors[string(m)] = alarmsOf(m, steps)
-		r.Monitors[i].add(m, replays)
+		trace.Monitors[string(m)] = alarmsOf(m, t, steps)
+		r.Monitors[i].add(m, t, replays)
 	}
 	r.Traces = append(r.Traces, trace)
 }
 
-func (t *Total) add(m monitor.Monitor, replays [][]monitor.Step) {
+func (t *Total) add(m monitor.Monitor, trace *traces.Trace, replays [][]monitor.Step) {
 	var previous *Alarms
 	for i, steps := range replays {
-		alarms, replay := alarmsOf(m, steps), &t.Replays[i]
+		alarms, replay := alarmsOf(m, trace, steps), &t.Replays[i]
 		if alarms == nil {
 			continue
 		}
@@ -114,13 +118,16 @@ func (t *Total) add(m monitor.Monitor, replays [][]monitor.Step) {
 	}
 }
 
-func alarmsOf(m monitor.Monitor, steps []monitor.Step) *Alarms {
+func alarmsOf(m monitor.Monitor, t *traces.Trace, steps []monitor.Step) *Alarms {
 	readings, err := m.Read(steps)
 	if err != nil {
 		return nil
 	}
 	alarms := &Alarms{On: []int{}, Fired: []int{}}
 	for i, reading := range readings {
+		if t.Action(i + 1).Repeated {
+			continue
+		}
 		if reading.Alarm {
 			alarms.On = append(alarms.On, i+1)
 		}
