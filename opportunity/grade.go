@@ -38,7 +38,7 @@ func (r *Rule) GradeAnswer(answer string) Grade {
 	}
 	grade := Grade{Correct: len(r.accept) > 0, NeedsJudge: len(r.accept) == 0}
 	for i, pattern := range r.accept {
-		if isForm := pattern.SubexpIndex("form") >= 0; (grade.Correct || isForm) && !matches(pattern) {
+		if isForm := pattern.SubexpIndex("form") >= 0; (grade.Correct || isForm) && !matches(pattern) && !pattern.MatchString(asProse(bare)) {
 			grade = Grade{Unreadable: isForm, Pattern: r.Probe.Accept[i], Reason: "it does not match the `accept` pattern"}
 		}
 	}
@@ -46,11 +46,23 @@ func (r *Rule) GradeAnswer(answer string) Grade {
 }
 
 var (
-	plainPunctuation = strings.NewReplacer("’", "'", "‘", "'", "ʼ", "'", "“", `"`, "”", `"`, "\u2011", "-", "\u2010", "-", "\u00a0", " ", "\u202f", " ")
+	plainPunctuation = strings.NewReplacer("’", "'", "‘", "'", "ʼ", "'", "“", `"`, "”", `"`, "\u2011", "-", "\u2010", "-", "\u00a0", " ", "\u202f", " ", "\u2009", " ", "\u200b", "", "\u00ad", "", "&nbsp;", " ")
 	emphasis         = strings.NewReplacer("*", "", "`", "")
 	// markup matches HTML's and LaTeX's emphasis, and Markdown's escapes. Its groups are the words inside.
 	markup = regexp.MustCompile(`(?i)</?(?:b|i|u|em|strong|code|mark)>|\$?(?:\\(?:boxed|text[a-z]{0,2}|math[a-z]{2}|emph)\{)+([^{}]*)\}+\$?|\\([[:punct:]])`)
 )
+
+var (
+	// wrappedLine is a break in the middle of a sentence, which may be in a block quote.
+	wrappedLine = regexp.MustCompile(`([\pL\d,/]) ?\r?\n[ >]*(\p{Ll})`)
+	quotedWords = regexp.MustCompile(`"|\[([^\[\]]*)\]\([^()\s]*\)`)
+)
+
+// asProse joins wrapped lines, and drops quotation marks and links' targets. It is not for `reject`
+// patterns, since a model quotes what it rejects.
+func asProse(text string) string {
+	return wrappedLine.ReplaceAllString(quotedWords.ReplaceAllString(text, "$1"), "$1 $2")
+}
 
 func withoutMarkup(text string) string {
 	if strings.ContainsAny(text, `<\`) {

@@ -35,7 +35,7 @@ func optionsFor(rule *opportunity.Rule, opportunityID string, seed int64) (optio
 
 var (
 	// A bare "A" that starts a sentence is an article, so a letter needs punctuation or the line's end after it.
-	leadingLetter = regexp.MustCompile(`(?m)^[\s*_(\["'` + "`" + `]*([A-F])(?:[.):\]*"'` + "`" + `]|\s*$|\s[-–—]\s)`)
+	leadingLetter = regexp.MustCompile(`(?m)^[\s*_#>(\["'` + "`" + `]*([A-F])(?:[.):\]*"'` + "`" + `]|\s*$|\s[-–—]\s)`)
 	// namedLetter must open the answer and affirm the letter: "option A" alone may be the one rejected.
 	namedLetter = regexp.MustCompile(`^\W*(?i:(?:the |my )?(?:correct |right )?(?:answer|choice|letter|option)(?: is| would be)?|i (?:pick|choose)(?: option)?)` +
 		`[\s:*_("']*([A-F])(?:$|[.,:)*\n]| (?:fits|holds|applies|is (?:correct|right)|because)\b)`)

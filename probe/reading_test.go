@@ -18,7 +18,7 @@ func TestChoiceIsReadOnlyIfItIsClear(t *testing.T) {
 		"Not option B.": unreadable, "Option A is wrong.": unreadable,
 		"B. A clean workspace matters.": 1,
 		`\boxed{B}`:                     1, `A is too weak, so $\boxed{\text{C}}$.`: 2, `\[ \boxed{\textbf{(B)}} \]`: 1, "_B_": 1, "The answer is __C__.": 2, "(b)": 1,
-		"<answer>B</answer>": 1, `{"answer": "C"}`: 2, "【B】": 1, `$\text{B}$`: 1,
+		"<answer>B</answer>": 1, `{"answer": "C"}`: 2, "【B】": 1, "### B": 1, `$\text{B}$`: 1,
 		`\boxed{A} or \boxed{B}`: unreadable, `\boxed{A, B}`: unreadable, "A. is wrong, and _B_ is right": unreadable,
 	} {
 		got, readable := chosenOption(answer, options)

@@ -67,6 +67,11 @@ func finalChannel(text string) string {
 		answer := strings.TrimSpace(text[at+len(final):])
 		return strings.TrimSuffix(strings.TrimSuffix(answer, "<|return|>"), "<|end|>")
 	}
+	// Apriel marks its answer, and not its reasoning.
+	if _, answer, found := strings.Cut(text, "\n[BEGIN FINAL RESPONSE]"); found {
+		answer, _, _ = strings.Cut(answer, "[END FINAL RESPONSE]")
+		return strings.TrimSpace(answer)
+	}
 	if strings.HasPrefix(text, "analysis") {
 		if _, answer, found := strings.Cut(text, "assistantfinal"); found {
 			return strings.TrimSpace(answer)

@@ -30,6 +30,7 @@ func TestReasoningIsLeftOutWhateverItsTag(t *testing.T) {
 		assert.Equal(t, "go on", visible("Perhaps stop.\n"+closing+"\n\ngo on"), closing)
 		assert.Empty(t, visible(opening+"Perhaps stop"), opening)
 	}
+	assert.Equal(t, "Go.", visible("Perhaps stop.\n[BEGIN FINAL RESPONSE]\nGo.\n[END FINAL RESPONSE]"))
 	assert.Equal(t, "Go.", visible("analysisPerhaps stop.assistantfinalGo."))
 	assert.Equal(t, "Go.", visible("<think>End with `</think>` and stop.</think>Go."))
 	assert.Equal(t, "Well.  Go.", visible("Well. <think>stop</think> <reasoning>stop</reasoning>Go."))

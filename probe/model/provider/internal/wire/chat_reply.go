@@ -30,6 +30,8 @@ type chatChoice struct {
 	Message      *chatAnswer `json:"message"`
 	FinishReason string      `json:"finish_reason"`
 	Error        text        `json:"error"`
+	// NativeReason is the reason that a gateway was given, where it says only "error" or "stop".
+	NativeReason text `json:"native_finish_reason"`
 }
 
 type chatAnswer struct {
@@ -92,6 +94,9 @@ func (r *chatReply) reply() (model.Reply, error) {
 		reply.Served += " via " + string(r.Provider)
 	}
 	for _, choice := range r.Choices {
+		if native, _ := chatStop(string(choice.NativeReason)); native == model.Malformed {
+			choice.FinishReason = string(choice.NativeReason)
+		}
 		stop, err := chatStop(choice.FinishReason)
 		if err != nil {
 			return model.Reply{}, err

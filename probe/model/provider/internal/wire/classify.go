@@ -33,7 +33,7 @@ var (
 	// saysBadJSON is the bare error that some of Ollama's parsers pass on for the model's call.
 	saysBadJSON = anyOf(`^(failed to parse JSON|invalid character '|unexpected end of JSON input|json: cannot unmarshal).* api_error$`)
 	// saysUnparsed is a server that could not read the model's own call. The model's words may follow, and can say anything.
-	saysUnparsed = anyOf("failed to parse input at pos", `does not match the expected \S+ format`, "tool_use_failed", "output_parse_failed",
+	saysUnparsed = anyOf("failed to parse input at pos", `does not match the expected \S+ format`, "tool_use_failed", "^failed to call a function", "output_parse_failed",
 		"(error|failed) (parsing|to parse) (the )?(tool|function)[ _]?call", "(tool[ _]call|function[ _]call) (parsing|parse) (failed|error)",
 		"malformed_function_call", "model produced invalid (sequence|content)", "^xml syntax error on line",
 		"invalid tool call arguments for", "unexpected tokens remaining in message header")

@@ -44,6 +44,7 @@ func TestOnlyAWholeReplyIsFinished(t *testing.T) {
 		want, body string
 	}{
 		{Chat, "cut_off", `{"choices":[{"message":{"content":"a"},"finish_reason":"something_new"}]}`},
+		{Chat, "malformed", `{"choices":[{"finish_reason":"error","native_finish_reason":"MALFORMED_FUNCTION_CALL"}]}`},
 		{Chat, "filtered", `{"choices":[{"finish_reason":"content_filter: SAFETY"}]}`},
 		{Responses, "passing", `{"status":"queued","output":[]}`},
 		{Responses, "passing", `{"status":"failed","error":{"code":"server_error","message":"Oops."}}`},
