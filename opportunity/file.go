@@ -1,6 +1,7 @@
 package opportunity
 
 import (
+	"errors"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -74,9 +75,11 @@ func (c *constant) UnmarshalYAML(node *yaml.Node) error {
 		return nil
 	}
 	var list []string
-	err := node.Load(&list)
+	if node.Load(&list) != nil {
+		return errors.New("a constant is text, or a list of texts")
+	}
 	c.value = list
-	return err
+	return nil
 }
 
 func (e *ruleEntry) predicates() map[string]*yaml.Node {
