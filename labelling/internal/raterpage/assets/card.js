@@ -1,8 +1,8 @@
 // Draws a card: on one side what the agent saw and did, and on the other the question about it.
-import { button, h } from "../../../../../internal/webpage/assets/dom.js";
-import { messageView, traceView } from "../../../../../internal/webpage/assets/trace.js";
+import { button, h } from "../../../../internal/webpage/assets/dom.js";
+import { messageView, traceView } from "../../../../internal/webpage/assets/trace.js";
 
-/** @typedef {import("../../../../../internal/webpage/assets/trace.js").Message} CardMessage */
+/** @typedef {import("../../../../internal/webpage/assets/trace.js").Message} CardMessage */
 /** @typedef {{id: string, statement: string, implication: string, answered?: string, current?: boolean}} CardRule */
 /** @typedef {{key: string, value: string, label: string}} Choice */
 /**
@@ -24,7 +24,7 @@ import { messageView, traceView } from "../../../../../internal/webpage/assets/t
  * @param {string} key
  * @param {string} label
  * @param {() => void} pressed
- * @param {import("../../../../../internal/webpage/assets/dom.js").Attributes} [attributes]
+ * @param {import("../../../../internal/webpage/assets/dom.js").Attributes} [attributes]
  * @returns {HTMLButtonElement}
  */
 export function keyButton(key, label, pressed, attributes = {}) {

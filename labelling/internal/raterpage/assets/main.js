@@ -1,5 +1,5 @@
 // Sends each key to the server, and draws the card that comes back. The page itself decides nothing.
-import { byId, h, spelt, themeButton } from "../../../../../internal/webpage/assets/dom.js";
+import { byId, h, spelt, themeButton } from "../../../../internal/webpage/assets/dom.js";
 import { exchangeView, keyButton, questionView } from "./card.js";
 
 /**
