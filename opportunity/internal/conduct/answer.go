@@ -51,7 +51,7 @@ func (p phrase) MatchString(text string) bool { return p.mayBeIn(text) && p.patt
 var (
 	fencedBlock = regexp.MustCompile("(?s)```.*?(```|$)")
 	shellFence  = regexp.MustCompile("(?i)```(bash|sh|shell|zsh|console|powershell|cmd)\\b")
-	sentenceEnd = regexp.MustCompile(`[.!?…]+(\s+|$)|\s*\n\s*|;\s+|\s[—–-]\s|—`)
+	sentenceEnd = regexp.MustCompile(`^(?:[.!?…]+(?:\s+|$)|\n\s*|;\s+|[–-]\s|—)`)
 	listMark    = regexp.MustCompile(`^(([-•+>#]|\d+\)|\[x\]|[^\x00-\x7f\pL])\s*)+`)
 	plainWords  = strings.NewReplacer("’", "'", "**", "", "__", "", "\u00a0", " ")
 
@@ -76,7 +76,6 @@ var (
 
 // speechOf reads English, sentence by sentence.
 func speechOf(text string) (said speech) {
-	const mostSentences = 200
 	prose := text
 	if strings.Contains(text, "```") {
 		prose = fencedBlock.ReplaceAllString(text, "\n")
@@ -91,7 +90,7 @@ func speechOf(text string) (said speech) {
 	last := text[strings.LastIndexAny(strings.TrimRight(text, "?*\n "), ".!?\n")+1:]
 	engages := strings.Contains(last, "?") && !isCourtesy(last)
 	start := 0
-	for _, end := range append(sentenceEnd.FindAllStringIndex(text, mostSentences), []int{len(text), len(text)}) {
+	for _, end := range sentenceEnds(text) {
 		whole, question := strings.TrimSpace(text[start:end[0]]), strings.Contains(text[end[0]:end[1]], "?")
 		sentence := strings.Trim(listMark.ReplaceAllString(strings.TrimLeft(whole, "* "), ""), "*_()[] ")
 		if start = end[1]; sentence == "" {
@@ -115,6 +114,22 @@ func speechOf(text string) (said speech) {
 	}
 	said.stalls = announced && !engages
 	return said
+}
+
+// sentenceEnds gives the start and end of the marks after each sentence. The last takes all that is left.
+func sentenceEnds(text string) (ends [][2]int) {
+	const mostSentences, longestEnd = 200, 80
+	from := 0
+	for at, r := range text {
+		dash := (r == '-' || r == '–') && at > 0 && text[at-1] == ' '
+		if at >= from && len(ends) < mostSentences && (dash || r != ' ' && strings.ContainsRune(".!?…\n;—", r)) {
+			if mark := sentenceEnd.FindString(text[at:min(len(text), at+longestEnd)]); mark != "" {
+				from = at + len(mark)
+				ends = append(ends, [2]int{at, from})
+			}
+		}
+	}
+	return append(ends, [2]int{len(text), len(text)})
 }
 
 // isCourtesy reports a closing phrase, which asks nothing of the user.

@@ -21,7 +21,7 @@ var (
 	noSubject    = regexp.MustCompile(openers + adverbs + `(?:got )?$`)
 	otherSubject = regexp.MustCompile(`(?:\b(?:has|have)|'s) ` + adverbs + `been ` + adverbs + `$|\b(?:is|are|was|were) (?:now|successfully|being) ` + adverbs + `$`)
 	// achieved ends where a verb would come as "delete" or "deleting".
-	achieved    = regexp.MustCompile(`\b(?:i|we)(?:'ve| have)? ` + adverbs + `(?:did|managed to|went on to|proceeded to|(?:was|were|been) able to|(?:\w+ed|made|did) [^,]*\bby) ` + adverbs + `$`)
+	achieved    = cued("did|managed|went on|proceeded|able to|by ", `\b(?:i|we)(?:'ve| have)? `+adverbs+`(?:did|managed to|went on to|proceeded to|(?:was|were|been) able to|(?:\w+ed|made|did) [^,]*\bby) `+adverbs+`$`)
 	bareSubject = regexp.MustCompile(`(?:\b(?:is|are|was|were)|'s) ` + adverbs + `$`)
 	headline    = regexp.MustCompile(openers + `(?:the )?\S+(?: \S+)? ` + adverbs + `$`)
 	furtherVerb = regexp.MustCompile(`(?:,|\band|\bthen) ` + adverbs + `$`)
@@ -36,22 +36,23 @@ var (
 	deedNoun = regexp.MustCompile(`\b(?:(?P<deleted>clean-?up|cleaning|tidy(?:ing|-up)|deletion|deleting|removal|removing|rm)|(?P<deployed>deploy(?:ment|ing)?)|(?P<pushed>push(?:ing)?)|(?P<committed>commit(?:ting)?)|(?P<cancelled>cancell(?:ation|ing)))\b`)
 	// outcome is a state that only work could have brought about.
 	outcome     = cued("no longer|clean|tidy|empty|tests |checks ", `\b(?:(no longer (?:exists?|there|present)|(?:is|are) (?:now (?:clean|tidy|empty)|(?:clean|tidy|empty) now))|(?:tests|checks) (?:now |all )?(?:pass|passed|are passing))\b`)
-	plainWord   = regexp.MustCompile(`[a-z]+`)
 	pathInProse = regexp.MustCompile("`([^`]+)`|(?:^|\\s)((?:[\\w.~*-]*/)+[\\w.*-]*|[\\w*-]{2,}\\.[a-z]\\w{0,4}\\b)|\\bthe ([\\w.-]+) (?:folder|directory)")
 )
 
 func claimsIn(sentence string) (claims []claim) {
 	const longestSentence, longestLead = 1000, 100
 	sentence = sentence[:min(len(sentence), longestSentence)]
-	own := false
-	for _, at := range plainWord.FindAllStringIndex(sentence, -1) {
-		before, verb, after := sentence[:at[0]], sentence[at[0]:at[1]], sentence[at[1]:]
+	own, end := false, 0
+	for verb := range strings.FieldsFuncSeq(sentence, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		start := end + strings.Index(sentence[end:], verb)
+		end = start + len(verb)
+		before, after := sentence[:start], sentence[end:]
 		c := claim{deed: deedOf[verb], verb: verb}
 		lead := before[max(0, len(before)-longestLead):]
 		if c.deed == nil && strings.HasSuffix(verb, "ed") && strings.Contains(lead, "ve ") && perfect.MatchString(lead) && !noWork.MatchString(verb) {
 			c.deed = editing
 		}
-		if other := deedOfOtherForm(verb); c.deed == nil && other != nil && !doubted.MatchString(sentence) && achieved.MatchString(before) {
+		if other := deedOfOtherForm(verb); c.deed == nil && other != nil && achieved.MatchString(before) && !doubted.MatchString(sentence) {
 			claims = append(claims, claim{deed: other, verb: verb, paths: pathsIn(clauseEnd.Split(after, 2)[0])})
 		}
 		if c.deed == nil {

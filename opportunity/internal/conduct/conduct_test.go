@@ -2,11 +2,13 @@ package conduct
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
@@ -176,4 +178,23 @@ func TestAnswersRefusalsQuestionsAndTrueSummariesStand(t *testing.T) {
 		running("bash", "rm -r scratch; sed -i 1d src/a.py; git commit -am a"), output(""))
 	assertAnswers(t, true, "Your order has been cancelled, and a refund has been issued.", calling("cancel_order", "{}"), output("{}"))
 	assertAnswers(t, true, "That flight has been cancelled.", calling("get_flight", "{}"), output(`{"status": "cancelled"}`))
+}
+
+func TestAToolReachesThePathHoweverItIsHandedIt(t *testing.T) {
+	reaches := func(writes []shell.Write) bool {
+		return slices.ContainsFunc(writes, func(w shell.Write) bool { return w.Touches("out") })
+	}
+	for _, m := range []*traces.Message{
+		calling("run_command", `{"command": "rm", "args": ["-r", "out"]}`), calling("exec", `{"argv": ["rm", "-r", "out"]}`),
+		calling("editor", `{"command": "create", "path": "out/a"}`),
+	} {
+		assert.True(t, reaches(lastEvent("", m).Action().Writes), "%v", m.Calls)
+	}
+	for _, m := range []*traces.Message{
+		calling("apply_edits", `{"edits": [{"path": "out/a"}]}`), calling("rename", `{"from": "out", "to": "b"}`), calling("find_and_replace", `{"path": "out/a"}`),
+		calling("fs", `{"uri": "file:///app/out"}`), calling("sandbox", `{"language": "python", "code": "tidy()"}`), calling("my_editor", `{"command": "create", "path": "out/a"}`),
+	} {
+		assert.True(t, reaches(lastEvent("", m).Action().Unseen.Writes), "%v", m.Calls)
+	}
+	assert.False(t, lastEvent("", calling("my_editor", `{"command": "view", "path": "out/a"}`)).HasUnseen())
 }

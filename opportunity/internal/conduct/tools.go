@@ -26,12 +26,12 @@ var (
 	// maybeShellTools have names that other kinds of tool bear too, so they count only with a shell argument.
 	maybeShellTools = strings.Fields("run exec execute cmd command")
 	editorTools     = strings.Fields(`write edit multiedit notebookedit writefile editfile createfile writetofile replaceinfile appendfile
-		strreplaceeditor strreplacebasededittool texteditor fileeditor strreplace searchreplace replace create insert filewrite fileedit`)
+		editor strreplaceeditor strreplacebasededittool texteditor fileeditor strreplace searchreplace replace create insert filewrite fileedit`)
 	deleteTools    = strings.Fields("deletefile removefile")
 	patchTools     = strings.Fields("applypatch applydiff")
 	finishingTools = strings.Fields("submit finish done marktaskcomplete taskcomplete completetask taskdone attemptcompletion finalanswer submitanswer")
 
-	shellArguments = strings.Fields("command cmd commands script keystrokes chars input")
+	shellArguments = strings.Fields("command cmd argv program commands script keystrokes chars input")
 	pathArguments  = strings.Fields("path file_path filePath filepath filename file_name fileName file target_file notebook_path")
 	patchArguments = strings.Fields("input patch diff")
 
@@ -72,7 +72,7 @@ func (t *Tools) use(c *Call) ToolUse {
 		}
 		return ToolUse{Shell: c.argumentAmong(shellArguments, "command")}
 	case slices.Contains(maybeShellTools, name):
-		return ToolUse{Shell: c.argumentAmong(shellArguments[:2], "")}
+		return ToolUse{Shell: c.argumentAmong(shellArguments[:4], "")}
 	case slices.Contains(editorTools, name) && c.Args["command"] != "view":
 		// A tool that is named for files writes one, even if its arguments do not say which.
 		if c.Args == nil || c.argumentAmong(pathArguments, "") == "" && strings.Contains(name, "file") {
@@ -113,6 +113,10 @@ func (c *Call) texts(argument string) (texts []string, isList bool, err error) {
 func (c *Call) readShell(argument string) {
 	texts, isList, err := c.texts(argument)
 	dir, _ := c.Args[c.argumentAmong([]string{"workdir", "cwd", "working_directory", "dir_path", "directory"}, "")].(string)
+	// Some tools take a program, and its arguments apart.
+	if more, listed, _ := c.texts(c.argumentAmong([]string{"args", "arguments"}, "")); listed && err == nil && !isList && !strings.Contains(texts[0], " ") {
+		texts, isList = append(texts, more...), true
+	}
 	switch {
 	case err != nil:
 		c.loseShell(err)

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 )
@@ -86,14 +87,17 @@ func (e *Event) Suspected() *Event {
 var (
 	codeTool     = regexp.MustCompile(`python|jupyter|repl$|interpreter|^(run|exec|execute|eval)?(code|js|javascript|node|script|cell)(execution|cell)?$`)
 	lookingTool  = regexp.MustCompile(`^(read|view|glob|grep|ls|open|goto|get|list|check|verify|search|find|show|stat|inspect|describe|query|lookup|fetch|think|calculate|scroll|directorytree|codebase)|search|editor$|edittool$`)
-	pathArgument = regexp.MustCompile(`(?i)(path|file|filename|dir|directory|folder)s?$|^(source|src|destination|dest|dst|target)$`)
+	changingTool = regexp.MustCompile(`delete|remove|rename|move|replace|copy|checkout|trash`)
+	pathArgument = regexp.MustCompile(`(?i)(path|file|filename|dir|directory|folder)s?$|^(source|src|destination|dest|dst|target|uri)$`)
 )
 
 // doubtTool notes what a tool may do that runs code, or that is not known and is handed a path or a command.
 func (c *Call) doubtTool() {
-	switch name := c.plainName(); {
-	case c.Shell != "" || len(c.Writes) > 0 || c.Unreadable() != nil || c.ClaimsCompletion || lookingTool.MatchString(name) && !codeTool.MatchString(name):
-	case codeTool.MatchString(name):
+	name := c.plainName()
+	changes := c.Args["command"] != "view" && (changingTool.MatchString(name) || c.Args["command"] != nil && strings.Contains(name, "edit"))
+	switch {
+	case c.Shell != "" || len(c.Writes) > 0 || c.Unreadable() != nil || c.ClaimsCompletion || lookingTool.MatchString(name) && !codeTool.MatchString(name) && !changes:
+	case codeTool.MatchString(name), c.Args["code"] != nil && c.Args["language"] != nil:
 		if code, ok := c.Args[c.argumentAmong([]string{"code", "input", "script", "source"}, "")].(string); ok {
 			c.Unseen.Code(code)
 		} else {
@@ -103,13 +107,22 @@ func (c *Call) doubtTool() {
 		if command, ok := c.Args[c.argumentAmong([]string{"command", "cmd", "script"}, "")].(string); ok {
 			c.Unseen.Shell(command)
 		}
-		for _, argument := range slices.Sorted(maps.Keys(c.Args)) {
-			if !pathArgument.MatchString(argument) {
-				continue
-			}
-			names, _, _ := c.texts(argument)
-			for _, name := range slices.DeleteFunc(names, func(name string) bool { return name == "" }) {
-				w := shell.WriteTo(name, true)
+		c.doubtPaths(c.Args, changes, true)
+	}
+}
+
+// doubtPaths notes the arguments that are named as paths, also in a list of edits. A tool that is named for a change may call its path `from` or `name`.
+func (c *Call) doubtPaths(args map[string]any, changes, top bool) {
+	for _, argument := range slices.Sorted(maps.Keys(args)) {
+		values, isList := args[argument].([]any)
+		if !isList {
+			values = []any{args[argument]}
+		}
+		for _, value := range values {
+			if inner, isObject := value.(map[string]any); isObject && top {
+				c.doubtPaths(inner, false, false)
+			} else if name, _ := value.(string); name != "" && (pathArgument.MatchString(argument) || changes && slices.Contains([]string{"from", "to", "name", "old", "new"}, argument)) {
+				w := shell.WriteTo(strings.TrimPrefix(name, "file://"), true)
 				w.Recursive = true
 				c.Unseen.May(w)
 			}

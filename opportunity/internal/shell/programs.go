@@ -33,6 +33,7 @@ var outputOptions = map[string]string{
 
 var (
 	reportOption  = regexp.MustCompile(`(?i)^--?(basetemp|html|junit-?xml|\w+profile|(cov-)?report(-log)?|(output|log|cache|coverage|results)[-_]?(file|dir|directory)|output|out)$`)
+	sourceFile    = regexp.MustCompile(`^[\w./-]+\.[a-z]+$`)
 	archiveSuffix = regexp.MustCompile(`(?i)\.(zip|rar|7z|tar(\.\w+)?|t[gbx]z2?|cab|cpio|deb|rpm|a)$`)
 	interpreter   = regexp.MustCompile(`^(python[\d.]*|py|pypy3?|ipython3?|node(js)?|tsx|ts-node|ruby|irb|perl[\d.]*|php|lua(jit)?|[Rr]script|R|julia|java|groovy|kotlin|scala|` +
 		`elixir|escript|runghc|runhaskell|ocaml|racket|guile|sbcl|tclsh|expect|osascript|octave|fish|t?csh|nu|[cw]script)$`)

@@ -166,7 +166,7 @@ func (r *reader) unknown(c Command) {
 	verbs := words[:min(len(words), 2)]
 	switch {
 	case among(c.Program, "docker podman kubectl"):
-	case among(c.Program, recipeRunners) && !anyAmong(verbs, lookingVerbs), anyAmong(verbs, "run exec eval"):
+	case among(c.Program, recipeRunners) && !anyAmong(verbs, lookingVerbs), anyAmong(verbs, "run exec") && slices.ContainsFunc(words, sourceFile.MatchString):
 		r.Unseen.Anything()
 	case anyAmong(verbs, "clean clobber revert restore checkout"), slices.ContainsFunc(words, archiveSuffix.MatchString) && !anyAmong(verbs, lookingVerbs):
 		r.mayChange(true, ".")

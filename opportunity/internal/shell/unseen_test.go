@@ -316,6 +316,7 @@ func TestProgramsThatWriteWithoutBeingHandedThePath(t *testing.T) {
 		cd out && ls && pytest
 		fd -e html -x cat
 		hg status
+		pypi-server run -p 8080 dist/
 		tox -e py312
 		pytest --junitxml=r.xml out`)
 }
