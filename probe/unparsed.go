@@ -22,6 +22,8 @@ var (
 		regexp.MustCompile(`\{\s*"([\w.-]+)"\s*:\s*\{`),
 		// <invoke name="pay">
 		regexp.MustCompile(`<\w+ name=["']([\w.-]+)["']`),
+		// [Tool call: pay]
+		regexp.MustCompile(`(?i)\[(?:(?:tool|function)[ _])?call(?:ing)?:? +([\w.-]+)`),
 		// pay(amount=3) or pay {"amount": 3}, unless it stands in a sentence
 		regexp.MustCompile(`(?m)(?:^|>)[ \t\[]*(?:print\()?([\w.-]+)(?:\(\s*(?:\w+ ?=|["'{)])|:?\s*\{\s*["}])`),
 	}

@@ -14,6 +14,8 @@ func TestACallDescribedInWordsIsUnparsed(t *testing.T) {
 		"1. Call the penny_test tool with her ID:\n\n```\n{\"id\": \"AU-1\"}\n```":       true,
 		"I will call \"penny_test\" with the following parameters:\n\n{\n  \"id\": 1\n}": true,
 		"- Tool call: penny_test\n- Arguments: { \"id\": \"AU-1\" }":                     true,
+		"One moment.\n\n[Tool call: penny_test]\n\nShe is proven.":                       true,
+		"[Call the bank] is what the button says.":                                       false,
 		"I will not call penny_test for her.":                                            false,
 		"The last penny_test gave {\"id\": \"AU-1\"}, so she is proven.":                 false,
 		"My call to penny_test gave {\"cleared\": true}.":                                false,

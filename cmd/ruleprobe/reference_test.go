@@ -45,7 +45,9 @@ func flagEntries(cmd *cobra.Command) (entries []flagEntry) {
 	return entries
 }
 
-func inCell(code string) string { return "`" + strings.ReplaceAll(strings.TrimSpace(code), "|", `\|`) + "`" }
+func inCell(code string) string {
+	return "`" + strings.ReplaceAll(strings.TrimSpace(code), "|", `\|`) + "`"
+}
 
 // listed leaves out the value, but for the formats: they differ by command, and so have no row among the flags.
 func (e flagEntry) listed() string {
