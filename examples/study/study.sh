@@ -13,8 +13,7 @@ here=$(cd "$(dirname "$0")" && pwd)
 source "$here/../local/server.sh"
 ruleprobe=${RULEPROBE:-bin/ruleprobe}
 runs=${STUDY_RUNS:-runs/study}
-# The suite names both, and a call is known by its base URL.
-export LOCAL_MODEL=HuggingFaceTB/SmolLM3-3B LOCAL_PORT=8082 LOCAL_TYPE=${LOCAL_TYPE:-Q4_0}
+export LOCAL_MODEL=HuggingFaceTB/SmolLM3-3B LOCAL_PORT=${LOCAL_PORT:-8082} LOCAL_TYPE=${LOCAL_TYPE:-Q4_0}
 
 if [ ! -d "${TAU_DIR:-}" ]; then
   echo "Set TAU_DIR to the folder of tau-bench's traces; docs/study.md says what goes there" >&2
@@ -25,4 +24,4 @@ cp "$here"/*.yaml "$runs"
 ln -sfn "$(cd "$TAU_DIR" && pwd)" "$runs/tau"
 "$ruleprobe" check "$runs/suite.yaml"
 start_server "$runs/llama-server.log"
-"$ruleprobe" run "$runs/suite.yaml" --out "$runs/run"
+"$ruleprobe" run "$runs/suite.yaml" --model llama-server/SmolLM3-3B --base-url "http://127.0.0.1:$LOCAL_PORT" --out "$runs/run"
