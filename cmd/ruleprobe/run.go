@@ -42,8 +42,9 @@ func newRunCommand() *cobra.Command {
 		patience.Store(toTidyUp)
 		ctx := cmd.Context()
 		var warned []string
+		var planned int
 		options.Planned = func(plan *sweep.Plan) {
-			if warned = plan.Warnings; plan.Calls > 0 {
+			if warned, planned = plan.Warnings, plan.Calls; plan.Calls > 0 {
 				patience.Store(untilCallsLand)
 			}
 			announce(cmd, plan)
@@ -58,6 +59,9 @@ func newRunCommand() *cobra.Command {
 		result, err := sweep.Run(ctx, suite, options)
 		if result != nil {
 			err = errors.Join(err, printRun(cmd, result, *format, warned))
+			if result.Summary.Simulated && result.Bought > planned {
+				fmt.Fprintln(cmd.ErrOrStderr(), "A simulator answers each trial on its own. The plan and the totals count the calls that a real model would take.")
+			}
 			fmt.Fprintf(cmd.ErrOrStderr(), "Made %s and reused %d. The report is %s\n", several(result.Bought, "call"), result.Reused, safetext.Line(result.Report))
 		}
 		return resumable(ctx, err)
