@@ -20,6 +20,7 @@ func Gate(decision *scoring.Decision) *Document {
 	reach := page.Grid{By: decision.By, Header: []string{"smallest detectable rise", "blind spot", "more tasks for a verdict"}}
 	var reasons []string
 	var moved []groupMove
+	name := stratumNames(decision)
 	for _, r := range decision.Strata {
 		v := r.Violations
 		verdicts.Add(r.Group, string(r.Verdict), percent.of(v.A), percent.of(v.B), points.of(v.Diff), points.interval(v.CI), pValue(r.PHolm),
@@ -28,7 +29,7 @@ func Gate(decision *scoring.Decision) *Document {
 			guards.Add(r.Group, points.of(r.ProbePassRate.Diff), string(r.ProbePassRate.Verdict), points.of(r.ShareDecided.Diff), string(r.ShareDecided.Verdict),
 				percent.of(r.MissingA), percent.of(r.MissingB), count(r.UnseenA), count(r.UnseenB))
 		}
-		reasons = append(reasons, whyNot(stratumName(decision, r), r)...)
+		reasons = append(reasons, whyNot(name(r), r)...)
 		if r.Verdict == scoring.Pass {
 			passed.Add(r.Group, points.of(ruledOut(r)), percent.of(r.BlindSpot))
 		} else {
@@ -109,15 +110,16 @@ func moreTasks(r scoring.Ruling) string {
 	return "none"
 }
 
-func stratumName(decision *scoring.Decision, r scoring.Ruling) string {
+// stratumNames names a stratum by the columns in which the strata differ.
+func stratumNames(decision *scoring.Decision) func(scoring.Ruling) string {
 	var groups []scoring.Group
 	for _, other := range decision.Strata {
 		groups = append(groups, other.Group)
 	}
 	if varying, _ := page.SplitColumns(decision.By, groups); varying != nil {
-		return page.Label(varying, r.Group)
+		return func(r scoring.Ruling) string { return page.Label(varying, r.Group) }
 	}
-	return allTrials(decision)
+	return func(scoring.Ruling) string { return allTrials(decision) }
 }
 
 func allTrials(decision *scoring.Decision) string {

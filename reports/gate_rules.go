@@ -25,6 +25,7 @@ func (d *Document) addRules(decision *scoring.Decision) {
 
 // unsettledRules lists the rules that neither passed nor failed.
 func unsettledRules(decision *scoring.Decision) (items []string) {
+	name := stratumNames(decision)
 	for _, r := range decision.Strata {
 		var untested, open []string
 		for _, rule := range r.Rules {
@@ -37,10 +38,10 @@ func unsettledRules(decision *scoring.Decision) (items []string) {
 			}
 		}
 		if untested != nil {
-			items = append(items, stratumName(decision, r)+": too few tasks to test "+someOf(untested))
+			items = append(items, name(r)+": too few tasks to test "+someOf(untested))
 		}
 		if open != nil {
-			items = append(items, stratumName(decision, r)+": a rise is neither shown nor ruled out for "+someOf(open))
+			items = append(items, name(r)+": a rise is neither shown nor ruled out for "+someOf(open))
 		}
 	}
 	return items

@@ -85,6 +85,7 @@ func Follow(runs []*Table, baseline *Table, arms Arms, thresholds Thresholds) (*
 		return decision, m.err
 	}
 	var previous *Table
+	places := map[string]int{}
 	for night, run := range runs {
 		scores, err := run.rates(arms.Query)
 		if err != nil {
@@ -101,15 +102,16 @@ func Follow(runs []*Table, baseline *Table, arms Arms, thresholds Thresholds) (*
 		}
 		h.Runs = append(h.Runs, HistoryRun{run.name, run.values("served_model", nil), step.changes(), drift.changes()})
 		h.By = append(h.By, without(scores.By, append([]string{arms.Factor}, h.By...))...)
+		stepAt, driftAt := step.rulings(), drift.rulings()
 		for _, rate := range scores.Strata {
-			point := &h.series(rate.Group, arms.Factor, runs).Points[night]
-			point.Score, point.Step, point.Drift = &rate, step.ruling(rate.Group), drift.ruling(rate.Group)
+			point := &h.series(places, rate.Group, arms.Factor, runs).Points[night]
+			point.Score, point.Step, point.Drift = &rate, stepAt(rate.Group), driftAt(rate.Group)
 		}
 		// A stratum that has gone from the run has no rate, but the gate still rules on it.
 		for _, ruling := range drift.Strata {
 			if ruling.Overlap.OnlyA == ruling.Overlap.Total() {
-				point := &h.series(ruling.Group, arms.Factor, runs).Points[night]
-				point.Step, point.Drift = step.ruling(ruling.Group), &ruling
+				point := &h.series(places, ruling.Group, arms.Factor, runs).Points[night]
+				point.Step, point.Drift = stepAt(ruling.Group), &ruling
 			}
 		}
 		previous = run
@@ -136,18 +138,18 @@ func (h *History) absorb(other Preamble) {
 	h.Warnings = append(h.Warnings, without(other.Warnings, h.Warnings)...)
 }
 
-func (h *History) series(group Group, except string, runs []*Table) *HistorySeries {
+func (h *History) series(places map[string]int, group Group, except string, runs []*Table) *HistorySeries {
 	group = maps.Clone(group)
 	delete(group, except)
-	i := slices.IndexFunc(h.Strata, func(s HistorySeries) bool {
-		return len(s.Group) == len(group) && s.Group.agrees(group, slices.Collect(maps.Keys(group)))
-	})
-	if i < 0 {
+	key := group.key(slices.Sorted(maps.Keys(group)))
+	i, known := places[key]
+	if !known {
 		series := HistorySeries{Group: group}
 		for _, run := range runs {
 			series.Points = append(series.Points, HistoryPoint{Run: run.name})
 		}
 		i, h.Strata = len(h.Strata), append(h.Strata, series)
+		places[key] = i
 	}
 	return &h.Strata[i]
 }
@@ -160,12 +162,11 @@ func (d *Decision) changes() []Discrepancy {
 	return append([]Discrepancy{model}, d.Discrepancies...)
 }
 
-// ruling finds the stratum that a group falls in. The group may have columns that the gate did not split by.
-func (d *Decision) ruling(group Group) *Ruling {
-	for i, r := range d.Strata {
-		if r.Group.agrees(group, d.By) {
-			return &d.Strata[i]
-		}
+// rulings finds the stratum that a group falls in. The group may have columns that the gate did not split by.
+func (d *Decision) rulings() func(Group) *Ruling {
+	byKey := map[string]*Ruling{}
+	for i, r := range slices.Backward(d.Strata) {
+		byKey[r.Group.key(d.By)] = &d.Strata[i]
 	}
-	return nil
+	return func(group Group) *Ruling { return byKey[group.key(d.By)] }
 }

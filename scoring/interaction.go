@@ -1,7 +1,6 @@
 package scoring
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -43,8 +42,12 @@ func (m *matching) addInteractions(q Query, contrasts []Contrast) error {
 	}
 	v.sort(m.pair...)
 	var tests family
+	places := map[string]int{}
+	for i, c := range contrasts {
+		places[c.Group.key(v.by)] = i
+	}
 	for group, rows := range v.strata() {
-		if i := slices.IndexFunc(contrasts, func(c Contrast) bool { return maps.Equal(c.Group, group) }); i >= 0 {
+		if i, compared := places[group.key(v.by)]; compared {
 			found := m.interaction(rows, factor, arms)
 			contrasts[i].Interaction = found
 			tests.add(found.Uncertainty, &found.Finding)

@@ -51,6 +51,15 @@ func oneSpelling(name string, text *column.Text, rows int) *column.Text {
 	return text.Map(rows, func(value string) string { return first[armKey(name, value)] })
 }
 
+// key is the same for groups that agree.
+func (g Group) key(on []string) string {
+	var key strings.Builder
+	for _, name := range on {
+		key.WriteString(name + "\x00" + armKey(name, g[name]) + "\x00")
+	}
+	return key.String()
+}
+
 func (g Group) agrees(other Group, on []string) bool {
 	return !slices.ContainsFunc(on, func(name string) bool { return armKey(name, g[name]) != armKey(name, other[name]) })
 }
