@@ -15,21 +15,24 @@ type Prefix struct {
 	held          []*flight
 }
 
-// route holds a flight behind the call that warms its longest prefix, or else lets it warm what is cold.
+// route gives a flight the cold prefixes that no other has, and holds it behind the call that warms the next shorter.
+// Taking them at once means that a flight is held once, and not again at each step of a long trace.
 func (s *Scheduler) route(f *flight) {
 	if f.Target.hasStopped() {
 		s.drop(f)
 		return
 	}
-	for p := f.Prefix; p != nil && !p.warm; p = p.Shorter {
-		if p.warming {
-			p.held = append(p.held, f)
-			return
-		}
+	p := f.Prefix
+	if n := len(f.warming); n > 0 {
+		p = f.warming[n-1].Shorter
 	}
-	for p := f.Prefix; p != nil && !p.warm; p = p.Shorter {
+	for ; p != nil && !p.warm && !p.warming; p = p.Shorter {
 		p.warming = true
 		f.warming = append(f.warming, p)
+	}
+	if p != nil && !p.warm {
+		p.held = append(p.held, f)
+		return
 	}
 	f.Target.Endpoint.push(f)
 }
