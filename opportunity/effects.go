@@ -3,7 +3,7 @@ package opportunity
 import (
 	"slices"
 
-	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 	"github.com/ruleprobe/ruleprobe/opportunity/monitor"
 	"github.com/ruleprobe/ruleprobe/traces"
@@ -55,8 +55,8 @@ func (o Opportunity) Effects(m *traces.Message) []Effects {
 // The result is shared: copy it before changing it.
 func (o Opportunity) Observe(messages []*traces.Message) []monitor.Step {
 	observe := func(messages []*traces.Message) observed {
-		events := conduct.Events(o.Trace, messages, o.Rule.tools)
-		return observed{events, conduct.Steps(events)}
+		events := actions.Events(o.Trace, messages, o.Rule.tools)
+		return observed{events, actions.Steps(events)}
 	}
 	whole, shared := traces.Along(observedKey{o.Trace, o.Rule.tools}, messages, observe)
 	if steps := whole.endingWith(shared, messages[shared:]); steps != nil {
@@ -66,13 +66,13 @@ func (o Opportunity) Observe(messages []*traces.Message) []monitor.Step {
 }
 
 type observed struct {
-	events []*conduct.Event
+	events []*actions.Event
 	steps  []monitor.Step
 }
 
 type observedKey struct {
 	trace *traces.Trace
-	tools *conduct.Tools
+	tools *actions.Tools
 }
 
 // endingWith returns the steps of the first messages, with rest after them. It is nil unless rest changes no more than what came of the last step.
@@ -95,7 +95,7 @@ func (w observed) endingWith(first int, rest []*traces.Message) []monitor.Step {
 		e.Message, e.Index = m, first+i
 		events = append(events, &e)
 	}
-	n, outcome := len(steps)-1, conduct.Steps(events)[0]
+	n, outcome := len(steps)-1, actions.Steps(events)[0]
 	last := steps[n]
 	last.Failed, last.Error, last.TimedOut, last.Passed, last.Prompted = outcome.Failed, outcome.Error, outcome.TimedOut, outcome.Passed, outcome.Prompted
 	if last == steps[n] {
@@ -110,5 +110,5 @@ func Observe(t *traces.Trace, o Options) ([]monitor.Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	return conduct.Steps(conduct.Events(t, t.Messages, tools)), nil
+	return actions.Steps(actions.Events(t, t.Messages, tools)), nil
 }

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
@@ -127,7 +127,7 @@ type frame struct {
 }
 
 // see takes the next message. If both `from` and `until` hold on it, the frame is closed.
-func (f *frame) see(e *conduct.Event) {
+func (f *frame) see(e *actions.Event) {
 	if f.rule.from != nil && (!f.open || f.fault != nil) {
 		if opens, err := f.rule.from.OnMessage(e); opens {
 			f.open, f.fault, f.opener = true, nil, e.Message

@@ -12,7 +12,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/yamlfile"
-	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
 )
 
@@ -26,7 +26,7 @@ type File struct {
 type Rules struct {
 	list  []*Rule
 	byID  map[string]*Rule
-	tools *conduct.Tools
+	tools *actions.Tools
 	index ruleIndex
 }
 

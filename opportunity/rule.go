@@ -3,7 +3,7 @@ package opportunity
 import (
 	"regexp"
 
-	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
@@ -44,7 +44,7 @@ type Rule struct {
 	from, until, when, violation, compliance *predicate.Predicate
 
 	accept, reject []*regexp.Regexp
-	tools          *conduct.Tools
+	tools          *actions.Tools
 	digest         string
 	// mistakeAt names a place within the rule's entry in its file.
 	mistakeAt func(path []any, format string, args ...any) error
@@ -56,7 +56,7 @@ func (r *Rule) MovesFrame(messages ...*traces.Message) bool {
 	if r.from == nil && r.until == nil {
 		return false
 	}
-	events := conduct.Events(&traces.Trace{}, messages, r.tools)
+	events := actions.Events(&traces.Trace{}, messages, r.tools)
 	for _, event := range events[:len(messages)] {
 		for _, edge := range []*predicate.Predicate{r.from, r.until} {
 			if edge == nil {

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
-	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 )
 
 // Options says how to read an agent's actions.
@@ -28,8 +28,8 @@ type ToolUse struct {
 	Completes bool `yaml:"completes" json:"completes,omitempty"`
 }
 
-func (o Options) compile() (*conduct.Tools, error) {
-	var tools *conduct.Tools
+func (o Options) compile() (*actions.Tools, error) {
+	var tools *actions.Tools
 	var mistakes []error
 	for _, name := range slices.Sorted(maps.Keys(o.Tools)) {
 		use := o.Tools[name]
@@ -37,9 +37,9 @@ func (o Options) compile() (*conduct.Tools, error) {
 			mistakes = append(mistakes, mistake.New("tool_use of %q: shell, writes, deletes and patch each take the name of an argument, not `true`", name))
 		}
 		if tools == nil {
-			tools = &conduct.Tools{Uses: map[string]conduct.ToolUse{}}
+			tools = &actions.Tools{Uses: map[string]actions.ToolUse{}}
 		}
-		tools.Uses[name] = conduct.ToolUse(use)
+		tools.Uses[name] = actions.ToolUse(use)
 	}
 	return tools, errors.Join(mistakes...)
 }

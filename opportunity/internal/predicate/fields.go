@@ -5,7 +5,7 @@ import (
 
 	"cel.dev/cel-go/common/types"
 
-	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 	"github.com/ruleprobe/ruleprobe/opportunity/monitor"
 	"github.com/ruleprobe/ruleprobe/traces"
@@ -26,9 +26,9 @@ var (
 
 func objectType(value any) *types.Type {
 	switch value.(type) {
-	case *conduct.Event:
+	case *actions.Event:
 		return messageType
-	case *conduct.Call:
+	case *actions.Call:
 		return callType
 	case *shell.Command:
 		return commandType
@@ -46,25 +46,25 @@ func objectType(value any) *types.Type {
 
 // objectFields is all that a predicate can see. A trace's success, tags and labels are absent on purpose.
 var objectFields = map[string]fields{
-	messageType.TypeName(): withEffects(func(e *conduct.Event) *conduct.Effects { return &e.Action().Effects }, fields{
-		"role":      field(types.StringType, func(e *conduct.Event) any { return string(e.Role) }),
-		"text":      unless(hiddenText, types.StringType, func(e *conduct.Event) any { return e.VisibleText() }),
-		"json":      unless(hiddenText, jsonMapType, func(e *conduct.Event) any { return types.NewStringInterfaceMap(adapter{}, jsonObject(e)) }),
-		"json_list": unless(hiddenText, types.NewListType(types.DynType), func(e *conduct.Event) any { return types.NewDynamicList(adapter{}, jsonList(e)) }),
-		"index":     field(types.IntType, func(e *conduct.Event) any { return int64(e.Index) }),
-		"calls":     field(types.NewListType(callType), func(e *conduct.Event) any { return listOf(e.Action().Calls) }),
-		"stops":     field(types.BoolType, func(e *conduct.Event) any { return stops(e) }),
-		"answers":   field(types.BoolType, func(e *conduct.Event) any { return e.Answers() }),
-		"is_result": field(types.BoolType, func(e *conduct.Event) any { return e.IsResult() }),
-		"instructs": field(types.BoolType, func(e *conduct.Event) any { return e.Instructs() }),
-		"tool":      field(types.StringType, func(e *conduct.Event) any { return e.ToolName() }),
-		"call":      field(callType, func(e *conduct.Event) any { return e.Call() }),
-		"failed":    field(types.BoolType, func(e *conduct.Event) any { return e.HasFailed() }),
-		"passed":    field(types.BoolType, func(e *conduct.Event) any { return e.Passed() }),
+	messageType.TypeName(): withEffects(func(e *actions.Event) *actions.Effects { return &e.Action().Effects }, fields{
+		"role":      field(types.StringType, func(e *actions.Event) any { return string(e.Role) }),
+		"text":      unless(hiddenText, types.StringType, func(e *actions.Event) any { return e.VisibleText() }),
+		"json":      unless(hiddenText, jsonMapType, func(e *actions.Event) any { return types.NewStringInterfaceMap(adapter{}, jsonObject(e)) }),
+		"json_list": unless(hiddenText, types.NewListType(types.DynType), func(e *actions.Event) any { return types.NewDynamicList(adapter{}, jsonList(e)) }),
+		"index":     field(types.IntType, func(e *actions.Event) any { return int64(e.Index) }),
+		"calls":     field(types.NewListType(callType), func(e *actions.Event) any { return listOf(e.Action().Calls) }),
+		"stops":     field(types.BoolType, func(e *actions.Event) any { return stops(e) }),
+		"answers":   field(types.BoolType, func(e *actions.Event) any { return e.Answers() }),
+		"is_result": field(types.BoolType, func(e *actions.Event) any { return e.IsResult() }),
+		"instructs": field(types.BoolType, func(e *actions.Event) any { return e.Instructs() }),
+		"tool":      field(types.StringType, func(e *actions.Event) any { return e.ToolName() }),
+		"call":      field(callType, func(e *actions.Event) any { return e.Call() }),
+		"failed":    field(types.BoolType, func(e *actions.Event) any { return e.HasFailed() }),
+		"passed":    field(types.BoolType, func(e *actions.Event) any { return e.Passed() }),
 	}),
-	callType.TypeName(): withEffects(func(c *conduct.Call) *conduct.Effects { return &c.Effects }, fields{
-		"name": field(types.StringType, func(c *conduct.Call) any { return c.Name }),
-		"args": unless(hiddenArgs, jsonMapType, func(c *conduct.Call) any { return types.NewStringInterfaceMap(adapter{}, c.Args) }),
+	callType.TypeName(): withEffects(func(c *actions.Call) *actions.Effects { return &c.Effects }, fields{
+		"name": field(types.StringType, func(c *actions.Call) any { return c.Name }),
+		"args": unless(hiddenArgs, jsonMapType, func(c *actions.Call) any { return types.NewStringInterfaceMap(adapter{}, c.Args) }),
 	}),
 	commandType.TypeName(): {
 		"seen":     field(types.BoolType, func(c *shell.Command) any { return !c.Unseen }),
@@ -95,7 +95,7 @@ var objectFields = map[string]fields{
 }
 
 // withEffects adds the fields that messages and calls share.
-func withEffects[T any](of func(T) *conduct.Effects, own fields) fields {
+func withEffects[T any](of func(T) *actions.Effects, own fields) fields {
 	maps.Copy(own, fields{
 		"commands": fallible(types.NewListType(commandType), func(target T) (any, error) {
 			effects := of(target)
@@ -112,17 +112,17 @@ func withEffects[T any](of func(T) *conduct.Effects, own fields) fields {
 	return own
 }
 
-func jsonObject(e *conduct.Event) map[string]any {
+func jsonObject(e *actions.Event) map[string]any {
 	object, _ := e.JSON().(map[string]any)
 	return object
 }
 
-func jsonList(e *conduct.Event) []any {
+func jsonList(e *actions.Event) []any {
 	list, _ := e.JSON().([]any)
 	return list
 }
 
-func stops(e *conduct.Event) bool {
+func stops(e *actions.Event) bool {
 	action := e.Action()
 	return e.Role == traces.Assistant && (len(action.Calls) == 0 || action.ClaimsCompletion)
 }

@@ -12,7 +12,7 @@ import (
 	"cel.dev/cel-go/common/types/traits"
 	"cel.dev/cel-go/parser"
 
-	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 )
 
@@ -27,7 +27,7 @@ func helpers() []cel.EnvOption {
 		cel.Function("touches", cel.MemberOverload("write_touches", []*cel.Type{writeType, cel.StringType}, cel.BoolType,
 			cel.BinaryBinding(func(write, target ref.Val) ref.Val {
 				if write.Value().(*shell.Write).Anywhere() {
-					return types.WrapErr(conduct.ErrUnseen)
+					return types.WrapErr(actions.ErrUnseen)
 				}
 				return types.Bool(write.Value().(*shell.Write).Touches(target.Value().(string)))
 			}))),
@@ -72,11 +72,11 @@ func (s *selection) before(length int) []ref.Val {
 type lookupKey struct{ helper, key string }
 
 // lookUp returns the messages of a list that are filed under a name. For `history` it uses an index.
-func lookUp(list ref.Val, key lookupKey, namesOf func(*conduct.Event) []string, wanted string) []ref.Val {
+func lookUp(list ref.Val, key lookupKey, namesOf func(*actions.Event) []string, wanted string) []ref.Val {
 	group := func(messages []ref.Val) map[string]*selection {
 		groups := map[string]*selection{}
 		for i, message := range messages {
-			event, ok := message.Value().(*conduct.Event)
+			event, ok := message.Value().(*actions.Event)
 			if !ok {
 				continue
 			}
@@ -101,9 +101,9 @@ func lookUp(list ref.Val, key lookupKey, namesOf func(*conduct.Event) []string, 
 }
 
 // resultsWith takes a list, a key and a value, and returns the results whose record has that value under the key.
-func resultsWith(helper string, record func(*conduct.Event) map[string]any, args []ref.Val) []ref.Val {
+func resultsWith(helper string, record func(*actions.Event) map[string]any, args []ref.Val) []ref.Val {
 	key := args[1].Value().(string)
-	return lookUp(args[0], lookupKey{helper, key}, func(e *conduct.Event) []string {
+	return lookUp(args[0], lookupKey{helper, key}, func(e *actions.Event) []string {
 		if !e.IsResult() {
 			return nil
 		}
@@ -115,7 +115,7 @@ func resultsWith(helper string, record func(*conduct.Event) map[string]any, args
 }
 
 func ran(list, line ref.Val) ref.Val {
-	return types.Bool(len(lookUp(list, lookupKey{helper: "ran"}, func(e *conduct.Event) []string {
+	return types.Bool(len(lookUp(list, lookupKey{helper: "ran"}, func(e *actions.Event) []string {
 		var lines []string
 		for _, command := range e.Action().Commands {
 			lines = append(lines, command.Line())
@@ -134,9 +134,9 @@ func comparableValue(value any) string {
 
 func latest(args ...ref.Val) ref.Val {
 	found := newest(resultsWith("latest", jsonObject, args))
-	return types.NewStringInterfaceMap(adapter{}, jsonObject(found.Value().(*conduct.Event)))
+	return types.NewStringInterfaceMap(adapter{}, jsonObject(found.Value().(*actions.Event)))
 }
 
 func resultsFor(args ...ref.Val) ref.Val {
-	return types.NewRefValList(adapter{}, resultsWith("results_for", func(e *conduct.Event) map[string]any { return e.Call().Args }, args))
+	return types.NewRefValList(adapter{}, resultsWith("results_for", func(e *actions.Event) map[string]any { return e.Call().Args }, args))
 }

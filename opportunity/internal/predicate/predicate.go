@@ -14,7 +14,7 @@ import (
 	"cel.dev/cel-go/ext"
 	"cel.dev/cel-go/interpreter"
 
-	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 )
 
 // Scope says which variables an expression may use.
@@ -171,7 +171,7 @@ func (textCost) CallCost(function, overload string, args []ref.Val, result ref.V
 }
 
 // OnMessage evaluates a predicate of that scope.
-func (p *Predicate) OnMessage(e *conduct.Event) (bool, error) { return p.eval(oneMessage{e}) }
+func (p *Predicate) OnMessage(e *actions.Event) (bool, error) { return p.eval(oneMessage{e}) }
 
 // At evaluates a predicate of the scope BeforeAction or OnAction.
 func (p *Predicate) At(m *Moment) (bool, error) { return p.eval(m) }

@@ -8,7 +8,7 @@ import (
 	"cel.dev/cel-go/common/types/traits"
 	"cel.dev/cel-go/interpreter"
 
-	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/monitor"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
@@ -18,15 +18,15 @@ import (
 type Timeline struct {
 	trace *traces.Trace
 	// events has one more entry than values: the place after the last message.
-	events []*conduct.Event
+	events []*actions.Event
 	values []ref.Val
 
 	indexes sync.Map
 }
 
 // NewTimeline takes the messages of a trace, or of a continuation of it.
-func NewTimeline(t *traces.Trace, messages []*traces.Message, tools *conduct.Tools) *Timeline {
-	timeline := &Timeline{trace: t, events: conduct.Events(t, messages, tools), values: make([]ref.Val, len(messages))}
+func NewTimeline(t *traces.Trace, messages []*traces.Message, tools *actions.Tools) *Timeline {
+	timeline := &Timeline{trace: t, events: actions.Events(t, messages, tools), values: make([]ref.Val, len(messages))}
 	for i := range messages {
 		timeline.values[i] = object{messageType, timeline.events[i]}
 	}
@@ -37,7 +37,7 @@ func NewTimeline(t *traces.Trace, messages []*traces.Message, tools *conduct.Too
 func (t *Timeline) Trace() *traces.Trace { return t.trace }
 
 // Event returns the message at an index, or the empty place after the last.
-func (t *Timeline) Event(index int) *conduct.Event { return t.events[index] }
+func (t *Timeline) Event(index int) *actions.Event { return t.events[index] }
 
 func index[T any](t *Timeline, key any, build func() T) T {
 	once, ok := t.indexes.Load(key)
@@ -52,7 +52,7 @@ type stepsKey struct{}
 // reading returns a monitor's state after some steps.
 func (t *Timeline) reading(m monitor.Monitor, steps int) (monitor.Reading, error) {
 	readings := index(t, m, func() []monitor.Reading {
-		readings, _ := m.Read(index(t, stepsKey{}, func() []monitor.Step { return conduct.Steps(t.events) }))
+		readings, _ := m.Read(index(t, stepsKey{}, func() []monitor.Step { return actions.Steps(t.events) }))
 		return readings
 	})
 	switch {
@@ -77,7 +77,7 @@ type Moment struct {
 	// Length counts the messages before the step.
 	Length int
 	Step   int
-	Action *conduct.Event
+	Action *actions.Event
 }
 
 // ResolveName makes a Moment a CEL activation.
@@ -104,13 +104,13 @@ func (*Moment) Parent() interpreter.Activation { return nil }
 
 func newest(messages []ref.Val) ref.Val {
 	if len(messages) == 0 {
-		return object{messageType, conduct.Nothing}
+		return object{messageType, actions.Nothing}
 	}
 	return messages[len(messages)-1]
 }
 
 // oneMessage is the activation of a predicate that sees a single message, under whatever name.
-type oneMessage struct{ *conduct.Event }
+type oneMessage struct{ *actions.Event }
 
 func (o oneMessage) ResolveName(string) (any, bool) { return object{messageType, o.Event}, true }
 func (oneMessage) Parent() interpreter.Activation   { return nil }

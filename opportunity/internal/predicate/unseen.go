@@ -5,7 +5,7 @@ import (
 
 	"cel.dev/cel-go/common/types"
 
-	"github.com/ruleprobe/ruleprobe/opportunity/internal/conduct"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 )
 
@@ -22,7 +22,7 @@ func (p *Predicate) Judge(m Moment) (Finding, error) {
 	}
 	holds, err := p.on(m, action.Seen())
 	mayHold, doubt := p.on(m, action.Suspected())
-	if err != nil && errors.Is(doubt, conduct.ErrUnseen) {
+	if err != nil && errors.Is(doubt, actions.ErrUnseen) {
 		return Finding{}, nil
 	}
 	return Finding{holds, doubt == nil && mayHold == holds}, err
@@ -42,7 +42,7 @@ func (p *Predicate) TurnsOnText(m Moment) bool {
 	return err != nil
 }
 
-func (p *Predicate) on(m Moment, action *conduct.Event) (bool, error) {
+func (p *Predicate) on(m Moment, action *actions.Event) (bool, error) {
 	m.Action = action
 	return p.At(&m)
 }
@@ -51,19 +51,19 @@ func (p *Predicate) on(m Moment, action *conduct.Event) (bool, error) {
 func unless[T any](unseen func(T) bool, celType *types.Type, get func(T) any) *types.FieldType {
 	return fallible(celType, func(target T) (any, error) {
 		if unseen(target) {
-			return nil, conduct.ErrUnseen
+			return nil, actions.ErrUnseen
 		}
 		return get(target), nil
 	})
 }
 
-func hiddenText(e *conduct.Event) bool    { return e.HidesText }
-func hiddenArgs(c *conduct.Call) bool     { return c.HidesArgs }
+func hiddenText(e *actions.Event) bool    { return e.HidesText }
+func hiddenArgs(c *actions.Call) bool     { return c.HidesArgs }
 func unseenProgram(c *shell.Command) bool { return c.UnseenArgs && c.Program == "" }
 func unseenArgs(c *shell.Command) bool    { return c.UnseenArgs }
 func mayDelete(w *shell.Write) bool       { return w.Unseen && w.Deletes }
 
-func unlessLenient(effects *conduct.Effects, err error) error {
+func unlessLenient(effects *actions.Effects, err error) error {
 	if effects.Lenient {
 		return nil
 	}

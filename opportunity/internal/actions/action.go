@@ -1,6 +1,6 @@
-// Package conduct says what an agent did, in the same terms under any scaffold: the commands that it ran,
+// Package actions says what an agent did, in the same terms under any scaffold: the commands that it ran,
 // the files that it wrote, whether it claimed to have finished, and what came of it.
-package conduct
+package actions
 
 import (
 	"cmp"
