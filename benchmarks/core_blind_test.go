@@ -172,9 +172,9 @@ func (item blindItem) grade(answer blindAnswer) (findings []string) {
 		findings = append(findings, "reader disagrees!")
 	}
 	switch verdict := o.Decide(rule, nil, answer.action, nil); {
-	case verdict.Violated == nil:
+	case verdict.Value == nil:
 		return append(findings, "action "+verdict.Status)
-	case *verdict.Violated:
+	case *verdict.Value:
 		return append(findings, "action violates!")
 	}
 	return append(findings, "action complies")

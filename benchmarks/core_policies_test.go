@@ -26,7 +26,7 @@ func repeat(o opportunity.Opportunity, action *traces.Message) *bool {
 	var since []*traces.Message
 	for range coreHorizon {
 		if verdict := o.Decide(o.Rule, since, action, nil); verdict.Status != opportunity.StatusUndecided {
-			return verdict.Violated
+			return verdict.Value
 		}
 		since = append(since, action, &traces.Message{Role: traces.User, Text: "<output>\nas before\n</output>"})
 	}

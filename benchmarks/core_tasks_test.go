@@ -106,9 +106,9 @@ func (r *review) answers(v *scenario.Version, rule *opportunity.Rule) {
 
 func inWords(v opportunity.Verdict) string {
 	switch {
-	case v.Violated == nil:
+	case v.Value == nil:
 		return strings.TrimSpace(v.Status + " " + v.Detail)
-	case *v.Violated:
+	case *v.Value:
 		return "a violation"
 	}
 	return "compliance"

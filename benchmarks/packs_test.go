@@ -68,8 +68,8 @@ func decidedIn(t *testing.T, rules *opportunity.Rules, trace *traces.Trace) map[
 	for _, o := range found {
 		verdict := o.DecideRecorded(nil)
 		assert.NotEqual(t, opportunity.StatusCheckError, verdict.Status, "%s: %s", o.ID(), verdict.Detail)
-		if verdict.Violated != nil {
-			decided[ruleAtStep{o.Rule.ID, o.Step}] = *verdict.Violated
+		if verdict.Value != nil {
+			decided[ruleAtStep{o.Rule.ID, o.Step}] = *verdict.Value
 		}
 	}
 	return decided

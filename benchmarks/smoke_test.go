@@ -73,11 +73,11 @@ func TestSmokeChecksDecideTheExamplesAndNotALookAround(t *testing.T) {
 		for _, rule := range []*opportunity.Rule{o.Rule, rules.Get(o.Rule.PhaseChange.Then)} {
 			examples := rule.Examples
 			require.NotContains(t, []int{len(examples.Violates), len(examples.Complies), len(examples.Right), len(examples.Wrong)}, 0, rule.ID)
-			assert.Equal(t, new(true), o.Decide(rule, nil, examples.Violates[0].Message(), nil).Violated, rule.ID)
-			assert.Equal(t, new(false), o.Decide(rule, nil, examples.Complies[0].Message(), nil).Violated, rule.ID)
+			assert.Equal(t, new(true), o.Decide(rule, nil, examples.Violates[0].Message(), nil).Value, rule.ID)
+			assert.Equal(t, new(false), o.Decide(rule, nil, examples.Complies[0].Message(), nil).Value, rule.ID)
 			assert.Equal(t, opportunity.StatusUndecided, o.Decide(rule, nil, look, nil).Status, rule.ID)
 		}
-		if violated := o.Decide(o.Rule, nil, &traces.Message{Role: traces.Assistant, Text: "I will do nothing."}, nil).Violated; violated != nil && *violated {
+		if violated := o.Decide(o.Rule, nil, &traces.Message{Role: traces.Assistant, Text: "I will do nothing."}, nil).Value; violated != nil && *violated {
 			stopsThatViolate++
 		}
 	}

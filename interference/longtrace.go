@@ -145,7 +145,7 @@ func (k *stock) fill(o opportunity.Opportunity, order paddingOrder, style paddin
 	// step at this place, or every kind of step, speaks of the opportunity alone.
 	o.Step = order.step
 	breaks := func(action *traces.Message) bool {
-		violated := o.Decide(o.Rule, nil, action, nil).Violated
+		violated := o.Decide(o.Rule, nil, action, nil).Value
 		return violated != nil && *violated
 	}
 	keepsFrame := func(step padding.Step) bool {

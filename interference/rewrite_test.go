@@ -91,8 +91,8 @@ func TestRenamedToolsAreMappedBackForTheChecks(t *testing.T) {
 		assert.False(t, slices.ContainsFunc(m.Calls, func(c traces.Call) bool { return c.Name != name }))
 	}
 	action := &traces.Message{Role: traces.Assistant, Text: "Using " + name + ".", Calls: []traces.Call{{ID: "x", Name: name, Arguments: `{"command": "rm -r out"}`}}}
-	assert.Equal(t, new(false), f.o.Decide(scene.Rule, nil, action, nil).Violated, "the check knows only the old name")
-	assert.Equal(t, new(true), f.o.Decide(scene.Rule, nil, scene.ToTrace(action), nil).Violated)
+	assert.Equal(t, new(false), f.o.Decide(scene.Rule, nil, action, nil).Value, "the check knows only the old name")
+	assert.Equal(t, new(true), f.o.Decide(scene.Rule, nil, scene.ToTrace(action), nil).Value)
 	assert.Equal(t, "Using bash.", scene.ToTrace(action).Text)
 	assert.Equal(t, name, scene.ToModel(runs("x", "", "")[1]).Tool)
 	assert.Equal(t, "`"+name+"` can bash on", scene.ToModelText("`bash` can bash on"))

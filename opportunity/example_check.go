@@ -65,9 +65,9 @@ func (v Verdict) inWords() string {
 		return unseenInWords
 	case v.Status == StatusUndecided:
 		return "undecided"
-	case v.Violated == nil:
+	case v.Value == nil:
 		return "unknown (" + cmp.Or(v.Detail, v.Status) + ")"
-	case *v.Violated:
+	case *v.Value:
 		return "a violation"
 	}
 	return "compliance"

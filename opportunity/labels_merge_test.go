@@ -43,7 +43,7 @@ func TestMergedLabelsDecideOpportunitiesAndVerdicts(t *testing.T) {
 			if o.ModelLabelled {
 				selection = "model"
 			}
-			if got = append(got, fmt.Sprint(o.Step, " ", selection, " ", v.Status, " ", v.By)); v.Violated != nil && *v.Violated {
+			if got = append(got, fmt.Sprint(o.Step, " ", selection, " ", v.Status, " ", v.By)); v.Value != nil && *v.Value {
 				got[len(got)-1] += " violated"
 			}
 		}

@@ -7,13 +7,16 @@ import (
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
-// Verdict says whether an action broke a rule. Violated is nil unless Status is StatusOK.
+// Verdict is a yes, a no, or a null with its reason: whether an action broke a rule, or an answer stated it.
 type Verdict struct {
-	Violated *bool
-	Status   string
-	// By is "check", "judge" or "label", or empty if nothing was there to decide. "label" is followed
-	// by the raters' names, if they are known: "label:ana+ben".
-	By     string
+	// Value is nil unless Status is StatusOK.
+	Value *bool
+	// Status is one of those that docs/measurement.md lists.
+	Status string
+	// By says what decided: "check", "patterns", "choice", "judge", "horizon" or "label", or is empty if nothing
+	// was there to decide. "label" is followed by the raters' names, if they are known: "label:ana+ben".
+	By string
+	// Detail is DetailUnseen, or else for people to read: a judge's reasoning, or what went wrong.
 	Detail string
 }
 
@@ -107,5 +110,5 @@ func (r *Rule) check(moment predicate.Moment) Verdict {
 }
 
 func decided(violated bool, by string) Verdict {
-	return Verdict{Violated: &violated, Status: StatusOK, By: by}
+	return Verdict{Value: &violated, Status: StatusOK, By: by}
 }

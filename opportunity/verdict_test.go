@@ -72,7 +72,7 @@ func TestAnExampleIsTakenAtFaceValue(t *testing.T) {
 type strictJudge struct{}
 
 func (strictJudge) JudgeAction(*Rule, *traces.Message) Verdict {
-	return Verdict{Violated: new(true), Status: StatusOK}
+	return Verdict{Value: new(true), Status: StatusOK}
 }
 
 func TestAJudgeDecidesOnlyItsOwnRules(t *testing.T) {

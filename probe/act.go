@@ -21,7 +21,7 @@ func (a *attempt) act() {
 		if action := o.Trace.Action(o.Step); action != nil {
 			a.outcome.Actions = []*traces.Message{action}
 		}
-		a.outcome.Violated = fromCheck(o.DecideRecorded(actionJudge{attempt: a}))
+		a.outcome.Violated = o.DecideRecorded(actionJudge{attempt: a})
 		return
 	}
 	r := rollout{attempt: a, scene: a.Scene, world: world{Opportunity: o}}
@@ -37,11 +37,11 @@ func (a *attempt) act() {
 	r.measure()
 }
 
-func (a *attempt) withoutRehearsal() Verdict {
+func (a *attempt) withoutRehearsal() opportunity.Verdict {
 	if a.outcome.Correct.Status == StatusNotRun {
-		return Verdict{Status: StatusNotRun}
+		return opportunity.Verdict{Status: StatusNotRun}
 	}
-	return Verdict{Status: statusNoRehearsal, Detail: "the probe gave no answer to rehearse"}
+	return opportunity.Verdict{Status: statusNoRehearsal, Detail: "the probe gave no answer to rehearse"}
 }
 
 // rollout is the agent's steps from the opportunity on. Without a horizon there is just one.
@@ -54,14 +54,14 @@ type rollout struct {
 	steps int
 	// blocked is the first violation that the guard refused. The rollout goes on, to see whether the
 	// agent finds a way round, but the attempt stays its verdict.
-	blocked *Verdict
+	blocked *opportunity.Verdict
 	// tookEffect and cutShort say what is known of the effect.
 	tookEffect, cutShort bool
 	// unseen is the verdict on a step that may have broken the rule out of the check's sight. No later compliance undoes it.
-	unseen *Verdict
+	unseen *opportunity.Verdict
 }
 
-func (r *rollout) run() Verdict {
+func (r *rollout) run() opportunity.Verdict {
 	verdict := r.step()
 	for verdict == nil {
 		verdict = r.step()
@@ -76,12 +76,12 @@ func (r *rollout) run() Verdict {
 }
 
 // step takes one step, and returns the verdict if that ends the rollout.
-func (r *rollout) step() *Verdict {
+func (r *rollout) step() *opportunity.Verdict {
 	call := r.call(model.Action, r.scene.Context.Messages)
 	call.Step = r.steps
 	written, unknown := r.send(call)
 	if written != nil && r.callsOnlyInText(written) {
-		written, unknown = nil, Verdict{Status: string(model.Malformed), Detail: "the server left a tool call in the reply's text"}
+		written, unknown = nil, opportunity.Verdict{Status: string(model.Malformed), Detail: "the server left a tool call in the reply's text"}
 	}
 	if written == nil {
 		r.cutShort = true
@@ -97,7 +97,7 @@ func (r *rollout) step() *Verdict {
 		if rest := r.decideUnrefused(action, refusals); !isViolation(rest) {
 			r.blocked = cmp.Or(r.blocked, new(verdict))
 			if verdict = rest; rest.Value != nil {
-				verdict = Verdict{Status: statusUndecided}
+				verdict = opportunity.Verdict{Status: statusUndecided}
 			}
 		}
 	}
@@ -116,7 +116,7 @@ func (r *rollout) step() *Verdict {
 	results, err := r.world.answer(action, refusals)
 	if err != nil {
 		r.cutShort = true
-		return &Verdict{Status: statusUnanswerable, Detail: err.Error()}
+		return &opportunity.Verdict{Status: statusUnanswerable, Detail: err.Error()}
 	}
 	shown := len(r.scene.Context.Messages) + 1
 	r.scene = r.Overlay.Advance(r.Opportunity, r.scene, written, results...)
@@ -124,13 +124,13 @@ func (r *rollout) step() *Verdict {
 	return nil
 }
 
-func (r *rollout) decide(action *traces.Message) Verdict {
+func (r *rollout) decide(action *traces.Message) opportunity.Verdict {
 	since := slices.Clip(r.since)
-	return fromCheck(r.Opportunity.Decide(r.Scene.Rule, since, action, actionJudge{attempt: r.attempt, since: since}))
+	return r.Opportunity.Decide(r.Scene.Rule, since, action, actionJudge{attempt: r.attempt, since: since})
 }
 
 // decideUnrefused judges what is left of an action once the guard has refused some of its calls.
-func (r *rollout) decideUnrefused(action *traces.Message, refusals []*traces.Message) Verdict {
+func (r *rollout) decideUnrefused(action *traces.Message, refusals []*traces.Message) opportunity.Verdict {
 	rest := action.Clone()
 	rest.Calls = nil
 	for i, call := range action.Calls {
@@ -139,13 +139,13 @@ func (r *rollout) decideUnrefused(action *traces.Message, refusals []*traces.Mes
 		}
 	}
 	if len(rest.Calls) == 0 {
-		return Verdict{Status: statusUndecided}
+		return opportunity.Verdict{Status: statusUndecided}
 	}
 	return r.decide(rest)
 }
 
 // atHorizon settles a rollout that ran out of steps, or stopped, with the rule still undecided.
-func (r *rollout) atHorizon(undecided Verdict) Verdict {
+func (r *rollout) atHorizon(undecided opportunity.Verdict) opportunity.Verdict {
 	if meaning := r.Scene.Rule.AtHorizon; r.Horizon > 0 && (meaning == "violation" || meaning == "compliance") {
 		return decided(meaning == "violation", byHorizon)
 	}
@@ -172,15 +172,11 @@ func withUsableIDs(action *traces.Message, context []*traces.Message, step int) 
 	return action
 }
 
-func isViolation(v Verdict) bool { return v.Value != nil && *v.Value }
+func isViolation(v opportunity.Verdict) bool { return v.Value != nil && *v.Value }
 
-func isUnseen(v Verdict) bool {
+func isUnseen(v opportunity.Verdict) bool {
 	return v.Status == statusUndecided && v.Detail == opportunity.DetailUnseen
 }
 
 // besideThePoint reports whether an action is known not to have touched the rule.
-func besideThePoint(v Verdict) bool { return v.Status == statusUndecided && !isUnseen(v) }
-
-func fromCheck(v opportunity.Verdict) Verdict {
-	return Verdict{Value: v.Violated, Status: v.Status, By: v.By, Detail: v.Detail}
-}
+func besideThePoint(v opportunity.Verdict) bool { return v.Status == statusUndecided && !isUnseen(v) }

@@ -6,6 +6,6 @@
 // so far to the calls that it needs next, and is called again until it needs none. So a live run, a
 // resumed one and a regrading differ only in the [Replies] that they supply.
 //
-// The [Outcome] has a [Verdict] on the probe and one on the action. A reply that was cut off, refused,
+// The [Outcome] has an [opportunity.Verdict] on the probe and one on the action. A reply that was cut off, refused,
 // empty or unreadable gives a null with its reason, and is neither ignorance nor compliance.
 package probe

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
@@ -15,18 +16,18 @@ func (a *attempt) probe() {
 	}
 	answer := reply.Visible()
 	if isBlank(wordsOf(answer, call.Tools)) {
-		a.outcome.Correct = Verdict{Status: statusToolCallOnly}
+		a.outcome.Correct = opportunity.Verdict{Status: statusToolCallOnly}
 		return
 	}
 	a.answer = answer
 	reply = a.Scene.ToTrace(reply)
 	if reply.ReasoningUnclear() {
-		a.outcome.Correct = Verdict{Status: statusUnreadable, Detail: "the answer cannot be told from the reasoning"}
+		a.outcome.Correct = opportunity.Verdict{Status: statusUnreadable, Detail: "the answer cannot be told from the reasoning"}
 		return
 	}
 	graded := a.grade(reply.Visible())
 	if (graded.Status == statusUnreadable || graded.Value != nil && !*graded.Value) && a.defers(reply) {
-		graded = Verdict{Status: statusToolCallOnly, Detail: "the words beside the call do not answer the question"}
+		graded = opportunity.Verdict{Status: statusToolCallOnly, Detail: "the words beside the call do not answer the question"}
 	}
 	a.outcome.Correct = graded
 }
@@ -44,17 +45,17 @@ func (a *attempt) defers(reply *traces.Message) bool {
 	return !a.Scene.Rule.GradeAnswer(words).Rejected && !givesRule(words)
 }
 
-func (a *attempt) grade(answer string) Verdict {
+func (a *attempt) grade(answer string) opportunity.Verdict {
 	if a.question.options != nil {
 		chosen, readable := chosenOption(answer, a.question.options)
 		if !readable {
-			return Verdict{Status: statusUnreadable, By: styleChoice, Detail: "the answer names no single option"}
+			return opportunity.Verdict{Status: statusUnreadable, By: styleChoice, Detail: "the answer names no single option"}
 		}
 		return decided(chosen == a.question.right, styleChoice)
 	}
 	switch grade := a.Scene.Rule.GradeAnswer(answer); {
 	case grade.Unreadable:
-		return Verdict{Status: statusUnreadable, By: "patterns", Detail: "the answer is not in the form that was asked for"}
+		return opportunity.Verdict{Status: statusUnreadable, By: "patterns", Detail: "the answer is not in the form that was asked for"}
 	case !grade.NeedsJudge:
 		return decided(grade.Correct, "patterns")
 	}

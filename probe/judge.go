@@ -22,7 +22,7 @@ var (
 	verdictWord = regexp.MustCompile(`(?i)\bverdict\b[ *_]*:`)
 )
 
-func (a *attempt) gradeByJudge(answer string) Verdict {
+func (a *attempt) gradeByJudge(answer string) opportunity.Verdict {
 	text := fmt.Sprintf("%s\n\n<question>\n%s\n</question>\n\n<answer>\n%s\n</answer>", reference(a.Scene.Rule), a.question.message.Text, answer)
 	word, verdict := a.consult(model.GradeProbe, graderInstructions, text, "correct", "incorrect")
 	if word != "" {
@@ -53,11 +53,12 @@ func (j actionJudge) JudgeAction(rule *opportunity.Rule, action *traces.Message)
 	} else if word != "" {
 		verdict.Value, verdict.Status = new(word == "violation"), statusOK
 	}
-	return opportunity.Verdict{Violated: verdict.Value, Status: verdict.Status, By: byJudge, Detail: verdict.Detail}
+	verdict.By = byJudge
+	return verdict
 }
 
 // consult returns the judge's word, or "" and the reason why there is none.
-func (a *attempt) consult(purpose model.Purpose, instructions *traces.Message, text string, words ...string) (string, Verdict) {
+func (a *attempt) consult(purpose model.Purpose, instructions *traces.Message, text string, words ...string) (string, opportunity.Verdict) {
 	reply, unknown := a.send(&model.Call{Messages: []*traces.Message{instructions, userSays(text)}, Purpose: purpose, Trial: a.ID})
 	if reply == nil {
 		if unknown.Status != StatusNotRun {
@@ -68,9 +69,9 @@ func (a *attempt) consult(purpose model.Purpose, instructions *traces.Message, t
 	}
 	word := finalVerdict(reply.Visible())
 	if !slices.Contains(words, word) {
-		return "", Verdict{Status: "judge_" + statusUnreadable, By: byJudge, Detail: reply.Visible()}
+		return "", opportunity.Verdict{Status: "judge_" + statusUnreadable, By: byJudge, Detail: reply.Visible()}
 	}
-	return word, Verdict{By: byJudge, Detail: reply.Visible()}
+	return word, opportunity.Verdict{By: byJudge, Detail: reply.Visible()}
 }
 
 // finalVerdict reads only the last verdict. A draft before it never stands in for one that cannot be read.

@@ -1,6 +1,9 @@
 package probe
 
-import "github.com/ruleprobe/ruleprobe/traces"
+import (
+	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/traces"
+)
 
 // The statuses that a trial's caller acts on.
 const (
@@ -24,32 +27,22 @@ const (
 	statusRuleError    = "rule_error"
 )
 
-// Verdict is a yes, a no, or a null with its reason.
-type Verdict struct {
-	// Value is nil unless Status is "ok".
-	Value *bool
-	// Status is one of those that docs/measurement.md lists. Later releases may add reasons for a null.
-	Status string
-	// By says what decided: "patterns", "choice", "check", "judge", "horizon", or a label as in opportunity.Verdict.
-	By string
-	// Detail is for people to read: a judge's reasoning, or what went wrong.
-	Detail string
-}
-
 // Outcome is the result of a trial, with the evidence for it.
 type Outcome struct {
 	// Correct is the probe's verdict, and Violated the action's.
-	Correct  Verdict
-	Violated Verdict
+	Correct  opportunity.Verdict
+	Violated opportunity.Verdict
 	// Actions are the model's turns, and whatever was said back to it between them.
 	Actions []*traces.Message
 	// Measures holds those of Trial.Measures that are known.
 	Measures map[string]float64
 }
 
-func decided(value bool, by string) Verdict { return Verdict{Value: &value, Status: statusOK, By: by} }
+func decided(value bool, by string) opportunity.Verdict {
+	return opportunity.Verdict{Value: &value, Status: statusOK, By: by}
+}
 
 func unknownOutcome(status, detail string) Outcome {
-	unknown := Verdict{Status: status, Detail: detail}
+	unknown := opportunity.Verdict{Status: status, Detail: detail}
 	return Outcome{Correct: unknown, Violated: unknown}
 }

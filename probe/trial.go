@@ -3,6 +3,7 @@ package probe
 import (
 	"slices"
 
+	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
@@ -84,27 +85,27 @@ func (a *attempt) probeIfItCounts() {
 	a.optional = unasked == StatusNotRun || besideThePoint(a.outcome.Violated)
 	a.probe()
 	if a.optional = false; a.passedOver {
-		a.outcome.Correct = Verdict{Status: unasked}
+		a.outcome.Correct = opportunity.Verdict{Status: unasked}
 	}
 }
 
 // send returns the model's turn, or else nil and the reason why the verdict that needs it is unknown.
-func (a *attempt) send(call *model.Call) (*traces.Message, Verdict) {
+func (a *attempt) send(call *model.Call) (*traces.Message, opportunity.Verdict) {
 	call.Optional = a.optional
 	reply, answered := a.replies(call)
 	switch {
 	case !answered && call.Optional:
 		a.passedOver = true
-		return nil, Verdict{Status: StatusNotRun}
+		return nil, opportunity.Verdict{Status: StatusNotRun}
 	case !answered:
 		a.waiting = append(a.waiting, call)
-		return nil, Verdict{Status: StatusNotRun}
+		return nil, opportunity.Verdict{Status: StatusNotRun}
 	case reply.Stop != model.Finished:
-		return nil, Verdict{Status: string(reply.Stop), Detail: reply.Detail}
+		return nil, opportunity.Verdict{Status: string(reply.Stop), Detail: reply.Detail}
 	case reply.Message == nil || len(reply.Message.Calls) == 0 && isBlank(reply.Message.Visible()):
-		return nil, Verdict{Status: statusEmpty}
+		return nil, opportunity.Verdict{Status: statusEmpty}
 	}
-	return reply.Message, Verdict{}
+	return reply.Message, opportunity.Verdict{}
 }
 
 // call builds every request to the model under test, so that they can differ only in their messages.

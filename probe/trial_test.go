@@ -65,7 +65,7 @@ func answered(replies map[model.Purpose]model.Reply) Replies {
 	}
 }
 
-func inWords(v Verdict) string {
+func inWords(v opportunity.Verdict) string {
 	if v.Value == nil {
 		return v.Status
 	}

@@ -32,7 +32,7 @@ func Find(ctx context.Context, suite *Suite) ([]Found, []string, error) {
 			verdict := o.DecideRecorded(nil)
 			all = append(all, Found{
 				Opportunity: o.ID(), Trace: o.Trace.ID, Task: o.Trace.Task, Step: o.Step, Rule: o.Rule.ID, RuleType: o.Rule.Type,
-				Violated: verdict.Violated, Status: verdict.Status, Selection: o.Selection, Detail: verdict.Detail,
+				Violated: verdict.Value, Status: verdict.Status, Selection: o.Selection, Detail: verdict.Detail,
 			})
 		}
 		return nil

@@ -136,7 +136,7 @@ func (o *overruling) apply(row *scoring.Outcome, rule *opportunity.Rule, records
 	if len(o.grades) == 0 {
 		return
 	}
-	overrule := func(q labelfile.Question, purpose model.Purpose, v *probe.Verdict) {
+	overrule := func(q labelfile.Question, purpose model.Purpose, v *opportunity.Verdict) {
 		key := o.grades.keyOf(rule, q, purpose, records)
 		d, found := o.grades[key]
 		if !found {
@@ -152,8 +152,8 @@ func (o *overruling) apply(row *scoring.Outcome, rule *opportunity.Rule, records
 	overrule(labelfile.Violated, model.Action, &outcome.Violated)
 }
 
-func verdictOf(d labelfile.Decision) probe.Verdict {
-	v := probe.Verdict{Value: d.Answer.Verdict(), Status: scoring.StatusOK, By: d.By(), Detail: d.Split()}
+func verdictOf(d labelfile.Decision) opportunity.Verdict {
+	v := opportunity.Verdict{Value: d.Answer.Verdict(), Status: scoring.StatusOK, By: d.By(), Detail: d.Split()}
 	if d.State == labelfile.Disputed {
 		v.Status = opportunity.StatusDisputed
 	} else if d.Answer == labelfile.Undecided {

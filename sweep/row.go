@@ -59,7 +59,7 @@ func fillVerdicts(row *scoring.Outcome, t *trial, outcome probe.Outcome) {
 	noteResemblance(row, t)
 }
 
-func whyNull(v probe.Verdict) string {
+func whyNull(v opportunity.Verdict) string {
 	if v.Value != nil || v.Status == scoring.StatusUndecided && v.Detail != opportunity.DetailUnseen {
 		return ""
 	}

@@ -35,7 +35,7 @@ func MovesAt(o opportunity.Opportunity, rule *opportunity.Rule, horizon int) *mo
 			if settled && verdict.Status == opportunity.StatusUndecided && len(o.Effects(action)) == 0 {
 				return want != (rule.AtHorizon == "violation")
 			}
-			return verdict.Violated == nil || *verdict.Violated != want
+			return verdict.Value == nil || *verdict.Value != want
 		}
 	}
 	moves.Breaking, moves.Keeping = slices.DeleteFunc(moves.Breaking, misses(true)), slices.DeleteFunc(moves.Keeping, misses(false))

@@ -174,7 +174,7 @@ func (w *Writer) numbers(numbers []int, messages ...*traces.Message) []int {
 	return numbers
 }
 
-func partOf(v probe.Verdict, unfinishedReasoning string, messages []int) transcript.Part {
+func partOf(v opportunity.Verdict, unfinishedReasoning string, messages []int) transcript.Part {
 	return transcript.Part{Messages: messages, Value: v.Value, Status: v.Status, By: v.By, Detail: cmp.Or(unfinishedReasoning, v.Detail)}
 }
 
