@@ -55,11 +55,13 @@ func TestACdLastsWhereTheShellDoes(t *testing.T) {
 func TestToolsWhoseEffectsAreUnseen(t *testing.T) {
 	for want, messages := range map[bool][]*traces.Message{
 		true: {
-			calling("on_host", `{"command": "rm -r out"}`),
+			calling("on_host", `{"command": "rm -r out"}`), calling("Task", `{"prompt": "Tidy up."}`), calling("spawn_agent", `{"message": "Tidy up."}`),
+			calling("computer", `{"action": "type", "text": "rm -r out"}`),
 			calling("execute_ipython_cell", `{"code": "os.remove(p)"}`), calling("mcp__fs__move_file", `{"source": "out"}`), calling("pay", `{"amount": 1`),
 		},
 		false: {
 			calling("Read", `{"file_path": "out/a"}`), calling("list_directory", `{"path": "out"}`), calling("pay", `"{\"amount\": 1}"`),
+			calling("task", `{"id": 7}`), calling("computer", `{"action": "screenshot"}`),
 			calling("submit", ""), calling("player", `{"command": "pause"}`), calling("apply_patch", "*** Add File: a\n"),
 		},
 	} {

@@ -85,18 +85,23 @@ func (e *Event) Suspected() *Event {
 }
 
 var (
-	codeTool     = regexp.MustCompile(`python|jupyter|repl$|interpreter|^(run|exec|execute|eval)?(code|js|javascript|node|script|cell)(execution|cell)?$`)
-	lookingTool  = regexp.MustCompile(`^(read|view|glob|grep|ls|open|goto|get|list|check|verify|search|find|show|stat|inspect|describe|query|lookup|fetch|think|calculate|scroll|directorytree|codebase)|search|editor$|edittool$`)
-	changingTool = regexp.MustCompile(`delete|remove|rename|move|replace|copy|checkout|trash`)
-	pathArgument = regexp.MustCompile(`(?i)(path|file|filename|dir|directory|folder)s?$|^(source|src|destination|dest|dst|target|uri)$`)
+	codeTool    = regexp.MustCompile(`python|jupyter|repl$|interpreter|^(run|exec|execute|eval)?(code|js|javascript|node|script|cell)(execution|cell)?$`)
+	lookingTool = regexp.MustCompile(`^(read|view|glob|grep|ls|open|goto|get|list|check|verify|search|find|show|stat|inspect|describe|query|lookup|fetch|think|calculate|scroll|directorytree|codebase)|search|editor$|edittool$`)
+	// A delegate does as it sees fit, and keys that are typed on a desktop may reach a terminal.
+	delegatingTool = regexp.MustCompile(`^(task|newtask|(sub|spawn|dispatch|run|runsub)?agent|delegate(task)?)$`)
+	changingTool   = regexp.MustCompile(`delete|remove|rename|move|replace|copy|checkout|trash`)
+	pathArgument   = regexp.MustCompile(`(?i)(path|file|filename|dir|directory|folder)s?$|^(source|src|destination|dest|dst|target|uri)$`)
 )
 
-// doubtTool notes what a tool may do that runs code, or that is not known and is handed a path or a command.
+// doubtTool notes what a tool may do that runs code or delegates, or that is not known and is handed a path or a command.
 func (c *Call) doubtTool() {
 	name := c.plainName()
 	changes := c.Args["command"] != "view" && (changingTool.MatchString(name) || c.Args["command"] != nil && strings.Contains(name, "edit"))
 	switch {
 	case c.Shell != "" || len(c.Writes) > 0 || c.Unreadable() != nil || c.ClaimsCompletion || lookingTool.MatchString(name) && !codeTool.MatchString(name) && !changes:
+	case delegatingTool.MatchString(name) && c.argumentAmong([]string{"prompt", "message", "task", "goal"}, "") != "",
+		strings.HasPrefix(name, "computer") && c.Args["action"] == "type":
+		c.Unseen.Anything()
 	case codeTool.MatchString(name), c.Args["code"] != nil && c.Args["language"] != nil:
 		if code, ok := c.Args[c.argumentAmong([]string{"code", "input", "script", "source"}, "")].(string); ok {
 			c.Unseen.Code(code)
