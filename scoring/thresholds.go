@@ -28,7 +28,7 @@ type Thresholds struct {
 	NewerBaseline bool `json:"newer_baseline"`
 }
 
-// DefaultThresholds fail an unchanged model on about 1% of nights at worst.
+// DefaultThresholds fail an unchanged model on a little over 1% of nights at worst.
 func DefaultThresholds() Thresholds {
 	return Thresholds{Margin: 0.05, AlphaFail: 0.01, AlphaPass: 0.05, MaxMissing: manyMissing, MaxUnpaired: 0.05}
 }
