@@ -20,7 +20,7 @@ demo: build
 demo-local: build
 	RULEPROBE=bin/ruleprobe examples/local/demo.sh
 
-# A small open model on the tau-bench traces in TAU_DIR, for about an hour; it resumes.
+# A small open model on the tau-bench traces in TAU_DIR, for an hour or two; it resumes.
 study: build
 	RULEPROBE=bin/ruleprobe examples/study/study.sh
 
