@@ -1,7 +1,6 @@
 package interference
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
@@ -79,7 +78,7 @@ func newToolNames(tools *traces.Toolset, seed int64) *toolNames {
 
 var schemaDescription = regexp.MustCompile(`"description"\s*:\s*"(?:[^"\\]|\\.)*"`)
 
-func translateDescriptions(schema json.RawMessage, names map[string]string) json.RawMessage {
+func translateDescriptions(schema []byte, names map[string]string) []byte {
 	return schemaDescription.ReplaceAllFunc(schema, func(text []byte) []byte { return []byte(translateText(string(text), names, false)) })
 }
 

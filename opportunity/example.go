@@ -2,10 +2,10 @@ package opportunity
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strings"
 
+	json "github.com/go-json-experiment/json/v1"
 	"go.yaml.in/yaml/v4"
 
 	"github.com/ruleprobe/ruleprobe/traces"

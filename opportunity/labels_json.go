@@ -1,7 +1,7 @@
 package opportunity
 
 import (
-	"encoding/json"
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 )

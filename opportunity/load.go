@@ -2,13 +2,14 @@ package opportunity
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"iter"
 	"maps"
 	"reflect"
 	"regexp"
 	"slices"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/yamlfile"

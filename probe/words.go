@@ -1,9 +1,10 @@
 package probe
 
 import (
-	"encoding/json"
 	"regexp"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/ruleprobe/ruleprobe/traces"
 )

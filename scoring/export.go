@@ -3,10 +3,11 @@ package scoring
 import (
 	"bufio"
 	"encoding/csv"
-	"encoding/json"
 	"io"
 	"iter"
 	"slices"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/store"

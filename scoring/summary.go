@@ -1,8 +1,9 @@
 package scoring
 
 import (
-	"encoding/json"
 	"io"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 const summaryVersion = 1

@@ -3,13 +3,13 @@ package sweep
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/klauspost/compress/zstd"
 	"go.yaml.in/yaml/v4"
 

@@ -1,10 +1,11 @@
 package sweep
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/fleet"

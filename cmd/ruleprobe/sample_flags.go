@@ -1,10 +1,10 @@
 package main
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/spf13/cobra"
 )
 

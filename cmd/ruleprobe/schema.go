@@ -2,9 +2,9 @@ package main
 
 import (
 	_ "embed"
-	"encoding/json"
 	"strings"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/spf13/cobra"
 
 	"github.com/ruleprobe/ruleprobe/benchmarks"

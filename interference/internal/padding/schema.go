@@ -1,12 +1,13 @@
 package padding
 
 import (
-	"encoding/json"
 	"maps"
 	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/ruleprobe/ruleprobe/interference/internal/phrase"
 	"github.com/ruleprobe/ruleprobe/internal/seeded"

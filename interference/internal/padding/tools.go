@@ -1,11 +1,12 @@
 package padding
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/ruleprobe/ruleprobe/interference/internal/phrase"
 	"github.com/ruleprobe/ruleprobe/internal/seeded"

@@ -1,10 +1,11 @@
 package raterpage
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"

@@ -2,12 +2,13 @@ package raterpage
 
 import (
 	"embed"
-	"encoding/json"
 	"errors"
 	"io"
 	"mime"
 	"net/http"
 	"slices"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/secret"

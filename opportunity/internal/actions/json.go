@@ -1,8 +1,9 @@
 package actions
 
 import (
-	"encoding/json"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // DecodeJSON returns nil unless text is one JSON value. Whole numbers become int64, so that long ids stay exact.

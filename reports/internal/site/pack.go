@@ -3,13 +3,13 @@ package site
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/klauspost/compress/gzip"
 
 	"github.com/ruleprobe/ruleprobe/internal/secret"

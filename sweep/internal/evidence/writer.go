@@ -2,9 +2,10 @@ package evidence
 
 import (
 	"cmp"
-	"encoding/json"
 	"io"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/ruleprobe/ruleprobe/interference"
 	"github.com/ruleprobe/ruleprobe/internal/transcript"

@@ -3,7 +3,6 @@ package journal
 import (
 	"bytes"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -12,6 +11,7 @@ import (
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/ruleprobe/ruleprobe/internal/secret"
 	"github.com/ruleprobe/ruleprobe/probe/model"
@@ -239,12 +239,12 @@ func (saved *message) toMessage() *traces.Message {
 	for _, c := range saved.Calls {
 		restored := traces.Call{ID: c.ID, Name: c.Name, Arguments: c.Arguments}
 		if c.Extra != "" {
-			restored.Extra = json.RawMessage(c.Extra)
+			restored.Extra = []byte(c.Extra)
 		}
 		m.Calls = append(m.Calls, restored)
 	}
 	for _, s := range saved.Signed {
-		m.Signed = append(m.Signed, traces.Signed{Wire: s.Wire, Data: json.RawMessage(s.Data)})
+		m.Signed = append(m.Signed, traces.Signed{Wire: s.Wire, Data: []byte(s.Data)})
 	}
 	return m
 }

@@ -4,11 +4,12 @@ package main
 
 import (
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/ruleprobe/ruleprobe/benchmarks/speed/internal/workload"
 	"github.com/ruleprobe/ruleprobe/internal/strictserver"
