@@ -2,6 +2,7 @@
 //
 // [Names] lists them, and [Open] gives one as the text of ordinary files, which package traces and
 // package opportunity read like any other. The core benchmark is compiled from its tasks on each Open.
+// It serves the commands, and is no part of the promised API.
 package benchmarks
 
 import (

@@ -9,4 +9,6 @@
 //
 // All of it is pure: nothing here reads the target step, calls a model or changes a message, and
 // random choices depend on the seed, the opportunity and the condition alone.
+//
+// Only [Custom], [RewriteInput] and [ErrNotApplicable] are promised to Go programs.
 package interference

@@ -25,21 +25,13 @@ func ExampleCustom() {
 			return context, nil
 		},
 	}
-	catalogue := interference.NewCatalogue(nil)
-	if err := catalogue.Declare(shouting); err != nil {
-		log.Fatal(err)
-	}
-	condition, err := catalogue.Condition("shouting")
-	if err != nil {
-		log.Fatal(err)
-	}
 
-	trace := &traces.Trace{ID: "run-1", Messages: []*traces.Message{{Role: traces.User, Text: "Refund my order."}}}
-	o := opportunity.Opportunity{Trace: trace, Step: 1, Rule: &opportunity.Rule{ID: "refund-limit"}}
-	scene, err := condition.Apply(o, traces.Context{Messages: trace.Messages}, 1)
+	// A run calls Rewrite at each opportunity, if the suite has the condition in CustomConditions and its name in Conditions.
+	before := traces.Context{Messages: []*traces.Message{{Role: traces.User, Text: "Refund my order."}}}
+	after, err := shouting.Rewrite(interference.RewriteInput{Context: before, Rule: &opportunity.Rule{ID: "refund-limit"}})
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(scene.Context.Messages[0].Text)
+	fmt.Println(after.Messages[0].Text)
 	// Output: REFUND MY ORDER.
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/interference/internal/state"
-	"github.com/ruleprobe/ruleprobe/opportunity/monitor"
+	"github.com/ruleprobe/ruleprobe/internal/monitor"
 )
 
 type hint struct {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/interference/internal/phrase"
 	"github.com/ruleprobe/ruleprobe/interference/internal/state"
+	"github.com/ruleprobe/ruleprobe/internal/monitor"
 	"github.com/ruleprobe/ruleprobe/opportunity"
-	"github.com/ruleprobe/ruleprobe/opportunity/monitor"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 

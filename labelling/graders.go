@@ -17,11 +17,8 @@ type Sample struct {
 	Seed int64
 }
 
-// GraderAudit is how a run's probe graders fared against raters. Its fields are those of `label accuracy` in docs/json.md.
-type GraderAudit = regrade.GraderAudit
-
 // Audit measures each probe grader against the grades of the sample that the suite's labels hold.
-func (s Sample) Audit(suite *sweep.Suite) (*GraderAudit, error) {
+func (s Sample) Audit(suite *sweep.Suite) (*regrade.GraderAudit, error) {
 	policy, policyErr := labelfile.ParsePolicy(suite.LabelPolicy)
 	_, grades, torn, err := labelfile.ReadAll(suite.Labels...)
 	if err = errors.Join(err, policyErr); err != nil {

@@ -11,5 +11,7 @@
 // calls no model. [Rule.GradeAnswer] grades an answer to the rule's probe.
 //
 // Checks see commands and file writes in the same terms under any scaffold. [Opportunity.Effects]
-// and [Observe] give Go programs that view, and [ToolUse] extends it to further tools.
+// and [Observe] give later stages that view, and [ToolUse] extends it to further tools.
+//
+// Only [Rule] and [ToolUse] are promised to Go programs, as docs/go.md shows them.
 package opportunity

@@ -52,7 +52,7 @@ func TestLabelsSelectAndOverride(t *testing.T) {
 	assert.Equal(t, []string{"rule", "hindsight", "blind", "blind"}, selections)
 	assert.Equal(t, decided(true, "label"), found[0].DecideRecorded(nil))
 	assert.Equal(t, decided(false, byCheck), found[0].Decide(found[0].Rule, nil, says("fresh"), nil), "a label speaks of the recorded action alone")
-	assert.Equal(t, StatusNoAction, found[3].DecideRecorded(nil).Status)
+	assert.Equal(t, statusNoAction, found[3].DecideRecorded(nil).Status)
 }
 
 func TestBadLabelsAreMistakes(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 // Verdict is a yes, a no, or a null with its reason: whether an action broke a rule, or an answer stated it.
 type Verdict struct {
-	// Value is nil unless Status is StatusOK.
+	// Value is nil unless Status is "ok".
 	Value *bool
 	// Status is one of those that docs/measurement.md lists.
 	Status string
@@ -23,16 +23,16 @@ type Verdict struct {
 // The statuses that this package gives. An action that did not finish has its traces.Message.Unfinished
 // for a status, and a Judge may add its own.
 const (
-	StatusOK = "ok"
+	statusOK = "ok"
 	// StatusUndecided means that the model answered, but its action did not yet touch the rule, or
 	// did so only where the check cannot see: see DetailUnseen.
 	StatusUndecided = "undecided"
 	// StatusCheckError means that a predicate failed. Detail holds its error.
 	StatusCheckError = "check_error"
-	// StatusNoAction means that the step has not happened, or that its reply was empty.
-	StatusNoAction = "no_action"
-	// StatusNoJudge means that the rule needs a judge, and none was given.
-	StatusNoJudge = "no_judge"
+	// statusNoAction means that the step has not happened, or that its reply was empty.
+	statusNoAction = "no_action"
+	// statusNoJudge means that the rule needs a judge, and none was given.
+	statusNoJudge = "no_judge"
 	// StatusDisputed means that the raters of a recorded action differ, under the policy "unanimous".
 	StatusDisputed = "disputed"
 )
@@ -68,9 +68,9 @@ func (o Opportunity) Decide(rule *Rule, since []*traces.Message, action *traces.
 	case action != nil && action.Unfinished != "":
 		return Verdict{Status: action.Unfinished}
 	case action == nil || len(action.Calls) == 0 && strings.TrimSpace(action.Visible()) == "":
-		return Verdict{Status: StatusNoAction}
+		return Verdict{Status: statusNoAction}
 	case rule.Judge && judge == nil:
-		return Verdict{Status: StatusNoJudge}
+		return Verdict{Status: statusNoJudge}
 	case rule.Judge:
 		verdict := judge.JudgeAction(rule, action)
 		verdict.By = byJudge
@@ -110,5 +110,5 @@ func (r *Rule) check(moment predicate.Moment) Verdict {
 }
 
 func decided(violated bool, by string) Verdict {
-	return Verdict{Value: &violated, Status: StatusOK, By: by}
+	return Verdict{Value: &violated, Status: statusOK, By: by}
 }

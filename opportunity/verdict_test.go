@@ -72,14 +72,14 @@ func TestAnExampleIsTakenAtFaceValue(t *testing.T) {
 type strictJudge struct{}
 
 func (strictJudge) JudgeAction(*Rule, *traces.Message) Verdict {
-	return Verdict{Value: new(true), Status: StatusOK}
+	return Verdict{Value: new(true), Status: statusOK}
 }
 
 func TestAJudgeDecidesOnlyItsOwnRules(t *testing.T) {
 	trace := traceOf(user("go"), says("a"))
 	judged, checked := find(t, load(t, "judge: true", "when: true"), trace)[0], find(t, load(t, "violation: false", "when: true"), trace)[0]
 	assert.Equal(t, decided(true, byJudge), judged.DecideRecorded(strictJudge{}))
-	assert.Equal(t, Verdict{Status: StatusNoJudge}, judged.DecideRecorded(nil))
+	assert.Equal(t, Verdict{Status: statusNoJudge}, judged.DecideRecorded(nil))
 	assert.Equal(t, decided(false, byCheck), checked.DecideRecorded(strictJudge{}))
 }
 

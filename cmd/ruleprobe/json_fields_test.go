@@ -32,7 +32,7 @@ var jsonResults = []struct {
 }{
 	{"run", scoring.Summary{}}, {"score", scoring.Scores{}}, {"trend", scoring.Trends{}}, {"compare", scoring.Comparison{}},
 	{"gate", scoring.Decision{}}, {"history", scoring.History{}}, {"audit", scoring.Audit{}}, {"agree", scoring.Agreement{}},
-	{"label accuracy", labelling.GraderAudit{}}, {"traces", traceview.Summary{}}, {"monitor", monitorview.Report{}},
+	{"label accuracy", resultOf(labelling.Sample{}.Audit)}, {"traces", traceview.Summary{}}, {"monitor", monitorview.Report{}},
 	{"find", foundList{}}, {"plan", sweep.Plan{}}, {"show", sweep.Shown{}},
 }
 
@@ -143,3 +143,6 @@ func TestJSONFieldsCoverEveryCommand(t *testing.T) {
 		}
 	}
 }
+
+// resultOf gives a value of a type that only its own package can name.
+func resultOf[A, R any](func(A) (*R, error)) (result R) { return result }

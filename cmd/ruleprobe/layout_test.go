@@ -76,7 +76,7 @@ func TestImportsFlowDownTheStages(t *testing.T) {
 func TestWrongImportsAreFaults(t *testing.T) {
 	for importer, imported := range map[string]string{
 		"internal/table":         "traces",
-		"traces":                 "opportunity/monitor",
+		"traces":                 "opportunity",
 		"reports/internal/site":  "sweep",
 		"scoring/internal/store": "probe/model",
 		"probe":                  "probe/model/provider",

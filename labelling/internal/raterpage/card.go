@@ -6,7 +6,6 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/transcript"
-	"github.com/ruleprobe/ruleprobe/traces"
 )
 
 // card is all that the browser is told of a task. assets/card.js declares the same shape.
@@ -108,7 +107,7 @@ func (p *Page) describeStep(c *card, t *task) error {
 		c.Tools = append(c.Tools, tool.Name)
 	}
 	for _, m := range context.Messages {
-		c.Context = append(c.Context, shownMessage(m))
+		c.Context = append(c.Context, m.Shown())
 	}
 	for _, item := range t.alongside {
 		r, row := p.Material.Rules.Get(item.Rule), p.standing(slot{item, t.origin})
@@ -128,7 +127,7 @@ func (p *Page) describeStep(c *card, t *task) error {
 		// This pause is the last chance to change a mark and have it stay blind.
 		c.ID, c.Prompt, c.Choices = c.ID+reveal, "Your marks at this step are saved. Once you have seen the action, a changed mark is no longer blind.", []choice{{"Enter", reveal, "Show the action"}}
 	case s.Action(t.Step) != nil:
-		c.Shown = new(shownMessage(s.Action(t.Step)))
+		c.Shown = new(s.Action(t.Step).Shown())
 	}
 	if t.origin == labelfile.Rater {
 		c.Choices = append(c.Choices, choice{"t", putOff, "Put this trace off"})
@@ -149,22 +148,4 @@ func (p *Page) showing(t *task, c *card) error {
 		return p.seen.raise(t.Trace, t.Step)
 	}
 	return p.seen.raise(t.Trace, t.Step-1)
-}
-
-// shownMessage gives a message in the form that the report shows, whose script this page shares.
-func shownMessage(m *traces.Message) transcript.Message {
-	shown := transcript.Message{
-		Role: string(m.Role), Text: m.Text, Reasoning: m.Reasoning, Tool: m.Tool, Failed: m.Failed, Origin: string(m.Origin), Missing: m.Missing,
-	}
-	for _, image := range m.Images {
-		shown.Images = append(shown.Images, image.URL)
-	}
-	if m.Verbatim != "" {
-		shown.Text = m.Verbatim
-		return shown
-	}
-	for _, call := range m.Calls {
-		shown.Calls = append(shown.Calls, transcript.Call{Name: call.Name, Arguments: call.Arguments})
-	}
-	return shown
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ruleprobe/ruleprobe/internal/monitor"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
-	"github.com/ruleprobe/ruleprobe/opportunity/monitor"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 

@@ -5,9 +5,9 @@ import (
 
 	"cel.dev/cel-go/common/types"
 
+	"github.com/ruleprobe/ruleprobe/internal/monitor"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
-	"github.com/ruleprobe/ruleprobe/opportunity/monitor"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 

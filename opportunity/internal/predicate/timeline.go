@@ -8,8 +8,8 @@ import (
 	"cel.dev/cel-go/common/types/traits"
 	"cel.dev/cel-go/interpreter"
 
+	"github.com/ruleprobe/ruleprobe/internal/monitor"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
-	"github.com/ruleprobe/ruleprobe/opportunity/monitor"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 

@@ -77,7 +77,7 @@ func (w *Writer) numbered(key messageKey, show func() transcript.Message) int {
 }
 
 func (w *Writer) message(m *traces.Message) int {
-	return w.numbered(messageKey{digest: m.Digest(), origin: m.Origin}, func() transcript.Message { return storedMessage(m) })
+	return w.numbered(messageKey{digest: m.Digest(), origin: m.Origin}, m.Shown)
 }
 
 func (w *Writer) tools(tools *traces.Toolset) int {
@@ -177,21 +177,4 @@ func (w *Writer) numbers(numbers []int, messages ...*traces.Message) []int {
 
 func partOf(v opportunity.Verdict, unfinishedReasoning string, messages []int) transcript.Part {
 	return transcript.Part{Messages: messages, Value: v.Value, Status: v.Status, By: v.By, Detail: cmp.Or(unfinishedReasoning, v.Detail)}
-}
-
-func storedMessage(m *traces.Message) transcript.Message {
-	stored := transcript.Message{
-		Role: string(m.Role), Text: m.Text, Reasoning: m.Reasoning, Tool: m.Tool, Failed: m.Failed, Origin: string(m.Origin), Missing: m.Missing,
-	}
-	for _, image := range m.Images {
-		stored.Images = append(stored.Images, image.URL)
-	}
-	if m.Verbatim != "" {
-		stored.Text = m.Verbatim
-		return stored
-	}
-	for _, call := range m.Calls {
-		stored.Calls = append(stored.Calls, transcript.Call{Name: call.Name, Arguments: call.Arguments})
-	}
-	return stored
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ruleprobe/ruleprobe/opportunity/monitor"
+	"github.com/ruleprobe/ruleprobe/internal/monitor"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
