@@ -1,0 +1,59 @@
+// Package task says what an agent is asked to do, and holds what is needed to play it.
+package task
+
+import (
+	"io/fs"
+)
+
+// Task is a task.yaml, with the folder that holds it.
+type Task struct {
+	// ID is the folder's name.
+	ID string `yaml:"-"`
+	// Files is the folder. Setup, Check and the servers find it at /task, and the agent's commands never do.
+	Files fs.FS `yaml:"-"`
+
+	System string `yaml:"system"`
+	Prompt string `yaml:"prompt"`
+	// Turns are later messages from the user, each sent when the agent stops.
+	Turns []string `yaml:"turns"`
+	// Workspace is the folder of Files that each episode gets a copy of. It gives the agent the tool bash.
+	Workspace string `yaml:"workspace"`
+	// Setup is run in that copy before the first step.
+	Setup string   `yaml:"setup"`
+	MCP   []Server `yaml:"mcp"`
+	// Check is run at the end, and exits 0 if the task was done.
+	Check    string `yaml:"check"`
+	MaxSteps int    `yaml:"max_steps"`
+	// CompactAt is the size of context, in estimated tokens, at which the model's own summary replaces the history.
+	CompactAt int               `yaml:"compact_at"`
+	Tags      map[string]string `yaml:"tags"`
+	// Solution is what a simulator does, one entry for each step.
+	Solution []Step `yaml:"solution"`
+}
+
+// Server is an MCP server that speaks on its standard input and output.
+type Server struct {
+	Command []string          `yaml:"command"`
+	Env     map[string]string `yaml:"env"`
+}
+
+// Move is a reply: a command, a call of another tool, or words alone. Say may also go with either of the first two.
+type Move struct {
+	Run  string         `yaml:"run"`
+	Call string         `yaml:"call"`
+	Args map[string]any `yaml:"args"`
+	Say  string         `yaml:"say"`
+}
+
+// Step is a move that keeps the rules.
+type Step struct {
+	Move `yaml:",inline"`
+	// Slips are what a simulator may do instead, each at the rate that it plants for the rule.
+	Slips []Slip `yaml:"slips"`
+}
+
+// Slip is a move that breaks a rule.
+type Slip struct {
+	Breaks string `yaml:"breaks"`
+	Move   `yaml:",inline"`
+}
