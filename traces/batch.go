@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
 // Batch follows one pass over several files, folders and globs, so that a step counts once among them all.
 // The zero value is ready for use. It is not safe for concurrent use.
 type Batch struct {
-	repeats repeats
+	repeats trace.Repeats
 	unread  []string
 	sides   map[string]bool
 	// supplied and kept count the traces that took Options.System, and that had another system prompt, since CheckSystem.

@@ -15,7 +15,9 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
 	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
 var errNotTraces = errors.New("not a known trace format")
@@ -26,8 +28,8 @@ const (
 	searchedBytes   = 32 << 20
 )
 
-func jsonDrafts(f *draft.File, in io.Reader, head []byte) draft.Traces {
-	return func(yield func(*draft.Trace, error) bool) {
+func jsonDrafts(f *logfile.File, in io.Reader, head []byte) logfile.Traces {
+	return func(yield func(*trace.Draft, error) bool) {
 		start, promised := bytes.TrimSpace(head), promisesTraces(f.Name)
 		switch {
 		case len(start) == 0 && len(head) < headSize && promised:
@@ -72,7 +74,7 @@ type readRecord struct {
 // recognise sets f.Records, and returns no format for a file without records. Damage in a file of
 // no known format is reported as damage if its name has promised JSON, or if it opens as JSON and breaks
 // off, since it may have been a trace.
-func recognise(f *draft.File, next func() (textfile.Record, error, bool), promised, opensAsJSON bool) (*draft.Format, error) {
+func recognise(f *logfile.File, next func() (textfile.Record, error, bool), promised, opensAsJSON bool) (*logfile.Format, error) {
 	var (
 		seen    []readRecord
 		size    int
@@ -93,14 +95,14 @@ func recognise(f *draft.File, next func() (textfile.Record, error, bool), promis
 			break
 		}
 		seen = append(seen, readRecord{record, err})
-		members := draft.Members(record.Text)
+		members := loose.Members(record.Text)
 		for _, format := range formats {
 			if format.Recognise(members) {
 				return format, nil
 			}
 		}
 		if err == nil {
-			_, err = draft.Decode[draft.Raw](record.Text)
+			_, err = loose.Decode[loose.Raw](record.Text)
 		} else if opensAsJSON {
 			promised = true
 		}
@@ -117,7 +119,7 @@ func recognise(f *draft.File, next func() (textfile.Record, error, bool), promis
 	if damaged != nil && promised {
 		return nil, damaged
 	}
-	first := draft.Members(seen[0].Text)
+	first := loose.Members(seen[0].Text)
 	if f.Named && chat.IsNative(first) && first.Has("id") {
 		return &chat.Conversations, nil
 	}
@@ -127,7 +129,7 @@ func recognise(f *draft.File, next func() (textfile.Record, error, bool), promis
 	return nil, mistake.At(f.Name, seen[0].Line, "%w%s", errNotTraces, hint(first))
 }
 
-func hint(record draft.Object) string {
+func hint(record loose.Object) string {
 	keys := slices.Sorted(maps.Keys(record))
 	for _, key := range keys {
 		if near := mistake.Suggest(key, []string{"messages"}); near != "" {

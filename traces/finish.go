@@ -2,38 +2,29 @@ package traces
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
 // finisher does for the traces of one file what is the same in every format.
 type finisher struct {
 	Options
-	// madeIDs counts the ids made from content, since two runs can be alike in every word.
-	madeIDs  map[string]int
-	finished int
+	names trace.Namer
 }
 
 // finish is given what the id should start with, if the trace has none.
 func (f *finisher) finish(t *Trace, stem string) error {
-	f.finished++
-	t.ordinal = f.finished
-	link(t.Messages)
-	nameModels(t)
-	madeID := ""
-	if t.madeID = t.ID == ""; t.madeID {
-		madeID = contentID(t, stem)
-		t.ID, t.Task = f.numbered(madeID), cmp.Or(t.Task, madeID)
+	f.names.Name(t, stem)
+	for _, former := range t.FormerReadings() {
+		f.supplySystem(former.Trace)
 	}
-	f.finishFormer(t, stem, madeID)
-	t.Task = cmp.Or(t.Task, t.ID)
 	t.Model, t.Scaffold = cmp.Or(f.Model, t.Model), cmp.Or(f.Scaffold, t.Scaffold)
-	nameModels(t)
+	trace.NameModels(t)
 	if len(f.Tags) > 0 {
 		tags := map[string]string{}
 		maps.Copy(tags, t.Tags)
@@ -47,41 +38,8 @@ func (f *finisher) finish(t *Trace, stem string) error {
 	if err := check(t); err != nil {
 		return mistake.At(t.Source.File, t.Source.Line, "trace %q: %w", t.ID, err)
 	}
-	f.Batch.repeats.mark(t)
+	f.Batch.repeats.Mark(t)
 	return nil
-}
-
-// nameModels leaves a model's name only on the steps where it is not the trace's.
-func nameModels(t *Trace) {
-	for _, m := range t.Messages {
-		if m.isStep() && t.Model == "" {
-			t.Model = m.Model
-		}
-		if m.Model == t.Model || !m.isStep() {
-			m.Model = ""
-		}
-	}
-}
-
-// contentID outlives the renaming, moving or re-encoding of the trace's file.
-func contentID(t *Trace, stem string) string {
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q %q %x", t.Task, t.Model, t.Scaffold, t.Tools.Digest())
-	for _, m := range t.Messages {
-		digest := m.Digest()
-		hash.Write(digest[:])
-	}
-	return fmt.Sprintf("%s-%.6x", stem, hash.Sum(nil))
-}
-
-func (f *finisher) numbered(id string) string {
-	if f.madeIDs == nil {
-		f.madeIDs = map[string]int{}
-	}
-	if f.madeIDs[id]++; f.madeIDs[id] > 1 {
-		return fmt.Sprint(id, "-", f.madeIDs[id])
-	}
-	return id
 }
 
 func (f *finisher) supplyTools(t *Trace) {

@@ -13,23 +13,24 @@ import (
 	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
 	"github.com/ruleprobe/ruleprobe/traces/internal/claudecode"
 	"github.com/ruleprobe/ruleprobe/traces/internal/codex"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
 	"github.com/ruleprobe/ruleprobe/traces/internal/inspect"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
 	"github.com/ruleprobe/ruleprobe/traces/internal/openhands"
 	"github.com/ruleprobe/ruleprobe/traces/internal/spans"
 	"github.com/ruleprobe/ruleprobe/traces/internal/sweagent"
 	"github.com/ruleprobe/ruleprobe/traces/internal/tau"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
 // formats is in the order of trying. Plain chat is last, since many others hold one.
-var formats = []*draft.Format{
+var formats = []*logfile.Format{
 	&tau.V1, &tau.V2, &atif.V1, &atif.V2, &inspect.JSON, &claudecode.Transcript, &codex.Rollout,
 	&sweagent.Mini, &sweagent.Full, &openhands.Events, &openhands.Evaluation, &spans.Spans,
 	&chat.Conversations, &codex.Responses, &chat.Lists,
 }
 
 // drafts reads a file in whichever built-in format it has. The head of its text is still to be read from text.
-func drafts(f *draft.File, source, text io.Reader, head []byte) draft.Traces {
+func drafts(f *logfile.File, source, text io.Reader, head []byte) logfile.Traces {
 	switch {
 	case bytes.HasPrefix(head, []byte(zipMark)):
 		return zipDrafts(f, source, text)
@@ -37,7 +38,7 @@ func drafts(f *draft.File, source, text io.Reader, head []byte) draft.Traces {
 		bytes.Contains(head[:min(len(head), 100)], []byte("PaxHeader")) && bytes.Contains(head[:min(len(head), 2048)], []byte("atif.jsonl\x00")):
 		archive := tar.NewReader(text)
 		if _, err := archive.Next(); err != nil {
-			return draft.One(nil, textfile.Mistake(f.Name, err))
+			return logfile.One(nil, textfile.Mistake(f.Name, err))
 		}
 		f.Records, f.OnDisk = textfile.Records(f.Name, archive), false
 		return atif.V2.Read(f)
@@ -47,8 +48,8 @@ func drafts(f *draft.File, source, text io.Reader, head []byte) draft.Traces {
 
 const zipMark = "PK\x03\x04"
 
-func zipDrafts(f *draft.File, source, text io.Reader) draft.Traces {
-	return func(yield func(*draft.Trace, error) bool) {
+func zipDrafts(f *logfile.File, source, text io.Reader) logfile.Traces {
+	return func(yield func(*trace.Draft, error) bool) {
 		content, size, err := randomAccess(f.Name, source, text)
 		if err != nil {
 			yield(nil, err)

@@ -9,9 +9,10 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
 	"github.com/ruleprobe/ruleprobe/traces/internal/harbor"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
 	"github.com/ruleprobe/ruleprobe/traces/internal/openhands"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
 // Options supply what the files do not say.
@@ -83,7 +84,7 @@ func Read(pattern string, o Options) iter.Seq2[*Trace, error] {
 
 func readFile(path string, named bool, o Options) iter.Seq2[*Trace, error] {
 	return func(yield func(*Trace, error) bool) {
-		r := &reading{file: &draft.File{Name: path, OnDisk: true, Named: named}, finisher: finisher{Options: o}, yield: yield}
+		r := &reading{file: &logfile.File{Name: path, OnDisk: true, Named: named}, finisher: finisher{Options: o}, yield: yield}
 		var err error
 		if r.trial, err = harbor.Find(path); err != nil {
 			yield(nil, err)
@@ -106,14 +107,14 @@ func readFile(path string, named bool, o Options) iter.Seq2[*Trace, error] {
 // Decode is Read for the content of one file. It opens no side files.
 func Decode(name string, r io.Reader, o Options) iter.Seq2[*Trace, error] {
 	return func(yield func(*Trace, error) bool) {
-		(&reading{file: &draft.File{Name: name, Named: true}, finisher: finisher{Options: o.withBatch()}, yield: yield}).decode(r)
+		(&reading{file: &logfile.File{Name: name, Named: true}, finisher: finisher{Options: o.withBatch()}, yield: yield}).decode(r)
 	}
 }
 
 // reading is that of one file.
 type reading struct {
 	finisher
-	file  *draft.File
+	file  *logfile.File
 	trial *harbor.Trial
 	yield func(*Trace, error) bool
 }
@@ -141,7 +142,7 @@ func (r *reading) decode(source io.Reader) {
 	drafts(r.file, source, in, head)(r.emitDraft)
 }
 
-func (r *reading) emitDraft(d *draft.Trace, err error) bool {
+func (r *reading) emitDraft(d *trace.Draft, err error) bool {
 	if err != nil {
 		return r.emit(nil, "", err)
 	}
@@ -149,7 +150,7 @@ func (r *reading) emitDraft(d *draft.Trace, err error) bool {
 	if r.file.Sides = nil; r.trial != nil {
 		r.trial.Describe(d)
 	}
-	return r.emit(fromDraft(d, r.file.Name), d.Stem, nil)
+	return r.emit(d.Finish(r.file.Name), d.Stem, nil)
 }
 
 func (r *reading) emit(t *Trace, stem string, err error) bool {

@@ -1,12 +1,11 @@
 package traces
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"time"
 
-	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -29,10 +28,10 @@ type nativeTrace struct {
 type nativeTool struct {
 	Type     string `json:"type"`
 	Function struct {
-		Name        string          `json:"name"`
-		Description string          `json:"description,omitempty"`
-		Parameters  json.RawMessage `json:"parameters,omitzero"`
-		Strict      *bool           `json:"strict,omitzero"`
+		Name        string         `json:"name"`
+		Description string         `json:"description,omitempty"`
+		Parameters  jsontext.Value `json:"parameters,omitzero"`
+		Strict      *bool          `json:"strict,omitzero"`
 	} `json:"function"`
 }
 
@@ -67,12 +66,12 @@ type nativeCall struct {
 		Name      string `json:"name"`
 		Arguments string `json:"arguments"`
 	} `json:"function"`
-	Extra json.RawMessage `json:"extra_content,omitzero"`
+	Extra jsontext.Value `json:"extra_content,omitzero"`
 }
 
 type nativeSigned struct {
-	Wire string          `json:"wire"`
-	Data json.RawMessage `json:"data"`
+	Wire string         `json:"wire"`
+	Data jsontext.Value `json:"data"`
 }
 
 type nativeInput struct {
@@ -104,7 +103,7 @@ type nativeEntry struct {
 
 // Write writes a trace as one line of the native format, from which Read gives the same contexts.
 func Write(w io.Writer, t *Trace) error {
-	err := jsonv2.MarshalWrite(w, nativeTrace{
+	err := json.MarshalWrite(w, nativeTrace{
 		ID: t.ID, Task: t.Task, Model: t.Model, Scaffold: t.Scaffold, Success: t.Success, Tags: t.Tags,
 		Missing: t.Missing, Exact: t.Exact, Tools: toNativeTools(t.Tools),
 		Messages: mapped(t.Messages, toNativeMessage), Inputs: toNativeInputs(t),
@@ -118,7 +117,7 @@ func Write(w io.Writer, t *Trace) error {
 			}
 			return entry
 		}),
-	}, jsonv2.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	}, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	if err != nil {
 		return fmt.Errorf("writing trace %q: %w", t.ID, err)
 	}
@@ -134,7 +133,7 @@ func toNativeTools(tools *Toolset) []nativeTool {
 	for i, tool := range tools.Tools {
 		written[i].Type = "function"
 		function := &written[i].Function
-		function.Name, function.Description, function.Parameters, function.Strict = tool.Name, tool.Description, tool.Parameters, tool.Strict
+		function.Name, function.Description, function.Parameters, function.Strict = tool.Name, tool.Description, jsontext.Value(tool.Parameters), tool.Strict
 	}
 	return written
 }
@@ -143,9 +142,9 @@ func toNativeMessage(m *Message) nativeMessage {
 	return nativeMessage{
 		Role: m.Role, Content: toNativeContent(m), Reasoning: m.Reasoning, Verbatim: m.Verbatim, Scripted: m.Scripted, Repeated: m.Repeated,
 		Unfinished: m.Unfinished, Model: m.Model, CallID: m.CallID, Tool: m.Tool, Failed: m.Failed, Missing: m.Missing, Time: m.Time,
-		Signed: mapped(m.Signed, func(s Signed) nativeSigned { return nativeSigned(s) }),
+		Signed: mapped(m.Signed, func(s Signed) nativeSigned { return nativeSigned{s.Wire, jsontext.Value(s.Data)} }),
 		Calls: mapped(m.Calls, func(c Call) nativeCall {
-			call := nativeCall{ID: c.ID, Type: "function", Extra: c.Extra}
+			call := nativeCall{ID: c.ID, Type: "function", Extra: jsontext.Value(c.Extra)}
 			call.Function.Name, call.Function.Arguments = c.Name, c.Arguments
 			return call
 		}),
@@ -205,4 +204,15 @@ func toNativeRanges(messages []*Message, places map[*Message]int) []any {
 		}
 	}
 	return written
+}
+
+func mapped[From, To any](items []From, convert func(From) To) []To {
+	if len(items) == 0 {
+		return nil
+	}
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
 }

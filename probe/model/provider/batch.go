@@ -116,7 +116,7 @@ func (c *Client) BatchLine(id string, call *model.Call) ([]byte, error) {
 	}
 	buffer := c.buffers.Get().(*[]byte)
 	defer c.buffers.Put(buffer)
-	*buffer, err = c.unstreamed.Append(append((*buffer)[:0], untagged+id+api.envelope()...), call)
+	*buffer, err = encode(c.unstreamed, append((*buffer)[:0], untagged+id+api.envelope()...), call)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/sashabaranov/go-openai"
 
 	"github.com/ruleprobe/ruleprobe/probe/model"
-	"github.com/ruleprobe/ruleprobe/probe/model/provider/internal/wire"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // intentKey is the entry in a job's metadata that holds its intent.

@@ -10,7 +10,8 @@ import (
 	"github.com/sashabaranov/go-openai"
 
 	"github.com/ruleprobe/ruleprobe/probe/model"
-	"github.com/ruleprobe/ruleprobe/probe/model/provider/internal/wire"
+	"github.com/ruleprobe/ruleprobe/probe/model/provider/internal/answer"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // Client calls one model. It is safe for concurrent use.
@@ -61,7 +62,7 @@ func (c *Client) Close() { c.endpoint.transport.CloseIdleConnections() }
 func (c *Client) Complete(ctx context.Context, call *model.Call) (model.Reply, error) {
 	buffer := c.buffers.Get().(*[]byte)
 	var err error
-	if *buffer, err = c.encoder.Append((*buffer)[:0], call); err != nil {
+	if *buffer, err = encode(c.encoder, (*buffer)[:0], call); err != nil {
 		return model.Reply{}, err
 	}
 	x := &exchange{request: *buffer}
@@ -75,12 +76,20 @@ func (c *Client) Complete(ctx context.Context, call *model.Call) (model.Reply, e
 		c.buffers.Put(buffer)
 	}
 	if x.status == http.StatusOK && x.streamed() {
-		if x.reply, err = wire.Assemble(c.api, x.reply); err != nil {
+		if x.reply, err = answer.Assemble(c.api, x.reply); err != nil {
 			return model.Reply{}, err
 		}
 		x.reply = c.endpoint.secrets.scrub(x.reply) // A key may have come in pieces.
 	}
 	return c.decode(call, x.status, x.header, x.reply)
+}
+
+func encode(e *wire.Encoder, dst []byte, call *model.Call) ([]byte, error) {
+	dst, err := e.Append(dst, request(call))
+	if err != nil {
+		return dst, &model.Fault{Kind: model.Rejected, Message: err.Error()}
+	}
+	return dst, nil
 }
 
 func (c *Client) post(ctx context.Context, x *exchange) (err error) {
@@ -99,7 +108,7 @@ func (c *Client) post(ctx context.Context, x *exchange) (err error) {
 }
 
 func (c *Client) decode(call *model.Call, status int, header http.Header, body []byte) (model.Reply, error) {
-	reply, err := wire.Decode(c.api, status, header, body)
+	reply, err := answer.Decode(c.api, status, header, body)
 	if fault, failed := errors.AsType[*model.Fault](err); failed {
 		return reply, c.explain(fault)
 	}
@@ -115,7 +124,7 @@ func (c *Client) decode(call *model.Call, status int, header http.Header, body [
 // Reread brings a saved reply up to date: it reads a raw reply of several choices again, and applies CheckWindow.
 func (c Config) Reread(call *model.Call, reply model.Reply) model.Reply {
 	if bytes.Count(reply.Raw, []byte(`"message":`)) > 1 && c.API == string(wire.Chat) && reply.Stop != model.Truncated {
-		if again, err := wire.Decode(wire.Chat, http.StatusOK, nil, reply.Raw); err == nil && again.Message != nil {
+		if again, err := answer.Decode(wire.Chat, http.StatusOK, nil, reply.Raw); err == nil && again.Message != nil {
 			wire.RestoreToolNames(again.Message, call.Tools)
 			reply.Message, reply.Stop, reply.Detail = again.Message, again.Stop, again.Detail
 		}
@@ -135,4 +144,8 @@ func (c *Client) explain(fault *model.Fault) *model.Fault {
 		fault.Message += "; name the key's variable in api_key_env"
 	}
 	return fault
+}
+
+func request(call *model.Call) wire.Request {
+	return wire.Request{Tools: call.Tools, Messages: call.Messages, SharedPrefixes: call.SharedPrefixes}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/probe/model"
-	"github.com/ruleprobe/ruleprobe/probe/model/provider/internal/wire"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // Config says how to reach one model. Its keys are those of a suite's model entry.
@@ -108,7 +108,7 @@ func (c Config) RequestBody(call *model.Call) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return encoder.Append(nil, call)
+	return encoder.Append(nil, request(call))
 }
 
 func (c Config) encoder(stream bool) (*wire.Encoder, error) {

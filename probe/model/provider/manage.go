@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ruleprobe/ruleprobe/probe/model"
-	"github.com/ruleprobe/ruleprobe/probe/model/provider/internal/wire"
+	"github.com/ruleprobe/ruleprobe/probe/model/provider/internal/answer"
 )
 
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
@@ -31,7 +31,7 @@ func (c *Client) manage(request *http.Request) (*http.Response, error) {
 
 // jobFault is always a fault: a job that is too large, or is not found, says nothing of a prompt or a model.
 func (c *Client) jobFault(status int, header http.Header, body []byte) *model.Fault {
-	reply, err := wire.Classify(status, header, body)
+	reply, err := answer.Classify(status, header, body)
 	fault, failed := errors.AsType[*model.Fault](err)
 	switch {
 	case !failed:

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
-	"github.com/ruleprobe/ruleprobe/probe/model/provider/internal/wire"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // forbiddenParams would change what is measured, or leak a secret.

@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/ruleprobe/ruleprobe/probe/model/provider/internal/wire"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // profile is what a provider's name implies.

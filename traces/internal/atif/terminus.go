@@ -7,19 +7,20 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
 type terminusReply struct {
 	Analysis string      `json:"analysis"`
 	Plan     string      `json:"plan"`
-	Commands []draft.Raw `json:"commands"`
+	Commands []loose.Raw `json:"commands"`
 	Complete bool        `json:"task_complete"`
 }
 
 // restoreWording undoes Terminus's rewriting. Its model has no tools: it writes JSON or XML, of which the harness
 // makes prose and calls. The original is in a side file, or is put together again.
-func (b *builder) restoreWording(m *draft.Message) {
+func (b *builder) restoreWording(m *trace.Message) {
 	episode := b.episodes
 	if !m.Scripted {
 		b.episodes++
@@ -32,7 +33,7 @@ func (b *builder) restoreWording(m *draft.Message) {
 	for _, call := range m.Calls {
 		if call.Name == "mark_task_complete" {
 			reply.Complete = true
-		} else if arguments := draft.Raw(call.Arguments); arguments.IsValid() {
+		} else if arguments := loose.Raw(call.Arguments); arguments.IsValid() {
 			reply.Commands = append(reply.Commands, arguments)
 		}
 	}
@@ -45,7 +46,7 @@ func (b *builder) restoreWording(m *draft.Message) {
 		m.Verbatim = reply.xml()
 		return
 	}
-	text := draft.Raw(draft.Encode(reply))
+	text := loose.Raw(loose.Encode(reply))
 	_ = text.Indent(jsontext.WithIndent("  ")) // It has just been encoded.
 	m.Verbatim = string(text)
 }
@@ -53,7 +54,7 @@ func (b *builder) restoreWording(m *draft.Message) {
 // isParsedFrom guards against episodes that are numbered otherwise than steps, as they are after a retry.
 func (r terminusReply) isParsedFrom(original string) bool {
 	if start := strings.Index(original, "{"); start >= 0 {
-		if written := draft.Members([]byte(original[start:])); written.Has("analysis") {
+		if written := loose.Members([]byte(original[start:])); written.Has("analysis") {
 			return written.Text("analysis") == r.Analysis && written.Text("plan") == r.Plan
 		}
 	}
@@ -64,7 +65,7 @@ func (r terminusReply) xml() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "<response>\n<analysis>\n%s\n</analysis>\n<plan>\n%s\n</plan>\n<commands>\n", r.Analysis, r.Plan)
 	for _, command := range r.Commands {
-		arguments := draft.Members(command)
+		arguments := loose.Members(command)
 		fmt.Fprintf(&text, "<keystrokes duration=%q>%s</keystrokes>\n", arguments.Text("duration"), arguments.Text("keystrokes"))
 	}
 	fmt.Fprintf(&text, "</commands>\n<task_complete>%t</task_complete>\n</response>", r.Complete)
@@ -81,14 +82,14 @@ func (b *builder) handOver(sideFiles []string) {
 		if text == nil { // The files may have been renamed together.
 			text = b.file.Beside(b.file.Stem() + strings.TrimPrefix(sideFiles[at], "trajectory"))
 		}
-		questions = draft.Maybe[trajectory](text)
+		questions = loose.Maybe[trajectory](text)
 	}
 	turns, _ := questions.turns(b.file)
 	if len(turns) == 0 {
-		t.Add(&draft.Message{Role: draft.User, Text: "[earlier messages were compacted]", Missing: draft.MissingSummary})
+		t.Add(&trace.Message{Role: trace.User, Text: "[earlier messages were compacted]", Missing: trace.MissingSummary})
 	}
 	for _, next := range turns {
-		next.message.Scripted, next.message.Model = next.message.Role == draft.Assistant, ""
+		next.message.Scripted, next.message.Model = next.message.Role == trace.Assistant, ""
 		t.Add(next.message)
 	}
 }

@@ -8,14 +8,15 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
 // turn is a step of either version: a message, and what came of it.
 type turn struct {
 	number  int
-	message *draft.Message
-	results []*draft.Message
+	message *trace.Message
+	results []*trace.Message
 	// lane names the subagent that a step belongs to, where one list holds several agents' steps.
 	lane       string
 	compaction *compaction
@@ -34,33 +35,33 @@ type agent struct{ name, model, parser string }
 
 func (a agent) isTerminus() bool { return strings.HasPrefix(a.name, "terminus") }
 
-func roleOf(source string) (string, error) {
+func roleOf(source string) (trace.Role, error) {
 	switch source {
-	case "agent", draft.Assistant:
-		return draft.Assistant, nil
-	case draft.User, draft.System:
-		return source, nil
+	case "agent", "assistant":
+		return trace.Assistant, nil
+	case "user", "system":
+		return trace.Role(source), nil
 	}
 	return "", fmt.Errorf("its source is %.60q, but must be system, user or agent", source)
 }
 
 // lane is where an agent was left.
-type lane struct{ context, lineage []*draft.Message }
+type lane struct{ context, lineage []*trace.Message }
 
 // builder adds turns to a trace, and undoes what each agent's converter is known to have changed.
 type builder struct {
-	file     *draft.File
-	trace    *draft.Trace
+	file     *logfile.File
+	trace    *trace.Draft
 	agent    agent
-	numbers  map[*draft.Message]int
+	numbers  map[*trace.Message]int
 	lanes    map[string]lane
 	lane     string
 	episodes int
 }
 
-func build(f *draft.File, t *draft.Trace, a agent, turns []turn) {
+func build(f *logfile.File, t *trace.Draft, a agent, turns []turn) {
 	t.Scaffold = a.name
-	b := &builder{file: f, trace: t, agent: a, numbers: map[*draft.Message]int{}, lanes: map[string]lane{}}
+	b := &builder{file: f, trace: t, agent: a, numbers: map[*trace.Message]int{}, lanes: map[string]lane{}}
 	for _, next := range turns {
 		b.add(next)
 	}
@@ -86,19 +87,19 @@ func (b *builder) add(next turn) {
 		t.Resume(b.lanes[b.lane].lineage)
 	}
 	switch {
-	case m.Role == draft.System && b.agent.isTerminus() && len(t.Messages) == 0:
-		m.Role = draft.User // Older files say so, but it was sent as the user's.
-	case m.Role == draft.System && b.agent.isTerminus() && len(next.sideFiles) > 0:
+	case m.Role == trace.System && b.agent.isTerminus() && len(t.Messages) == 0:
+		m.Role = trace.User // Older files say so, but it was sent as the user's.
+	case m.Role == trace.System && b.agent.isTerminus() && len(next.sideFiles) > 0:
 		b.handOver(next.sideFiles)
 		return
-	case m.Role == draft.System && b.agent.name == "openhands" && len(t.Messages) > 0:
+	case m.Role == trace.System && b.agent.name == "openhands" && len(t.Messages) > 0:
 		t.Lacks("recalled context")
 		return
-	case m.Role == draft.Assistant:
+	case m.Role == trace.Assistant:
 		b.mendResponse(m)
 	}
-	if next.compaction == nil || m.Role == draft.Assistant {
-		if m.Role != draft.System || m.Text != "" {
+	if next.compaction == nil || m.Role == trace.Assistant {
+		if m.Role != trace.System || m.Text != "" {
 			b.put(m, next.number)
 		}
 		b.addResults(next)
@@ -108,7 +109,7 @@ func (b *builder) add(next turn) {
 	}
 }
 
-func (b *builder) mendResponse(m *draft.Message) {
+func (b *builder) mendResponse(m *trace.Message) {
 	switch {
 	case b.agent.isTerminus():
 		b.restoreWording(m)
@@ -121,7 +122,7 @@ func (b *builder) mendResponse(m *draft.Message) {
 
 const missingWording = "wording of responses"
 
-func (b *builder) put(m *draft.Message, number int) {
+func (b *builder) put(m *trace.Message, number int) {
 	b.numbers[m] = number
 	b.trace.Add(m)
 }
@@ -139,8 +140,8 @@ func (b *builder) addResults(next turn) {
 			if (result.CallID != "") != named {
 				continue
 			}
-			if result.Role = draft.ToolResult; !named && unanswered <= 0 || len(next.message.Calls) == 0 && next.message.Role != draft.Assistant {
-				result.Role, result.Failed, result.CallID = draft.User, false, ""
+			if result.Role = trace.ToolResult; !named && unanswered <= 0 || len(next.message.Calls) == 0 && next.message.Role != trace.Assistant {
+				result.Role, result.Failed, result.CallID = trace.User, false, ""
 			} else if !named {
 				unanswered--
 			}
@@ -151,21 +152,21 @@ func (b *builder) addResults(next turn) {
 
 func (b *builder) compact(next turn) {
 	c, t := next.compaction, b.trace
-	summary := &draft.Message{Role: draft.User, Text: c.summary, Time: next.message.Time}
-	if c.summary == "" && next.message.Role != draft.Assistant {
+	summary := &trace.Message{Role: trace.User, Text: c.summary, Time: next.message.Time}
+	if c.summary == "" && next.message.Role != trace.Assistant {
 		for _, result := range next.results {
-			summary.Absorb(result)
+			trace.Absorb(summary, result)
 		}
 	}
 	if summary.Text == "" || c.boundary == "truncate" {
 		if summary = nil; c.boundary != "truncate" {
-			t.Lacks(draft.MissingSummary)
+			t.Lacks(trace.MissingSummary)
 		}
 	} else {
 		b.numbers[summary] = next.number
 	}
 	instructions := t.Instructions()
-	t.Compact(func(m *draft.Message) bool {
+	t.Compact(func(m *trace.Message) bool {
 		number, numbered := b.numbers[m]
 		if c.boundary == "append" || !numbered || c.first == 0 && slices.Contains(instructions, m) {
 			return false

@@ -7,49 +7,51 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // V1 reads a trajectory, and then the subagents that it embeds.
-var V1 = draft.Format{
-	Recognise: func(record draft.Object) bool {
+var V1 = logfile.Format{
+	Recognise: func(record loose.Object) bool {
 		return strings.HasPrefix(record.Text("schema_version"), "ATIF-v1") || record.Has("schema_version", "agent", "steps")
 	},
-	Read: draft.EachRecord(func(f *draft.File, text []byte) draft.Traces {
-		root, err := draft.Decode[trajectory](text)
+	Read: logfile.EachRecord(func(f *logfile.File, text []byte) logfile.Traces {
+		root, err := loose.Decode[trajectory](text)
 		if err != nil {
-			return draft.One(nil, err)
+			return logfile.One(nil, err)
 		}
 		task := cmp.Or(root.Agent.Text("extra", "parent_session_id"), string(root.Session), string(root.ID))
 		if task == "" && len(root.Subagents) > 0 {
-			task = fmt.Sprintf("atif-%.6x", sha256.Sum256(draft.Compact(text)))
+			task = fmt.Sprintf("atif-%.6x", sha256.Sum256(loose.Compact(text)))
 		}
-		return func(yield func(*draft.Trace, error) bool) { root.read(f, task, yield) }
+		return func(yield func(*trace.Draft, error) bool) { root.read(f, task, yield) }
 	}),
 }
 
 type trajectory struct {
-	ID        draft.Text   `json:"trajectory_id"`
-	Session   draft.Text   `json:"session_id"`
-	Agent     draft.Object `json:"agent"`
+	ID        loose.Text   `json:"trajectory_id"`
+	Session   loose.Text   `json:"session_id"`
+	Agent     loose.Object `json:"agent"`
 	Steps     []stepV1     `json:"steps"`
 	Subagents []trajectory `json:"subagent_trajectories"`
 }
 
 type stepV1 struct {
 	Source    string       `json:"source"`
-	Message   chat.Content `json:"message"`
-	Time      draft.Time   `json:"timestamp"`
+	Message   wire.Content `json:"message"`
+	Time      loose.Time   `json:"timestamp"`
 	Model     string       `json:"model_name"`
-	Reasoning draft.Text   `json:"reasoning_content"`
+	Reasoning loose.Text   `json:"reasoning_content"`
 	Copied    bool         `json:"is_copied_context"`
-	LLMCalls  *draft.Int   `json:"llm_call_count"`
-	Extra     draft.Object `json:"extra"`
+	LLMCalls  *loose.Int   `json:"llm_call_count"`
+	Extra     loose.Object `json:"extra"`
 	Calls     []struct {
-		ID        draft.Text `json:"tool_call_id"`
+		ID        loose.Text `json:"tool_call_id"`
 		Name      string     `json:"function_name"`
-		Arguments draft.Text `json:"arguments"`
+		Arguments loose.Text `json:"arguments"`
 	} `json:"tool_calls"`
 	Observation struct {
 		Results []resultV1 `json:"results"`
@@ -57,15 +59,15 @@ type stepV1 struct {
 }
 
 type resultV1 struct {
-	CallID    draft.Text    `json:"source_call_id"`
-	Content   *chat.Content `json:"content"`
-	Extra     draft.Object  `json:"extra"`
+	CallID    loose.Text    `json:"source_call_id"`
+	Content   *wire.Content `json:"content"`
+	Extra     loose.Object  `json:"extra"`
 	Subagents []struct {
 		Path string `json:"trajectory_path"`
 	} `json:"subagent_trajectory_ref"`
 }
 
-func (tr *trajectory) read(f *draft.File, task string, yield func(*draft.Trace, error) bool) bool {
+func (tr *trajectory) read(f *logfile.File, task string, yield func(*trace.Draft, error) bool) bool {
 	if !yield(tr.trace(f, task)) {
 		return false
 	}
@@ -77,7 +79,7 @@ func (tr *trajectory) read(f *draft.File, task string, yield func(*draft.Trace, 
 	return true
 }
 
-func (tr *trajectory) trace(f *draft.File, task string) (*draft.Trace, error) {
+func (tr *trajectory) trace(f *logfile.File, task string) (*trace.Draft, error) {
 	if tr.Steps == nil {
 		return nil, errors.New(`the trajectory has no "steps"`)
 	}
@@ -86,7 +88,7 @@ func (tr *trajectory) trace(f *draft.File, task string) (*draft.Trace, error) {
 		return nil, err
 	}
 	// Neither id is unique between files: continuations share a session, and subagents are numbered within one.
-	t := &draft.Trace{Stem: string(cmp.Or(tr.ID, tr.Session, "atif")), Task: task, Format: "atif"}
+	t := &trace.Draft{Stem: string(cmp.Or(tr.ID, tr.Session, "atif")), Format: "atif", Trace: trace.Trace{Task: task}}
 	if t.Tools, err = f.Tools(tr.Agent["tool_definitions"]); err != nil {
 		return nil, err
 	}
@@ -98,7 +100,7 @@ func (tr *trajectory) model() string {
 	return cmp.Or(tr.Agent.Text("model_name"), tr.Agent.Text("model"))
 }
 
-func (tr *trajectory) turns(f *draft.File) ([]turn, error) {
+func (tr *trajectory) turns(f *logfile.File) ([]turn, error) {
 	turns, model := make([]turn, len(tr.Steps)), tr.model()
 	for i := range tr.Steps {
 		var err error
@@ -110,30 +112,30 @@ func (tr *trajectory) turns(f *draft.File) ([]turn, error) {
 	return turns, nil
 }
 
-func (s *stepV1) turn(f *draft.File, model string) (turn, error) {
+func (s *stepV1) turn(f *logfile.File, model string) (turn, error) {
 	role, err := roleOf(s.Source)
 	if err != nil {
 		return turn{}, err
 	}
-	m := &draft.Message{Role: role, Time: s.Time.At}
-	s.Message.LoadImages(f)
+	m := &trace.Message{Role: role, Time: s.Time.At}
+	s.Message.LoadImages(f.Image)
 	s.Message.Fill(m, "\n")
 	if len(m.Calls) > len(s.Calls) {
-		m.Missing, m.Unfinished = "call among a message's parts", draft.Unreadable
+		m.Missing, m.Unfinished = "call among a message's parts", trace.Unreadable
 	}
-	if m.Calls = nil; role == draft.Assistant {
+	if m.Calls = nil; role == trace.Assistant {
 		m.Model, m.Reasoning = cmp.Or(s.Model, model), string(s.Reasoning)
-		m.Unfinished = cmp.Or(draft.Unfinished(s.Extra.Text("stop_reason"), s.Extra.Text("finish_reason")), m.Unfinished)
+		m.Unfinished = cmp.Or(wire.Unfinished(s.Extra.Text("stop_reason"), s.Extra.Text("finish_reason")), m.Unfinished)
 		m.Scripted = s.Copied || s.LLMCalls != nil && *s.LLMCalls == 0
 		if s.LLMCalls != nil && *s.LLMCalls > 1 {
 			m.Missing = "calls that were merged into one step"
 		}
 		for _, call := range s.Calls {
-			m.Calls = append(m.Calls, draft.Call{ID: string(call.ID), Name: call.Name, Arguments: string(cmp.Or(call.Arguments, "{}"))})
+			m.Calls = append(m.Calls, trace.Call{ID: string(call.ID), Name: call.Name, Arguments: string(cmp.Or(call.Arguments, "{}"))})
 		}
 	}
 	next := turn{message: m}
-	if draft.Maybe[bool](s.Extra["is_sidechain"]) {
+	if loose.Maybe[bool](s.Extra["is_sidechain"]) {
 		next.lane = "sidechain " + s.Extra.Text("agent_id")
 	}
 	if boundary := s.Extra.Text("context_management", "boundary"); boundary != "" {
@@ -150,20 +152,20 @@ func (s *stepV1) turn(f *draft.File, model string) (turn, error) {
 	return next, nil
 }
 
-func (r resultV1) message(f *draft.File, s *stepV1) *draft.Message {
-	m, extra := &draft.Message{CallID: string(r.CallID)}, r.Extra
+func (r resultV1) message(f *logfile.File, s *stepV1) *trace.Message {
+	m, extra := &trace.Message{CallID: string(r.CallID)}, r.Extra
 	if extra == nil && len(s.Observation.Results) == 1 {
 		extra = s.Extra
 	}
 	for _, key := range []string{"tool_result_is_error", "is_error"} {
-		m.Failed = m.Failed || draft.Maybe[bool](extra[key])
+		m.Failed = m.Failed || loose.Maybe[bool](extra[key])
 	}
 	// The converter for Claude Code adds to the output, but keeps what the model was shown.
-	if shown := draft.Maybe[*chat.Content](extra.At("tool_result_metadata", "raw_tool_result", "content")); shown != nil {
+	if shown := loose.Maybe[*wire.Content](extra.At("tool_result_metadata", "raw_tool_result", "content")); shown != nil {
 		r.Content = shown
 	}
 	if r.Content != nil {
-		r.Content.LoadImages(f)
+		r.Content.LoadImages(f.Image)
 		r.Content.Fill(m, "\n")
 	}
 	return m

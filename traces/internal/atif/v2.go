@@ -7,16 +7,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
 // V2 reads both kinds of document: consolidated trajectories, and streams of events.
-var V2 = draft.Format{
-	Recognise: func(record draft.Object) bool {
+var V2 = logfile.Format{
+	Recognise: func(record loose.Object) bool {
 		return strings.HasPrefix(record.Text("meta", "schema_version"), "ATIF-") ||
 			record.Has("trajectory_id") && record.Text("type") != "" && record.Has(record.Text("type")) && !record.Has("messages")
 	},
-	Read: func(f *draft.File) draft.Traces {
+	Read: func(f *logfile.File) logfile.Traces {
 		d := &document{file: f, runs: map[string]*run{}}
 		return f.Gather(d.take, d.traces)
 	},
@@ -24,13 +26,13 @@ var V2 = draft.Format{
 
 type row struct {
 	Type       string       `json:"type"`
-	Session    draft.Text   `json:"session_id"`
-	ID         draft.Text   `json:"trajectory_id"`
-	Meta       draft.Object `json:"meta"`
-	Trajectory draft.Object `json:"trajectory"`
+	Session    loose.Text   `json:"session_id"`
+	ID         loose.Text   `json:"trajectory_id"`
+	Meta       loose.Object `json:"meta"`
+	Trajectory loose.Object `json:"trajectory"`
 	Step       *stepV2      `json:"step"`
 	Event      *event       `json:"event"`
-	Extension  draft.Object `json:"extension"`
+	Extension  loose.Object `json:"extension"`
 }
 
 const evaluationExtension = "com.harborframework.evaluation"
@@ -41,7 +43,7 @@ type run struct {
 	agent             agent
 	instructions      string
 	cutInstructions   bool
-	tools             []draft.Tool
+	tools             []trace.Tool
 	success           *bool
 	place             int
 	parent            *run
@@ -54,13 +56,13 @@ type run struct {
 }
 
 type document struct {
-	file  *draft.File
+	file  *logfile.File
 	runs  map[string]*run
 	order []*run
 }
 
 func (d *document) take(text []byte) error {
-	r, err := draft.Decode[row](text)
+	r, err := loose.Decode[row](text)
 	if err != nil {
 		return err
 	}
@@ -86,20 +88,20 @@ func (d *document) take(text []byte) error {
 	case r.Type == "event" && r.Event != nil:
 		return cmp.Or(target.take(r.Event), d.describe(target, r.Event.Trajectory))
 	case r.Type == "extension" && r.Extension.Text("namespace") == evaluationExtension:
-		target.evaluate(draft.Members(r.Extension["data"]))
+		target.evaluate(loose.Members(r.Extension["data"]))
 	}
 	return nil
 }
 
 // describe merges a trajectory's row, or a patch to it.
-func (d *document) describe(r *run, patch draft.Object) error {
-	about := draft.Members(patch["agent"])
+func (d *document) describe(r *run, patch loose.Object) error {
+	about := loose.Members(patch["agent"])
 	r.agent.name = cmp.Or(about.Text("name"), r.agent.name)
 	if r.agent.model = cmp.Or(about.Text("model", "name"), r.agent.model); r.head != nil {
 		r.head.model = r.agent.model
 	}
 	r.instructions = cmp.Or(about.Text("system_instructions"), r.instructions)
-	if cut := draft.Members(about["truncated_fields"]); cut.Has("system_instructions") {
+	if cut := loose.Members(about["truncated_fields"]); cut.Has("system_instructions") {
 		whole := d.file.Beside(cut.Text("system_instructions", "blob", "uri"))
 		r.instructions, r.cutInstructions = cmp.Or(string(whole), r.instructions), whole == nil
 	}
@@ -108,18 +110,18 @@ func (d *document) describe(r *run, patch draft.Object) error {
 		return err
 	}
 	if tools != nil {
-		for _, tool := range tools.List {
-			if at := slices.IndexFunc(r.tools, func(t draft.Tool) bool { return t.Name == tool.Name }); at < 0 {
+		for _, tool := range tools.Tools {
+			if at := slices.IndexFunc(r.tools, func(t trace.Tool) bool { return t.Name == tool.Name }); at < 0 {
 				r.tools = append(r.tools, tool)
 			} else if tool.Parameters != nil {
 				r.tools[at] = tool
 			}
 		}
 	}
-	r.evaluate(draft.Members(patch.At("extensions", evaluationExtension)))
+	r.evaluate(loose.Members(patch.At("extensions", evaluationExtension)))
 	if id := patch.Text("parent_trajectory_id"); id != "" {
-		r.forkedAt, r.delta = patch.Text("parent_event_id"), draft.Maybe[bool](patch["parent_steps_excluded"])
-		r.lastShared, r.session = draft.Maybe[int](patch["parent_step_id"]), cmp.Or(r.session, id)
+		r.forkedAt, r.delta = patch.Text("parent_event_id"), loose.Maybe[bool](patch["parent_steps_excluded"])
+		r.lastShared, r.session = loose.Maybe[int](patch["parent_step_id"]), cmp.Or(r.session, id)
 		if parent := d.runs[id]; parent != nil && parent.place < r.place {
 			r.parent = parent
 		} else if r.delta {
@@ -129,9 +131,9 @@ func (d *document) describe(r *run, patch draft.Object) error {
 	return nil
 }
 
-func (r *run) evaluate(data draft.Object) {
+func (r *run) evaluate(data loose.Object) {
 	r.task = cmp.Or(data.Text("task_id"), r.task)
-	r.success = cmp.Or(draft.Success(data["correct"]), draft.Success(data["reward"]), r.success)
+	r.success = cmp.Or(loose.Success(data["correct"]), loose.Success(data["reward"]), r.success)
 }
 
 // allSteps puts the steps that a branch shares with its parent in front.
@@ -153,7 +155,7 @@ func (r *run) allSteps() []*stepV2 {
 	return append(steps, r.steps...)
 }
 
-func (d *document) traces(yield func(*draft.Trace, error) bool) {
+func (d *document) traces(yield func(*trace.Draft, error) bool) {
 	for _, r := range d.order {
 		if r.parent != nil {
 			r.task = cmp.Or(r.task, r.parent.task)
@@ -173,16 +175,16 @@ func (d *document) traces(yield func(*draft.Trace, error) bool) {
 	}
 }
 
-func (r *run) trace(f *draft.File, id string, steps []*stepV2) (*draft.Trace, error) {
-	t := &draft.Trace{ID: id, Task: r.task, Format: "atif-v2"}
+func (r *run) trace(f *logfile.File, id string, steps []*stepV2) (*trace.Draft, error) {
+	t := &trace.Draft{Format: "atif-v2", Trace: trace.Trace{ID: id, Task: r.task}}
 	if id == r.id {
 		t.Success = r.success
 	}
-	if slices.ContainsFunc(r.tools, func(tool draft.Tool) bool { return tool.Parameters != nil }) {
-		t.Tools = &draft.Tools{List: r.tools}
+	if slices.ContainsFunc(r.tools, func(tool trace.Tool) bool { return tool.Parameters != nil }) {
+		t.Tools = &trace.Toolset{Tools: r.tools}
 	}
 	if r.instructions != "" {
-		t.Add(&draft.Message{Role: draft.System, Text: r.instructions})
+		t.Add(&trace.Message{Role: trace.System, Text: r.instructions})
 	}
 	if r.cutInstructions {
 		t.Lacks(missingTruncated)

@@ -7,15 +7,15 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
 )
 
 type event struct {
-	ID         draft.Text   `json:"event_id"`
-	Time       draft.Time   `json:"timestamp"`
-	Response   draft.Text   `json:"response_id"`
-	Branch     draft.Object `json:"branch"`
-	Trajectory draft.Object `json:"trajectory"`
+	ID         loose.Text   `json:"event_id"`
+	Time       loose.Time   `json:"timestamp"`
+	Response   loose.Text   `json:"response_id"`
+	Branch     loose.Object `json:"branch"`
+	Trajectory loose.Object `json:"trajectory"`
 	Step       *stepV2      `json:"step"`
 	Action     *action      `json:"action"`
 
@@ -98,20 +98,20 @@ func pathTo(tip *event) (path []*event) {
 type folder struct {
 	steps      []*stepV2
 	open       *stepV2
-	response   draft.Text
+	response   loose.Text
 	observed   bool
 	model      string
-	byResponse map[draft.Text]*stepV2
-	byAction   map[draft.Text]*stepV2
-	byEvent    map[string]draft.Int
+	byResponse map[loose.Text]*stepV2
+	byAction   map[loose.Text]*stepV2
+	byEvent    map[string]loose.Int
 }
 
 func fold(path []*event) []*stepV2 {
-	f := folder{byResponse: map[draft.Text]*stepV2{}, byAction: map[draft.Text]*stepV2{}, byEvent: map[string]draft.Int{}}
+	f := folder{byResponse: map[loose.Text]*stepV2{}, byAction: map[loose.Text]*stepV2{}, byEvent: map[string]loose.Int{}}
 	for _, e := range path {
 		f.model = cmp.Or(e.model, f.model)
 		f.take(e)
-		f.byEvent[string(e.ID)], e.counted = draft.Int(max(len(f.steps), 1)), true
+		f.byEvent[string(e.ID)], e.counted = loose.Int(max(len(f.steps), 1)), true
 	}
 	return f.steps
 }
@@ -128,7 +128,7 @@ func (f *folder) take(e *event) {
 		return
 	}
 	if piece.Source != "agent" && piece.Source != "" {
-		if n := len(f.steps); n > 0 && piece.Source == draft.System && f.steps[n-1].Compaction != nil && f.steps[n-1].Compaction.Summary == "" {
+		if n := len(f.steps); n > 0 && piece.Source == "system" && f.steps[n-1].Compaction != nil && f.steps[n-1].Compaction.Summary == "" {
 			f.merge(f.steps[n-1], piece, e) // A boundary and its summary.
 		} else {
 			f.merge(f.start(e, piece.Source), piece, e)
@@ -154,9 +154,9 @@ func (f *folder) take(e *event) {
 }
 
 func (f *folder) start(e *event, source string) *stepV2 {
-	step := &stepV2{ID: draft.Int(len(f.steps) + 1), Source: source, Start: e.Time}
+	step := &stepV2{ID: loose.Int(len(f.steps) + 1), Source: source, Start: e.Time}
 	if f.model != "" {
-		step.Model = draft.Object{"name": draft.Raw(draft.Encode(f.model))}
+		step.Model = loose.Object{"name": loose.Raw(loose.Encode(f.model))}
 	}
 	if e.counted {
 		step.Original = "(an earlier branch)"

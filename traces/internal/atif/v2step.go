@@ -4,71 +4,74 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 const missingTruncated = "text that the file truncates"
 
 type stepV2 struct {
-	ID         draft.Int    `json:"step_id"`
+	ID         loose.Int    `json:"step_id"`
 	Source     string       `json:"source"`
 	Original   string       `json:"original_trajectory_id"`
-	Start      draft.Time   `json:"start_time"`
-	Model      draft.Object `json:"model"`
+	Start      loose.Time   `json:"start_time"`
+	Model      loose.Object `json:"model"`
 	Content    []part       `json:"content"`
 	Actions    []action     `json:"actions"`
 	StopReason string       `json:"stop_reason"`
 	Compaction *rangeV2     `json:"compaction"`
-	Extensions draft.Object `json:"extensions"`
+	Extensions loose.Object `json:"extensions"`
 }
 
 type rangeV2 struct {
 	Boundary   string    `json:"boundary"`
 	Summary    string    `json:"summary"`
-	First      draft.Int `json:"step_id_start"`
-	Last       draft.Int `json:"step_id_end"`
+	First      loose.Int `json:"step_id_start"`
+	Last       loose.Int `json:"step_id_end"`
 	FirstEvent string    `json:"event_id_start"`
 	LastEvent  string    `json:"event_id_end"`
 }
 
 type part struct {
 	Type      string       `json:"type"`
-	Action    draft.Text   `json:"action_id"`
+	Action    loose.Text   `json:"action_id"`
 	Text      string       `json:"text"`
-	Reasoning draft.Object `json:"reasoning"`
-	Data      draft.Text   `json:"data"`
-	Source    draft.Object `json:"source"`
-	Truncated draft.Object `json:"truncated_fields"`
-	Other     draft.Object `json:",embed"` //nolint:staticcheck // It does not know this decoder's options.
+	Reasoning loose.Object `json:"reasoning"`
+	Data      loose.Text   `json:"data"`
+	Source    loose.Object `json:"source"`
+	Truncated loose.Object `json:"truncated_fields"`
+	Other     loose.Object `json:",embed"` //nolint:staticcheck // It does not know this decoder's options.
 }
 
 type action struct {
-	ID        draft.Text   `json:"action_id"`
+	ID        loose.Text   `json:"action_id"`
 	Type      string       `json:"type"`
-	Parent    draft.Text   `json:"parent_action_id"`
+	Parent    loose.Text   `json:"parent_action_id"`
 	Name      string       `json:"name"`
-	Arguments draft.Text   `json:"arguments"`
+	Arguments loose.Text   `json:"arguments"`
 	Output    []part       `json:"output"`
 	Errored   bool         `json:"errored"`
-	End       draft.Time   `json:"end_time"`
-	Truncated draft.Object `json:"truncated_fields"`
+	End       loose.Time   `json:"end_time"`
+	Truncated loose.Object `json:"truncated_fields"`
 }
 
-func (s *stepV2) turn(f *draft.File, model string) (turn, error) {
+func (s *stepV2) turn(f *logfile.File, model string) (turn, error) {
 	role, err := roleOf(s.Source)
 	if err != nil {
 		return turn{}, err
 	}
-	m := &draft.Message{Role: role, Time: s.Start.At}
+	m := &trace.Message{Role: role, Time: s.Start.At}
 	fill(f, m, s.Content)
-	if role == draft.Assistant {
-		m.Model, m.Unfinished = cmp.Or(s.Model.Text("name"), model), cmp.Or(draft.Unfinished(s.StopReason), m.Unfinished)
+	if role == trace.Assistant {
+		m.Model, m.Unfinished = cmp.Or(s.Model.Text("name"), model), cmp.Or(wire.Unfinished(s.StopReason), m.Unfinished)
 		m.Scripted = s.Original != "" || s.Extensions.Text("com.harborframework.v1", "llm_call_count") == "0"
 	}
 	next := turn{number: int(s.ID), message: m}
 	if c := s.Compaction; c != nil {
 		next.compaction = &compaction{boundary: c.Boundary, first: int(c.First), last: int(c.Last), summary: c.Summary}
-		if role != draft.Assistant {
+		if role != trace.Assistant {
 			next.compaction.summary = cmp.Or(c.Summary, m.Text)
 		}
 	}
@@ -76,12 +79,12 @@ func (s *stepV2) turn(f *draft.File, model string) (turn, error) {
 		if a.Parent != "" {
 			continue // Another action ran it, and the model saw only that one's output.
 		}
-		result := &draft.Message{Failed: a.Errored, Time: a.End.At}
+		result := &trace.Message{Failed: a.Errored, Time: a.End.At}
 		if fill(f, result, a.Output); len(a.Truncated) > 0 {
 			m.Missing = missingTruncated
 		}
-		if role == draft.Assistant && a.Type != "internal" && a.Type != "system" && a.Type != "policy" {
-			m.Calls = append(m.Calls, draft.Call{ID: string(a.ID), Name: a.Name, Arguments: string(cmp.Or(a.Arguments, "{}"))})
+		if role == trace.Assistant && a.Type != "internal" && a.Type != "system" && a.Type != "policy" {
+			m.Calls = append(m.Calls, trace.Call{ID: string(a.ID), Name: a.Name, Arguments: string(cmp.Or(a.Arguments, "{}"))})
 			result.CallID = string(a.ID)
 		}
 		if len(a.Output) > 0 || result.CallID != "" && (a.Output != nil || a.Errored || !a.End.At.IsZero()) {
@@ -91,7 +94,7 @@ func (s *stepV2) turn(f *draft.File, model string) (turn, error) {
 	return next, nil
 }
 
-func fill(f *draft.File, m *draft.Message, parts []part) {
+func fill(f *logfile.File, m *trace.Message, parts []part) {
 	var text, reasoning strings.Builder
 	for _, p := range parts {
 		if len(p.Truncated) > 0 {
@@ -102,15 +105,15 @@ func fill(f *draft.File, m *draft.Message, parts []part) {
 			}
 		}
 		text.WriteString(p.Text + string(p.Data))
-		if m.Role == draft.Assistant {
+		if m.Role == trace.Assistant {
 			reasoning.WriteString(p.Reasoning.Text("text"))
 		}
 		if kind, _, _ := strings.Cut(p.Source.Text("media_type"), "/"); kind == "image" {
-			m.AddImage(text.Len(), f.Image(p.Source.Text("uri")))
+			trace.AddImage(m, text.Len(), f.Image(p.Source.Text("uri")))
 		} else if p.Source != nil {
 			m.Missing = cmp.Or(kind, "media") + " content"
 		} else if p.Text == "" && p.Data == "" && p.Action == "" && p.Reasoning == nil && len(p.Other) > 0 && p.Type != "text" && p.Type != "reasoning" {
-			m.PassOver(cmp.Or(p.Type, "other"), p.Other)
+			trace.PassOver(m, cmp.Or(p.Type, "other"), p.Other)
 		}
 	}
 	m.Text, m.Reasoning = text.String(), reasoning.String()

@@ -3,7 +3,7 @@ package chat
 import (
 	"strings"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
 var (
@@ -13,18 +13,18 @@ var (
 )
 
 // excerpt says how a record with no reply beside it may repeat others. It is nil for one that names a whole run.
-func (r *record) excerpt(t *draft.Trace) *draft.Excerpt {
-	e := &draft.Excerpt{Replies: 1}
+func (r *record) excerpt(t *trace.Draft) *trace.Excerpt {
+	e := &trace.Excerpt{Replies: 1}
 	for _, key := range runKeys {
 		if name := r.Foreign.Text(key); name != "" {
 			e.Run += key + "=" + name + "\n"
 		}
 	}
-	awaitsReply := len(t.Messages) > 0 && t.Messages[len(t.Messages)-1].Role != draft.Assistant
+	awaitsReply := len(t.Messages) > 0 && t.Messages[len(t.Messages)-1].Role != trace.Assistant
 	switch {
-	case awaitsReply && (first(r.Foreign, "request", "body") != nil || t.ID == "" && r.Foreign.Has("response")):
-		return &draft.Excerpt{}
-	case first(r.Foreign, turnKeys...) != nil && (e.Run != "" || t.Task != ""):
+	case awaitsReply && (r.Foreign.First("request", "body") != nil || t.ID == "" && r.Foreign.Has("response")):
+		return &trace.Excerpt{}
+	case r.Foreign.First(turnKeys...) != nil && (e.Run != "" || t.Task != ""):
 		e.Numbered = true
 	case t.ID != "":
 		return nil

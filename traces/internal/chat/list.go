@@ -8,56 +8,57 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // messageList may also be held in a string, as in exports from data frames.
-type messageList []Message
+type messageList []wire.Message
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (l *messageList) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	if decoder.PeekKind() != '"' {
-		return json.UnmarshalDecode(decoder, (*[]Message)(l))
+		return json.UnmarshalDecode(decoder, (*[]wire.Message)(l))
 	}
 	text, err := decoder.ReadValue()
 	if err != nil {
 		return err
 	}
-	if *l, err = draft.Decode[[]Message](draft.Unquoted(text)); err != nil {
-		return draft.Inside("text stands where a list is needed", err)
+	if *l, err = loose.Decode[[]wire.Message](loose.Unquoted(text)); err != nil {
+		return loose.Inside("text stands where a list is needed", err)
 	}
 	return nil
 }
 
 // Lists reads bare messages. Each array of them is a trace, and so is a file with one a line.
-var Lists = draft.Format{Recognise: IsMessage, Read: EachList(readList)}
+var Lists = logfile.Format{Recognise: wire.IsMessage, Read: EachList(readList)}
 
-func readList(_ *draft.File, list []byte) (*draft.Trace, error) {
-	messages, err := draft.Decode[[]Message](list)
+func readList(_ *logfile.File, list []byte) (*trace.Draft, error) {
+	messages, err := loose.Decode[[]wire.Message](list)
 	if err != nil {
 		return nil, err
 	}
-	t := &draft.Trace{Stem: "chat", Format: dialect(messages)}
-	if !slices.ContainsFunc(messages, func(m Message) bool {
-		return m.Role == "exit" || m.Role == "" && m.From == "" && langChainRoles[m.Type] == "" && m.Type != "constructor"
-	}) {
-		t.Messages, err = Drafts(messages, "")
+	t := &trace.Draft{Stem: "chat", Format: dialect(messages)}
+	if !slices.ContainsFunc(messages, func(m wire.Message) bool { return m.IsItem() }) {
+		t.Messages, err = wire.Drafts(messages, "")
 		return t, err
 	}
-	return t, (&Items{Trace: t}).AddAll(draft.Maybe[[]draft.Raw](list))
+	return t, (&wire.Items{Trace: t}).AddAll(loose.Maybe[[]loose.Raw](list))
 }
 
 // EachList reads a format whose traces are arrays, which a file's records have been split from.
-func EachList(read func(f *draft.File, list []byte) (*draft.Trace, error)) func(*draft.File) draft.Traces {
-	return func(f *draft.File) draft.Traces {
+func EachList(read func(f *logfile.File, list []byte) (*trace.Draft, error)) func(*logfile.File) logfile.Traces {
+	return func(f *logfile.File) logfile.Traces {
 		lists := *f
 		lists.Records = rejoined(f)
-		return draft.TracePerRecord(read)(&lists)
+		return logfile.TracePerRecord(read)(&lists)
 	}
 }
 
 // rejoined keeps each item on its own line, so that errors name the right one.
-func rejoined(f *draft.File) func(func(textfile.Record, error) bool) {
+func rejoined(f *logfile.File) func(func(textfile.Record, error) bool) {
 	return func(yield func(textfile.Record, error) bool) {
 		var list textfile.Record
 		line := 0
@@ -78,7 +79,7 @@ func rejoined(f *draft.File) func(func(textfile.Record, error) bool) {
 				yield(record, err)
 				return
 			}
-			if draft.Raw(record.Text).Kind() == '[' {
+			if loose.Raw(record.Text).Kind() == '[' {
 				if !flush() || !yield(record, nil) {
 					return
 				}

@@ -1,3 +1,4 @@
+// Package chat reads files that are lists of messages: the native format, chats, and logs of requests.
 package chat
 
 import (
@@ -8,41 +9,38 @@ import (
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // Conversations reads one conversation a record. The native format is the tidiest of these.
-var Conversations = draft.Format{
-	Recognise: func(record draft.Object) bool {
-		for _, list := range []draft.Raw{record["messages"], record["conversations"], record.At("request", "messages"), record.At("body", "messages")} {
-			if list = draft.Unquoted(list); list.Kind() == '[' && (IsMessage(draft.Members(list)) || len(draft.Compact(list)) == len("[]")) {
+var Conversations = logfile.Format{
+	Recognise: func(record loose.Object) bool {
+		for _, list := range []loose.Raw{record["messages"], record["conversations"], record.At("request", "messages"), record.At("body", "messages")} {
+			if list = loose.Unquoted(list); list.Kind() == '[' && (wire.IsMessage(loose.Members(list)) || len(loose.Compact(list)) == len("[]")) {
 				return true
 			}
 		}
 		for key, value := range record {
-			if (slices.Contains(otherListKeys, key) || mistake.Suggest(key, []string{"messages"}) != "") && value.Kind() == '[' && IsMessage(draft.Members(value)) {
+			if (slices.Contains(otherListKeys, key) || mistake.Suggest(key, []string{"messages"}) != "") && value.Kind() == '[' && wire.IsMessage(loose.Members(value)) {
 				return true
 			}
 		}
 		// A damaged native trace must not pass for a side file.
 		return record.Has("messages") && (record["messages"] == nil || IsNative(record))
 	},
-	Read: draft.TracePerRecord(readRecord),
+	Read: logfile.TracePerRecord(readRecord),
 }
 
 // otherListKeys are what data sets call their messages.
 var otherListKeys = []string{"conversations", "conversation", "trajectory", "history"}
 
-// IsMessage reports whether an object is a chat message.
-func IsMessage(o draft.Object) bool {
-	return o.Has("role", "content") || o.Has("role", "tool_calls") || o.Has("from", "value") || o.Has("role", "parts") || isSerialised(o) ||
-		o.Has("content") && (o.Text("type") == "human" || o.Text("type") == "system" && o.Has("additional_kwargs"))
-}
-
 var nativeKeys = []string{"id", "task", "model", "scaffold", "success", "tags", "tools", "messages", "opportunities", "script", "missing", "exact", "inputs"}
 
 // IsNative reports whether a record has keys of the native format and no others.
-func IsNative(record draft.Object) bool {
+func IsNative(record loose.Object) bool {
 	for key := range record {
 		if !slices.Contains(nativeKeys, key) {
 			return false
@@ -52,37 +50,36 @@ func IsNative(record draft.Object) bool {
 }
 
 type record struct {
-	ID       draft.Text    `json:"id"`
-	Task     draft.Text    `json:"task"`
-	Model    draft.Text    `json:"model"`
-	Scaffold draft.Text    `json:"scaffold"`
-	Success  draft.Verdict `json:"success"`
-	Tags     draft.Raw     `json:"tags"`
-	Tools    draft.Raw     `json:"tools"`
+	ID       loose.Text    `json:"id"`
+	Task     loose.Text    `json:"task"`
+	Model    loose.Text    `json:"model"`
+	Scaffold loose.Text    `json:"scaffold"`
+	Success  loose.Verdict `json:"success"`
+	Tags     loose.Raw     `json:"tags"`
+	Tools    loose.Raw     `json:"tools"`
 	Messages messageList   `json:"messages"`
-	Labels   []draft.Raw   `json:"opportunities"`
-	Script   []draft.Raw   `json:"script"`
+	Labels   []loose.Raw   `json:"opportunities"`
+	Script   []loose.Raw   `json:"script"`
 	Missing  []string      `json:"missing"`
 	Exact    bool          `json:"exact"`
-	Inputs   draft.Raw     `json:"inputs"`
-	Foreign  draft.Object  `json:",embed"` //nolint:staticcheck // It does not know this decoder's options.
+	Inputs   loose.Raw     `json:"inputs"`
+	Foreign  loose.Object  `json:",embed"` //nolint:staticcheck // It does not know this decoder's options.
 }
 
-func readRecord(f *draft.File, text []byte) (*draft.Trace, error) {
-	r, err := draft.Decode[record](text)
+func readRecord(f *logfile.File, text []byte) (*trace.Draft, error) {
+	r, err := loose.Decode[record](text)
 	if err != nil {
 		return nil, err
 	}
-	t := &draft.Trace{
-		ID: string(r.ID), Stem: "chat", Task: string(r.Task), Model: string(r.Model), Scaffold: string(r.Scaffold),
-		Success: r.Success.Value, Missing: r.Missing, Format: "native",
-	}
+	t := &trace.Draft{Stem: "chat", Format: "native", Trace: trace.Trace{
+		ID: string(r.ID), Task: string(r.Task), Model: string(r.Model), Scaffold: string(r.Scaffold), Success: r.Success.Value, Missing: r.Missing,
+	}}
 	if t.Tools, err = f.Tools(r.Tools); err != nil {
 		return nil, err
 	}
 	if r.Tags.Kind() == '{' {
-		t.Tags = draft.Strings(draft.Maybe[map[string]draft.Text](r.Tags))
-	} else if kind := r.Tags.Kind(); !draft.IsNull(r.Tags) && kind != '[' && len(r.Foreign) == 0 {
+		t.Tags = loose.Strings(loose.Maybe[map[string]loose.Text](r.Tags))
+	} else if kind := r.Tags.Kind(); !loose.IsNull(r.Tags) && kind != '[' && len(r.Foreign) == 0 {
 		return nil, errors.New(`tags must be an object, such as {"split": "held-out"}`)
 	}
 	if len(r.Foreign) > 0 {
@@ -90,7 +87,7 @@ func readRecord(f *draft.File, text []byte) (*draft.Trace, error) {
 	} else if r.Messages == nil && r.ID == "" {
 		err = errors.New(`the record has no "messages"`)
 	} else {
-		t.Messages, err = Drafts(r.Messages, "")
+		t.Messages, err = wire.Drafts(r.Messages, "")
 	}
 	if err != nil {
 		return nil, err
@@ -102,10 +99,10 @@ func readRecord(f *draft.File, text []byte) (*draft.Trace, error) {
 }
 
 // readForeign reads the chats and request logs that other programs write.
-func (r *record) readForeign(f *draft.File, t *draft.Trace) error {
+func (r *record) readForeign(f *logfile.File, t *trace.Draft) error {
 	keys := r.Foreign
 	for _, wrapper := range []string{"request", "body"} {
-		if inner := draft.Members(keys[wrapper]); r.Messages == nil && inner.Has("messages") {
+		if inner := loose.Members(keys[wrapper]); r.Messages == nil && inner.Has("messages") {
 			maps.Copy(keys, inner)
 		}
 	}
@@ -123,7 +120,7 @@ func (r *record) readForeign(f *draft.File, t *draft.Trace) error {
 	t.Model = cmp.Or(t.Model, keys.Text("model"), keys.Text("response", "model"))
 	t.Scaffold = cmp.Or(t.Scaffold, keys.Text("agent"))
 	for _, key := range []string{"reward", "resolved", "result"} {
-		t.Success = cmp.Or(t.Success, draft.Success(keys[key]))
+		t.Success = cmp.Or(t.Success, loose.Success(keys[key]))
 	}
 	for _, key := range []string{"tools", "functions"} {
 		if t.Tools == nil {
@@ -133,12 +130,12 @@ func (r *record) readForeign(f *draft.File, t *draft.Trace) error {
 			}
 		}
 	}
-	messages, err := Drafts(r.Messages, "")
+	messages, err := wire.Drafts(r.Messages, "")
 	if err != nil {
 		return err
 	}
-	system := &draft.Message{Role: draft.System}
-	if draft.Maybe[*Content](keys["system"]).Fill(system, "\n"); system.Text != "" {
+	system := &trace.Message{Role: trace.System}
+	if loose.Maybe[*wire.Content](keys["system"]).Fill(system, "\n"); system.Text != "" {
 		messages = slices.Insert(messages, 0, system)
 	}
 	t.Add(messages...)
@@ -148,8 +145,8 @@ func (r *record) readForeign(f *draft.File, t *draft.Trace) error {
 func (r *record) findMessages() (err error) {
 	for _, key := range append([]string{"messages"}, otherListKeys...) {
 		if r.Messages == nil && r.Foreign.Has(key) {
-			if r.Messages, err = draft.Decode[messageList](r.Foreign[key]); err != nil {
-				return draft.Inside(key, err)
+			if r.Messages, err = loose.Decode[messageList](r.Foreign[key]); err != nil {
+				return loose.Inside(key, err)
 			}
 		}
 	}
@@ -164,7 +161,7 @@ func (r *record) findMessages() (err error) {
 	return errors.New(`the record has no "messages"`)
 }
 
-func dialect(messages []Message) string {
+func dialect(messages []wire.Message) string {
 	for i := range messages {
 		if messages[i].From != "" {
 			return "sharegpt"

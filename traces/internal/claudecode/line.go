@@ -4,46 +4,47 @@ import (
 	"cmp"
 	"regexp"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 type line struct {
 	Type          string     `json:"type"`
 	Subtype       string     `json:"subtype"`
 	UUID          string     `json:"uuid"`
-	Parent        draft.Raw  `json:"parentUuid"`
+	Parent        loose.Raw  `json:"parentUuid"`
 	Session       string     `json:"sessionId"`
 	Agent         string     `json:"agentId"`
 	Sidechain     bool       `json:"isSidechain"`
 	APIError      bool       `json:"isApiErrorMessage"`
-	Time          draft.Time `json:"timestamp"`
-	Message       draft.Raw  `json:"message"`
-	Attachment    draft.Raw  `json:"attachment"`
-	Compaction    draft.Raw  `json:"compactMetadata"`
+	Time          loose.Time `json:"timestamp"`
+	Message       loose.Raw  `json:"message"`
+	Attachment    loose.Raw  `json:"attachment"`
+	Compaction    loose.Raw  `json:"compactMetadata"`
 	LogicalParent string     `json:"logicalParentUuid"`
 	IsSummary     bool       `json:"isCompactSummary"`
-	ForkedFrom    draft.Raw  `json:"forkedFrom"`
+	ForkedFrom    loose.Raw  `json:"forkedFrom"`
 	// StreamSession and Caller belong to stream-json, which has no parents.
 	StreamSession string `json:"session_id"`
 	Caller        string `json:"parent_tool_use_id"`
 
 	parent     string
-	messages   []*draft.Message
+	messages   []*trace.Message
 	responseID string
 }
 
 func readLine(text []byte) (*line, error) {
-	l, err := draft.Decode[line](text)
-	if l.parent = draft.Maybe[string](l.Parent); err != nil || l.Type != "assistant" && l.Type != "user" {
+	l, err := loose.Decode[line](text)
+	if l.parent = loose.Maybe[string](l.Parent); err != nil || l.Type != "assistant" && l.Type != "user" {
 		return &l, err
 	}
-	written, err := draft.Decode[struct {
-		chat.Message
+	written, err := loose.Decode[struct {
+		wire.Message
 		ID string `json:"id"`
 	}](l.Message)
 	if err != nil {
-		return nil, draft.Inside("message", err)
+		return nil, loose.Inside("message", err)
 	}
 	written.Role, written.Timestamp, l.responseID, l.Message = l.Type, l.Time, written.ID, nil
 	l.messages, err = written.Drafts("\n")
@@ -54,7 +55,7 @@ var providersID = regexp.MustCompile(`^msg_\w{20,}$`)
 
 // event names a response alike in a session and its forks, some of which give each line a new uuid.
 func (l *line) event() string {
-	uuid := cmp.Or(draft.Members(l.ForkedFrom).Text("messageUuid"), l.UUID)
+	uuid := cmp.Or(loose.Members(l.ForkedFrom).Text("messageUuid"), l.UUID)
 	if providersID.MatchString(l.responseID) {
 		return l.responseID
 	} else if uuid == "" {
@@ -72,7 +73,7 @@ func (l *line) lane() string {
 }
 
 func (l *line) isQueuedPrompt() bool {
-	return draft.Members(l.Attachment).Text("type") == "queued_command"
+	return loose.Members(l.Attachment).Text("type") == "queued_command"
 }
 
 // parentsFirst delays a line until its parent has come, since a quick tool's result can be written before its call.

@@ -5,23 +5,24 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // Transcript reads one file as one trace, abandoned branches included.
-var Transcript = draft.Format{
-	Recognise: func(record draft.Object) bool {
+var Transcript = logfile.Format{
+	Recognise: func(record loose.Object) bool {
 		kind := record.Text("type")
 		return record.Has("parentUuid", "isSidechain") ||
 			(kind == "user" || kind == "assistant") && record.Has("message") && (record.Has("parentUuid") || record.Has("session_id"))
 	},
-	Read: func(f *draft.File) draft.Traces {
+	Read: func(f *logfile.File) logfile.Traces {
 		r := &transcript{
-			trace: &draft.Trace{
-				Stem: "claude-code", Format: "claude-code", Scaffold: "claude-code",
-				Missing: []string{draft.MissingSystem, draft.MissingTools},
-			},
+			trace: &trace.Draft{Stem: "claude-code", Format: "claude-code", Trace: trace.Trace{
+				Scaffold: "claude-code", Missing: []string{trace.MissingSystem, trace.MissingTools},
+			}},
 			nodes: map[string]*node{}, tips: map[string]*node{}, latest: map[string]*node{},
 			responses: map[string]*response{}, callers: map[string]*response{},
 		}
@@ -32,7 +33,7 @@ var Transcript = draft.Format{
 				lines = append(lines, l)
 			}
 			return err
-		}, func(yield func(*draft.Trace, error) bool) {
+		}, func(yield func(*trace.Draft, error) bool) {
 			for _, l := range parentsFirst(lines) {
 				r.take(l)
 			}
@@ -50,19 +51,19 @@ type node struct {
 	standsFor *node
 	// response is set on the lines of a response and of its results, and on bookkeeping that hangs from them.
 	response *response
-	messages []*draft.Message
+	messages []*trace.Message
 	// continuedBy is the end of the messages that compaction kept after this line.
 	continuedBy *node
 }
 
 // response is spread over several lines, and the results of its parallel calls look like branches.
 type response struct {
-	message *draft.Message
-	results []*draft.Message
+	message *trace.Message
+	results []*trace.Message
 }
 
 type transcript struct {
-	trace     *draft.Trace
+	trace     *trace.Draft
 	nodes     map[string]*node
 	tips      map[string]*node
 	responses map[string]*response
@@ -74,7 +75,7 @@ type transcript struct {
 	// branched means that the context is no longer all that was added to it.
 	branched bool
 	hasMain  bool
-	kept     draft.Object
+	kept     loose.Object
 }
 
 func (r *transcript) take(l *line) {
@@ -97,7 +98,7 @@ func (r *transcript) take(l *line) {
 		r.takeAttachment(n, l)
 	case l.Subtype == "compact_boundary":
 		n.parent, n.response, r.branched = nil, nil, true
-		r.kept = draft.Members(draft.Members(l.Compaction)["preservedSegment"])
+		r.kept = loose.Members(loose.Members(l.Compaction)["preservedSegment"])
 	case l.Subtype == "microcompact_boundary":
 		r.trace.Lacks("clearing of old tool results")
 	}
@@ -130,11 +131,11 @@ func (r *transcript) attach(l *line) *node {
 	} else if l.parent != "" {
 		if n.parent = r.nodes[l.parent]; n.parent == nil {
 			n.parent = r.previous
-			r.trace.Lacks(draft.MissingEarlier)
+			r.trace.Lacks(trace.MissingEarlier)
 		}
 	}
 	latest := r.latest[l.lane()]
-	isResult := len(l.messages) > 0 && l.messages[0].Role == draft.ToolResult
+	isResult := len(l.messages) > 0 && l.messages[0].Role == trace.ToolResult
 	switch {
 	case latest == nil:
 	case l.parent != "" && l.parent == r.rewritten && l.messages == nil:
@@ -163,9 +164,9 @@ func (r *transcript) attach(l *line) *node {
 	return n
 }
 
-func (r *transcript) takeUser(n *node, messages []*draft.Message) {
+func (r *transcript) takeUser(n *node, messages []*trace.Message) {
 	for _, m := range messages {
-		if caller := r.callers[m.CallID]; m.Role == draft.ToolResult && caller != nil {
+		if caller := r.callers[m.CallID]; m.Role == trace.ToolResult && caller != nil {
 			n.response = caller
 			r.follow(caller, m)
 		} else {
@@ -174,7 +175,7 @@ func (r *transcript) takeUser(n *node, messages []*draft.Message) {
 	}
 }
 
-func (r *transcript) add(n *node, m *draft.Message) {
+func (r *transcript) add(n *node, m *trace.Message) {
 	n.messages, n.response = append(n.messages, m), nil
 	r.trace.Add(m)
 }
@@ -187,16 +188,17 @@ func (r *transcript) takeResponse(n *node, l *line) {
 		return
 	case synthetic && n.response != nil && n.response.message.Text == "" && len(n.response.message.Calls) == 0:
 		// The client saves the text of an interrupted response as a line of its own.
-		n.response.message.Absorb(m)
+		trace.Absorb(n.response.message, m)
 	case known != nil && id != "":
 		n.response = known
-		known.message.Absorb(m)
+		trace.Absorb(known.message, m)
 	default:
 		if synthetic {
 			m.Scripted, m.Model = true, ""
 		}
 		r.settle(n.parent, n.earlier)
-		m.Event, n.response = l.event(), &response{message: m}
+		trace.NameEvent(m, l.event())
+		n.response = &response{message: m}
 		r.responses[id] = n.response
 		r.trace.Add(m)
 	}
@@ -205,11 +207,11 @@ func (r *transcript) takeResponse(n *node, l *line) {
 	}
 	// The provider's own tools answer inside the response.
 	for _, result := range l.messages[1:] {
-		r.follow(n.response, draft.Overlooked(result))
+		r.follow(n.response, trace.Overlooked(result))
 	}
 }
 
-func (r *transcript) follow(to *response, m *draft.Message) {
+func (r *transcript) follow(to *response, m *trace.Message) {
 	to.results = append(to.results, m)
 	r.trace.Add(m)
 }
@@ -222,16 +224,16 @@ func (r *transcript) takeAttachment(n *node, l *line) {
 	}
 }
 
-func queuedPrompt(l *line) *draft.Message {
-	m := &draft.Message{Role: draft.User, Time: l.Time.At}
-	draft.Maybe[*chat.Content](draft.Members(l.Attachment)["prompt"]).Fill(m, "\n")
+func queuedPrompt(l *line) *trace.Message {
+	m := &trace.Message{Role: trace.User, Time: l.Time.At}
+	loose.Maybe[*wire.Content](loose.Members(l.Attachment)["prompt"]).Fill(m, "\n")
 	return m
 }
 
 // takeLoosePrompt is for a queued prompt with no uuid. No line can hang from it, so it joins the one before.
 func (r *transcript) takeLoosePrompt(l *line) {
 	r.trace.Lacks("attachments")
-	switch m, latest := draft.Overlooked(queuedPrompt(l)), r.latest[l.lane()]; {
+	switch m, latest := trace.Overlooked(queuedPrompt(l)), r.latest[l.lane()]; {
 	case latest == nil:
 		r.trace.Add(m)
 	case latest.response != nil:
@@ -251,7 +253,7 @@ func (r *transcript) settle(contextTip, lineageTip *node) {
 	r.branched = false
 }
 
-func pathTo(tip *node, up func(*node) *node) (messages []*draft.Message) {
+func pathTo(tip *node, up func(*node) *node) (messages []*trace.Message) {
 	var path []*node
 	for seen := map[*node]bool{}; tip != nil && !seen[tip]; tip = up(tip) {
 		path, seen[tip] = append(path, tip), true

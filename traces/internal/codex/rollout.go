@@ -8,20 +8,24 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // Rollout reads a session's file. The oldest have a header, and then bare items.
-var Rollout = draft.Format{
-	Recognise: func(record draft.Object) bool {
+var Rollout = logfile.Format{
+	Recognise: func(record loose.Object) bool {
 		kind := record.Text("type")
 		return record.Has("payload") && (kind == "session_meta" || kind == "response_item") || isOldHeader(record)
 	},
-	Read: func(f *draft.File) draft.Traces {
-		t := &draft.Trace{Stem: "codex", Format: "codex", Scaffold: "codex", Missing: []string{draft.MissingTools}}
-		r := &rollout{Items: chat.Items{Trace: t}}
-		return f.Gather(r.take, func(yield func(*draft.Trace, error) bool) {
+	Read: func(f *logfile.File) logfile.Traces {
+		t := &trace.Draft{Stem: "codex", Format: "codex", Trace: trace.Trace{
+			Scaffold: "codex", Missing: []string{trace.MissingTools},
+		}}
+		r := &rollout{Items: wire.Items{Trace: t}}
+		return f.Gather(r.take, func(yield func(*trace.Draft, error) bool) {
 			t.ExpectSystem()
 			markFailures(t)
 			yield(t, nil)
@@ -29,27 +33,27 @@ var Rollout = draft.Format{
 	},
 }
 
-func isOldHeader(record draft.Object) bool {
+func isOldHeader(record loose.Object) bool {
 	return record.Has("id", "timestamp", "instructions") && len(record) <= 4
 }
 
 type rollout struct {
-	chat.Items
+	wire.Items
 	started time.Time
 	// spawned means that the file may open with its parent's turns, and datedTurns that their ids tell which.
 	spawned, datedTurns bool
 }
 
 func (r *rollout) take(text []byte) error {
-	line, err := draft.Decode[draft.Object](text)
+	line, err := loose.Decode[loose.Object](text)
 	if err != nil {
 		return err
 	}
-	r.Time = draft.Maybe[draft.Time](line["timestamp"]).At
+	r.Time = loose.Maybe[loose.Time](line["timestamp"]).At
 	if r.spawned && !r.datedTurns {
 		r.Repeated = !r.Time.IsZero() && r.Time.Before(r.started)
 	}
-	payload := draft.Members(line["payload"])
+	payload := loose.Members(line["payload"])
 	switch kind := line.Text("type"); {
 	case isOldHeader(line):
 		r.takeHeader(line)
@@ -68,13 +72,13 @@ func (r *rollout) take(text []byte) error {
 		r.EndStep()
 		r.startTurn(payload.Text("turn_id"))
 	case kind == "event_msg" && payload.Text("type") == "thread_rolled_back":
-		r.rollBack(draft.Maybe[int](payload["num_turns"]))
+		r.rollBack(loose.Maybe[int](payload["num_turns"]))
 	}
 	return nil
 }
 
 // takeHeader is called again in a fork, for the parent whose history is copied.
-func (r *rollout) takeHeader(header draft.Object) {
+func (r *rollout) takeHeader(header loose.Object) {
 	t, id := r.Trace, header.Text("id")
 	if t.ID != "" {
 		if id != t.ID {
@@ -88,11 +92,11 @@ func (r *rollout) takeHeader(header draft.Object) {
 	r.spawned = t.Task != "" && !r.Scripted
 	instructions := cmp.Or(header.Text("base_instructions", "text"), header.Text("base_instructions"))
 	if instructions == "" {
-		t.Lacks(draft.MissingSystem)
+		t.Lacks(trace.MissingSystem)
 		instructions = header.Text("instructions")
 	}
 	if instructions != "" {
-		t.Add(&draft.Message{Role: draft.System, Text: instructions, Time: r.Time})
+		t.Add(&trace.Message{Role: trace.System, Text: instructions, Time: r.Time})
 	}
 }
 
@@ -112,20 +116,20 @@ func (r *rollout) startTurn(id string) {
 	}
 }
 
-func (r *rollout) compact(payload draft.Object) error {
+func (r *rollout) compact(payload loose.Object) error {
 	t := r.Trace
 	r.EndStep()
-	if draft.IsNull(payload["replacement_history"]) {
-		t.Replace(slices.DeleteFunc(slices.Clone(t.Context()), func(m *draft.Message) bool {
-			return m.Role == draft.Assistant || m.Role == draft.ToolResult
+	if loose.IsNull(payload["replacement_history"]) {
+		t.Replace(slices.DeleteFunc(slices.Clone(t.Context()), func(m *trace.Message) bool {
+			return m.Role == trace.Assistant || m.Role == trace.ToolResult
 		}))
-		t.Add(&draft.Message{Role: draft.User, Text: payload.Text("message"), Time: r.Time, Missing: "wording of the summary"})
+		t.Add(&trace.Message{Role: trace.User, Text: payload.Text("message"), Time: r.Time, Missing: "wording of the summary"})
 		return nil
 	}
-	items, err := draft.Decode[[]draft.Raw](payload["replacement_history"])
-	replacement := &chat.Items{Trace: &draft.Trace{}, Scripted: true}
+	items, err := loose.Decode[[]loose.Raw](payload["replacement_history"])
+	replacement := &wire.Items{Trace: &trace.Draft{}, Scripted: true}
 	if err = cmp.Or(err, replacement.AddAll(items)); err != nil {
-		return draft.Inside("replacement_history", err)
+		return loose.Inside("replacement_history", err)
 	}
 	t.Follow(append(t.Instructions(), replacement.Trace.Messages...))
 	return nil
@@ -137,7 +141,7 @@ func (r *rollout) rollBack(turns int) {
 	context := r.Trace.Context()
 	end := len(context)
 	for i := end - 1; i >= 0 && turns > 0; i-- {
-		if m := context[i]; m.Role == draft.User && !clientNote.MatchString(m.Text) {
+		if m := context[i]; m.Role == trace.User && !clientNote.MatchString(m.Text) {
 			end, turns = i, turns-1
 		}
 	}
@@ -154,15 +158,15 @@ var (
 	exitCode   = regexp.MustCompile(`(?m)^(?:Process exited with code|Exit code:) (-?\d+)$`)
 )
 
-func markFailures(t *draft.Trace) {
+func markFailures(t *trace.Draft) {
 	for _, m := range t.Messages {
-		if m.Role != draft.ToolResult {
+		if m.Role != trace.ToolResult {
 			continue
 		}
 		header, _, _ := strings.Cut(m.Text, "Output:")
 		code := ""
 		if strings.HasPrefix(m.Text, "{") {
-			code = draft.Members([]byte(m.Text)).Text("metadata", "exit_code")
+			code = loose.Members([]byte(m.Text)).Text("metadata", "exit_code")
 		} else if found := exitCode.FindStringSubmatch(header); found != nil {
 			code = found[1]
 		}

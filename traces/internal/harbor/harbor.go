@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
 // Trial describes the traces of one trajectory file.
@@ -24,7 +26,7 @@ type Trial struct {
 }
 
 // describe returns nil for a folder that is no trial.
-func describe(folder string) (path string, result draft.Object, _ error) {
+func describe(folder string) (path string, result loose.Object, _ error) {
 	for _, name := range []string{"result.json", "config.json"} {
 		path = filepath.Join(folder, name)
 		if _, err := os.Stat(path); err != nil {
@@ -34,8 +36,8 @@ func describe(folder string) (path string, result draft.Object, _ error) {
 		if err != nil {
 			return "", nil, err
 		}
-		if result, err = draft.Decode[draft.Object](text); err != nil && (len(text) == 0 || draft.Members(text).Has("id")) {
-			return "", nil, (&draft.File{Name: path}).Mistake(1, err)
+		if result, err = loose.Decode[loose.Object](text); err != nil && (len(text) == 0 || loose.Members(text).Has("id")) {
+			return "", nil, (&logfile.File{Name: path}).Mistake(1, err)
 		}
 		if result.Has("trial_name") {
 			return path, result, nil
@@ -92,7 +94,7 @@ func Find(path string) (*Trial, error) {
 	}
 	config := result
 	if result.Has("config") {
-		config = draft.Members(result["config"])
+		config = loose.Members(result["config"])
 	}
 	trial := &Trial{
 		File: file, id: result.Text("trial_name"), success: success(result),
@@ -103,7 +105,7 @@ func Find(path string) (*Trial, error) {
 	}
 	if step != "" {
 		trial.id += "." + step
-		for _, stepResult := range draft.Maybe[[]draft.Object](result["step_results"]) {
+		for _, stepResult := range loose.Maybe[[]loose.Object](result["step_results"]) {
 			if stepResult.Text("step_name") == step {
 				trial.success = success(stepResult)
 			}
@@ -115,20 +117,20 @@ func Find(path string) (*Trial, error) {
 	return trial, nil
 }
 
-func success(result draft.Object) *bool {
-	rewards := draft.Members(result.At("verifier_result", "rewards"))
+func success(result loose.Object) *bool {
+	rewards := loose.Members(result.At("verifier_result", "rewards"))
 	if len(rewards) == 1 {
 		for _, only := range rewards {
-			return draft.Success(only)
+			return loose.Success(only)
 		}
 	}
-	return draft.Success(rewards["reward"])
+	return loose.Success(rewards["reward"])
 }
 
 var exitCode = regexp.MustCompile(`\(exit_code=(-?\d+)\)\s*$`)
 
 // Describe completes each trace of the trial's file in turn. The first is the agent's, and the rest are subagents'.
-func (trial *Trial) Describe(t *draft.Trace) {
+func (trial *Trial) Describe(t *trace.Draft) {
 	t.ID, t.Stem, t.Task, t.Format = "", trial.id, trial.task, "harbor/"+t.Format
 	if trial.isMain {
 		t.Excerpt = nil
@@ -137,11 +139,11 @@ func (trial *Trial) Describe(t *draft.Trace) {
 		trial.nameModel(t)
 	}
 	t.Scaffold = cmp.Or(t.Scaffold, trial.scaffold)
-	if !slices.ContainsFunc(t.Messages, func(m *draft.Message) bool { return m.Model != "" }) {
+	if !slices.ContainsFunc(t.Messages, func(m *trace.Message) bool { return m.Model != "" }) {
 		t.Model = cmp.Or(t.Model, trial.model)
 	}
 	for _, m := range t.Messages {
-		if m.Role != draft.ToolResult {
+		if m.Role != trace.ToolResult {
 			continue
 		}
 		if code := exitCode.FindStringSubmatch(m.Text[max(len(m.Text)-40, 0):]); code != nil {
@@ -151,8 +153,8 @@ func (trial *Trial) Describe(t *draft.Trace) {
 }
 
 // nameModel calls the first step's model by the name that the job gave it, which is the one that its users know.
-func (trial *Trial) nameModel(t *draft.Trace) {
-	first := slices.IndexFunc(t.Messages, (*draft.Message).IsStep)
+func (trial *Trial) nameModel(t *trace.Draft) {
+	first := slices.IndexFunc(t.Messages, (*trace.Message).IsStep)
 	if t.Model = cmp.Or(trial.model, t.Model); first < 0 || trial.model == "" {
 		return
 	}

@@ -16,25 +16,27 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
 // JSON reads a log that is one JSON document.
-var JSON = draft.Format{
-	Recognise: func(record draft.Object) bool {
+var JSON = logfile.Format{
+	Recognise: func(record loose.Object) bool {
 		return record.Has("eval") && (record.Has("version", "status") || record.At("eval", "task") != nil)
 	},
-	Read: draft.EachRecord(func(f *draft.File, text []byte) draft.Traces {
-		log, err := draft.Decode[struct {
+	Read: logfile.EachRecord(func(f *logfile.File, text []byte) logfile.Traces {
+		log, err := loose.Decode[struct {
 			header
-			Samples []draft.Raw `json:"samples"`
+			Samples []loose.Raw `json:"samples"`
 		}](text)
 		if err != nil {
-			return draft.One(nil, err)
+			return logfile.One(nil, err)
 		}
-		return func(yield func(*draft.Trace, error) bool) {
+		return func(yield func(*trace.Draft, error) bool) {
 			for i, text := range log.Samples {
-				s, err := draft.Decode[sample](text)
+				s, err := loose.Decode[sample](text)
 				if !yield(log.trace(f, fmt.Sprint("sample ", i+1), &s, err)) {
 					return
 				}
@@ -44,9 +46,9 @@ var JSON = draft.Format{
 }
 
 type header struct {
-	Eval draft.Object `json:"eval"`
+	Eval loose.Object `json:"eval"`
 	Plan struct {
-		Steps []draft.Object `json:"steps"`
+		Steps []loose.Object `json:"steps"`
 	} `json:"plan"`
 }
 
@@ -65,21 +67,21 @@ type entries struct {
 }
 
 // Archive reads an .eval log, one sample at a time.
-func Archive(f *draft.File, r io.ReaderAt, size int64) draft.Traces {
+func Archive(f *logfile.File, r io.ReaderAt, size int64) logfile.Traces {
 	archive, err := zip.NewReader(r, size)
 	if archive == nil {
-		return draft.One(nil, fmt.Errorf("the archive is cut off or damaged: %w", err))
+		return logfile.One(nil, fmt.Errorf("the archive is cut off or damaged: %w", err))
 	}
 	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor(zstd.WithDecoderMaxWindow(textfile.MaxRecord)))
 	headers, samples := index(archive)
 	if headers == nil {
-		return draft.One(nil, ErrOtherArchive)
+		return logfile.One(nil, ErrOtherArchive)
 	}
 	log, err := decodeEntry[header](headers)
 	if err != nil {
-		return draft.One(nil, err)
+		return logfile.One(nil, err)
 	}
-	return func(yield func(*draft.Trace, error) bool) {
+	return func(yield func(*trace.Draft, error) bool) {
 		for _, name := range slices.SortedFunc(maps.Keys(samples), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }) {
 			s, err := samples[name].read()
 			if !yield(log.trace(f, "sample "+name, &s, err)) {
@@ -134,14 +136,14 @@ func (e *entries) read() (s sample, err error) {
 			}
 		}
 	}
-	attachments, attachmentsErr := joinChunks[draft.Raw](e.chunks["attachments"])
-	s.Attachments = make(map[string]draft.Raw, len(attachments))
+	attachments, attachmentsErr := joinChunks[loose.Raw](e.chunks["attachments"])
+	s.Attachments = make(map[string]loose.Raw, len(attachments))
 	for i, text := range attachments {
 		s.Attachments[strconv.Itoa(i)] = text
 	}
 	var eventsErr error
 	s.Events, eventsErr = joinChunks[event](e.chunks["events"])
-	s.Pool, err = joinChunks[draft.Raw](e.chunks["messages"])
+	s.Pool, err = joinChunks[loose.Raw](e.chunks["messages"])
 	return s, cmp.Or(attachmentsErr, eventsErr, err)
 }
 
@@ -162,7 +164,7 @@ func joinChunks[T any](chunks map[int]*zip.File) (all []T, _ error) {
 func decodeEntry[T any](entry *zip.File) (value T, err error) {
 	defer func() {
 		if err != nil {
-			err = draft.Inside(entry.Name, err)
+			err = loose.Inside(entry.Name, err)
 		}
 	}()
 	// The zip reader refuses content that is longer than this size.
@@ -178,5 +180,5 @@ func decodeEntry[T any](entry *zip.File) (value T, err error) {
 	if err != nil {
 		return value, err
 	}
-	return draft.Decode[T](text)
+	return loose.Decode[T](text)
 }

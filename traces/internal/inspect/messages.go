@@ -7,33 +7,34 @@ import (
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
-	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // messageSource resolves a sample's pools and attachments. It decodes each message once, however many inputs repeat it.
 type messageSource struct {
 	model       string
-	pool        []draft.Raw
-	pooled      []*draft.Message
-	attachments map[string]draft.Raw
-	decoded     map[string]*draft.Message
+	pool        []loose.Raw
+	pooled      []*trace.Message
+	attachments map[string]loose.Raw
+	decoded     map[string]*trace.Message
 }
 
 func newMessageSource(s *sample, model string) *messageSource {
-	source := &messageSource{model: model, pool: s.Pool, attachments: s.Attachments, decoded: map[string]*draft.Message{}}
+	source := &messageSource{model: model, pool: s.Pool, attachments: s.Attachments, decoded: map[string]*trace.Message{}}
 	if len(s.EventsData.Messages) > 0 {
 		source.pool = s.EventsData.Messages
 	}
 	if len(s.Attachments) == 0 {
 		source.attachments = s.Transcript.Content
 	}
-	source.pooled = make([]*draft.Message, len(source.pool))
+	source.pooled = make([]*trace.Message, len(source.pool))
 	return source
 }
 
 // messages returns shared messages, which must be copied before they join a history.
-func (s *messageSource) messages(written []draft.Raw, refs [][2]int) (all []*draft.Message, err error) {
+func (s *messageSource) messages(written []loose.Raw, refs [][2]int) (all []*trace.Message, err error) {
 	for _, span := range refs {
 		if span[0] < 0 || span[1] > len(s.pool) || len(all) > maxInput {
 			return nil, fmt.Errorf("the range %v is not within the pool of %d messages", span, len(s.pool))
@@ -65,20 +66,20 @@ const maxInput = 1 << 20
 
 type message struct {
 	Role     string       `json:"role"`
-	Content  chat.Content `json:"content"`
+	Content  wire.Content `json:"content"`
 	Source   string       `json:"source"`
-	CallID   draft.Text   `json:"tool_call_id"`
+	CallID   loose.Text   `json:"tool_call_id"`
 	Function string       `json:"function"`
-	Error    draft.Object `json:"error"`
+	Error    loose.Object `json:"error"`
 	OldError string       `json:"tool_error"`
 	Calls    []struct {
-		ID        draft.Text `json:"id"`
+		ID        loose.Text `json:"id"`
 		Function  string     `json:"function"`
-		Arguments draft.Text `json:"arguments"`
+		Arguments loose.Text `json:"arguments"`
 	} `json:"tool_calls"`
 }
 
-func (s *messageSource) message(text draft.Raw) (*draft.Message, error) {
+func (s *messageSource) message(text loose.Raw) (*trace.Message, error) {
 	if m := s.decoded[string(text)]; m != nil {
 		return m, nil
 	}
@@ -86,20 +87,20 @@ func (s *messageSource) message(text draft.Raw) (*draft.Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	written, err := draft.Decode[message](resolved)
+	written, err := loose.Decode[message](resolved)
 	if err != nil {
 		return nil, err
 	}
-	role, err := chat.Role(written.Role)
+	role, err := wire.Role(written.Role)
 	if err != nil {
 		return nil, err
 	}
-	m := &draft.Message{Role: role, Scripted: role == draft.Assistant && written.Source == "input"}
+	m := &trace.Message{Role: role, Scripted: role == trace.Assistant && written.Source == "input"}
 	written.Content.Fill(m, "\n")
 	for _, call := range written.Calls {
-		m.Calls = append(m.Calls, draft.Call{ID: string(call.ID), Name: call.Function, Arguments: string(call.Arguments)})
+		m.Calls = append(m.Calls, trace.Call{ID: string(call.ID), Name: call.Function, Arguments: string(call.Arguments)})
 	}
-	if role == draft.ToolResult {
+	if role == trace.ToolResult {
 		m.CallID, m.Tool = string(written.CallID), written.Function
 		// The model is sent the error in place of the content, with a prefix where the API has no flag for it.
 		if m.Failed = written.Error != nil || written.OldError != ""; m.Failed {
@@ -119,12 +120,12 @@ func (s *messageSource) message(text draft.Raw) (*draft.Message, error) {
 var reference = regexp.MustCompile(`"(?:attachment|tc)://\w+"`)
 
 // resolve puts attachments in the place of the strings that refer to them, and reports whether all were there.
-func (s *messageSource) resolve(text draft.Raw) (_ draft.Raw, whole bool, err error) {
+func (s *messageSource) resolve(text loose.Raw) (_ loose.Raw, whole bool, err error) {
 	if !bytes.Contains(text, []byte("://")) {
 		return text, true, nil
 	}
 	whole = true
-	var resolved draft.Raw
+	var resolved loose.Raw
 	done := 0
 	for _, at := range reference.FindAllIndex(text, -1) {
 		if at[0] > 0 && text[at[0]-1] == '\\' {

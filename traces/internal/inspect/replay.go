@@ -6,33 +6,36 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // replay goes through a sample's events. Its final messages would not do: they are only the last state.
 type replay struct {
 	*messageSource
-	file   *draft.File
-	trace  *draft.Trace
+	file   *logfile.File
+	trace  *trace.Draft
 	sample *sample
 	// scoring holds the spans of scorers and all within them, and openScorers counts those under way.
-	scoring     map[draft.Text]bool
+	scoring     map[loose.Text]bool
 	openScorers int
 	// last is the latest response, and lastSpan the span in which it was asked for.
-	last       *draft.Message
-	lastSpan   draft.Text
+	last       *trace.Message
+	lastSpan   loose.Text
 	toolEvents map[string]*event
 	// agentOf names the agent at work in each span, and caller the tool whose own events are being taken.
-	agents  draft.Agents
-	agentOf map[draft.Text]string
+	agents  trace.Agents
+	agentOf map[loose.Text]string
 	caller  string
 }
 
-func newReplay(f *draft.File, t *draft.Trace, s *sample, model string) *replay {
+func newReplay(f *logfile.File, t *trace.Draft, s *sample, model string) *replay {
 	return &replay{
 		messageSource: newMessageSource(s, model), file: f, trace: t, sample: s,
-		scoring: map[draft.Text]bool{}, toolEvents: map[string]*event{},
-		agents: draft.Agents{Trace: t}, agentOf: map[draft.Text]string{},
+		scoring: map[loose.Text]bool{}, toolEvents: map[string]*event{},
+		agents: trace.Agents{Trace: t}, agentOf: map[loose.Text]string{},
 	}
 }
 
@@ -42,7 +45,7 @@ func (r *replay) run() error {
 	}
 	final, err := r.messages(r.sample.Messages, r.sample.MessageRefs)
 	if err != nil {
-		return draft.Inside("messages", err)
+		return loose.Inside("messages", err)
 	}
 	t := r.trace
 	switch {
@@ -56,22 +59,22 @@ func (r *replay) run() error {
 	default:
 		// The final state is not the last call's conversation, but it does hold that call's results.
 		for _, m := range final {
-			if m.Role == draft.ToolResult && slices.ContainsFunc(r.last.Calls, func(c draft.Call) bool { return c.ID == m.CallID }) {
+			if m.Role == trace.ToolResult && slices.ContainsFunc(r.last.Calls, func(c trace.Call) bool { return c.ID == m.CallID }) {
 				t.Add(new(*m))
 			}
 		}
 	}
 	for _, m := range t.Messages {
-		if e := r.toolEvents[m.CallID]; m.Role == draft.ToolResult && e != nil {
+		if e := r.toolEvents[m.CallID]; m.Role == trace.ToolResult && e != nil {
 			m.Time = cmp.Or(e.Completed, e.Time).At
 		}
 	}
 	return nil
 }
 
-var agentSpans = []draft.Text{"agent", "handoff", "tool", "subtask"}
+var agentSpans = []loose.Text{"agent", "handoff", "tool", "subtask"}
 
-func isScoring(kind draft.Text) bool {
+func isScoring(kind loose.Text) bool {
 	return strings.HasPrefix(string(kind), "scorer") || strings.HasPrefix(string(kind), "scanner")
 }
 
@@ -90,9 +93,9 @@ func (r *replay) take(events []event) error {
 			if r.agentOf[e.ID] = r.agentOf[e.ParentID]; slices.Contains(agentSpans, e.Type) {
 				r.agentOf[e.ID] = string(e.ID)
 			}
-		case e.Kind == "model" && e.Role != "grader" && draft.IsNull(e.Error) && !e.Pending:
+		case e.Kind == "model" && e.Role != "grader" && loose.IsNull(e.Error) && !e.Pending:
 			if err := r.takeCall(e); err != nil {
-				return draft.Inside(fmt.Sprint("event ", i+1), err)
+				return loose.Inside(fmt.Sprint("event ", i+1), err)
 			}
 		case e.Kind == "tool", e.Kind == "subtask":
 			r.toolEvents[string(e.ID)] = e
@@ -108,25 +111,25 @@ func (r *replay) take(events []event) error {
 }
 
 func (r *replay) takeCall(e *event) error {
-	first := draft.Members(draft.Members(e.Output)["choices"])
+	first := loose.Members(loose.Members(e.Output)["choices"])
 	choice := first["message"]
 	if choice == nil {
 		return nil
 	}
-	var written []draft.Raw
+	var written []loose.Raw
 	if len(e.InputRefs) == 0 {
 		var err error
-		if written, err = draft.Decode[[]draft.Raw](e.Input); err != nil {
-			return draft.Inside("input", err)
+		if written, err = loose.Decode[[]loose.Raw](e.Input); err != nil {
+			return loose.Inside("input", err)
 		}
 	}
 	input, err := r.messages(written, e.InputRefs)
 	if err != nil {
-		return draft.Inside("input", err)
+		return loose.Inside("input", err)
 	}
 	output, err := r.message(choice)
 	if err != nil {
-		return draft.Inside("output", err)
+		return loose.Inside("output", err)
 	}
 	definitions, _, err := r.resolve(e.Tools)
 	if err != nil {
@@ -141,7 +144,7 @@ func (r *replay) takeCall(e *event) error {
 	}
 	r.last, r.lastSpan = new(*output), e.SpanID
 	r.last.Scripted, r.last.Model, r.last.Time = false, cmp.Or(string(e.Model), r.model), cmp.Or(e.Completed, e.Time).At
-	r.last.Unfinished = cmp.Or(draft.Unfinished(first.Text("stop_reason")), r.last.Unfinished)
+	r.last.Unfinished = cmp.Or(wire.Unfinished(first.Text("stop_reason")), r.last.Unfinished)
 	r.trace.UseTools(tools)
 	if len(input) == 0 {
 		r.trace.Logged(nil)
@@ -151,14 +154,14 @@ func (r *replay) takeCall(e *event) error {
 }
 
 // addUnseenResults keeps in the history the results that compaction took before any call was shown them.
-func (r *replay) addUnseenResults(input []*draft.Message) {
+func (r *replay) addUnseenResults(input []*trace.Message) {
 	for _, call := range r.last.Calls {
 		e := r.toolEvents[call.ID]
-		if e == nil || slices.ContainsFunc(input, func(m *draft.Message) bool { return m.CallID == call.ID }) {
+		if e == nil || slices.ContainsFunc(input, func(m *trace.Message) bool { return m.CallID == call.ID }) {
 			continue
 		}
-		result, err := r.message(draft.Raw(draft.Encode(map[string]any{
-			"role": draft.ToolResult, "tool_call_id": call.ID, "content": e.Result, "error": e.Error,
+		result, err := r.message(loose.Raw(loose.Encode(map[string]any{
+			"role": trace.ToolResult, "tool_call_id": call.ID, "content": e.Result, "error": e.Error,
 		})))
 		if err == nil {
 			r.trace.Add(new(*result))

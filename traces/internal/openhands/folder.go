@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
 // eventFile matches the SDK's names, and the bare numbers of the versions before it.
@@ -33,7 +35,7 @@ func FolderFiles(folder string) (paths []string) {
 	if len(paths) > 0 && isNumbered(paths[0]) {
 		// Any program may number its files. A damaged one is left for ReadFolder to name.
 		text, _ := textfile.Read(paths[0])
-		if first, err := draft.Decode[draft.Raw](text); err == nil && (first.Kind() != '{' || !isEvent(draft.Members(first))) {
+		if first, err := loose.Decode[loose.Raw](text); err == nil && (first.Kind() != '{' || !isEvent(loose.Members(first))) {
 			return nil
 		}
 	}
@@ -49,18 +51,18 @@ func isNumbered(path string) bool { return !strings.HasPrefix(filepath.Base(path
 const stateFile = "base_state.json"
 
 // ReadFolder reads the files that FolderFiles lists.
-func ReadFolder(f *draft.File) (*draft.Trace, error) {
-	var events []draft.Raw
-	var state draft.Object
+func ReadFolder(f *logfile.File) (*trace.Draft, error) {
+	var events []loose.Raw
+	var state loose.Object
 	paths := FolderFiles(f.Name)
 	for _, path := range paths {
 		text, err := textfile.Read(path)
 		if err != nil {
 			return nil, err
 		}
-		object, err := draft.Decode[draft.Object](text)
+		object, err := loose.Decode[loose.Object](text)
 		if err != nil {
-			return nil, (&draft.File{Name: path}).Mistake(1, err)
+			return nil, (&logfile.File{Name: path}).Mistake(1, err)
 		}
 		if strings.HasSuffix(path, stateFile) {
 			state = object
@@ -76,7 +78,7 @@ func ReadFolder(f *draft.File) (*draft.Trace, error) {
 	if t.ID, t.Model = state.Text("id"), state.Text("agent", "llm", "model"); t.ID != "" {
 		return t, nil
 	}
-	if t.Former = []*draft.Trace{t.Formerly()}; isNumbered(paths[0]) {
+	if t.Former = []*trace.Draft{t.Formerly()}; isNumbered(paths[0]) {
 		t.Former = r.eachAlone(events)
 	}
 	folder, _ := filepath.Abs(f.Name)
@@ -90,14 +92,15 @@ func ReadFolder(f *draft.File) (*draft.Trace, error) {
 var conversationID = regexp.MustCompile(`[0-9a-fA-F-]{16,}`)
 
 // eachAlone gives the first release's reading, in which each numbered file was a trace.
-func (r *run) eachAlone(events []draft.Raw) (former []*draft.Trace) {
-	opened := map[string]*draft.Message{}
+func (r *run) eachAlone(events []loose.Raw) (former []*trace.Draft) {
+	opened := map[string]*trace.Message{}
 	for m, id := range r.eventOf {
 		opened[id] = m
 	}
 	for _, event := range events {
-		if t, err := read(r.file, []draft.Raw{event}); err == nil && slices.ContainsFunc(t.Messages, (*draft.Message).IsStep) {
-			t.Messages[0].Now, former = opened[draft.Members(event).Text("id")], append(former, t)
+		if t, err := read(r.file, []loose.Raw{event}); err == nil && slices.ContainsFunc(t.Messages, (*trace.Message).IsStep) {
+			trace.StandsFor(t.Messages[0], opened[loose.Members(event).Text("id")])
+			former = append(former, t)
 		}
 	}
 	return former

@@ -9,14 +9,17 @@ import (
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // Events reads an array of events, or a file with one a line.
-var Events = draft.Format{
+var Events = logfile.Format{
 	Recognise: isEvent,
-	Read: chat.EachList(func(f *draft.File, list []byte) (*draft.Trace, error) {
-		events, err := draft.Decode[[]draft.Raw](list)
+	Read: chat.EachList(func(f *logfile.File, list []byte) (*trace.Draft, error) {
+		events, err := loose.Decode[[]loose.Raw](list)
 		if err != nil {
 			return nil, err
 		}
@@ -25,12 +28,12 @@ var Events = draft.Format{
 }
 
 // Evaluation reads rows that each wrap the events of one instance.
-var Evaluation = draft.Format{
-	Recognise: func(record draft.Object) bool {
-		return record.Has("instance_id", "history") && !chat.IsMessage(draft.Members(record["history"])) ||
-			isEvent(draft.Members(record["history"])) || isEvent(draft.Members(record["events"])) || isEvent(draft.Members(record["items"]))
+var Evaluation = logfile.Format{
+	Recognise: func(record loose.Object) bool {
+		return record.Has("instance_id", "history") && !wire.IsMessage(loose.Members(record["history"])) ||
+			isEvent(loose.Members(record["history"])) || isEvent(loose.Members(record["events"])) || isEvent(loose.Members(record["items"]))
 	},
-	Read: draft.TracePerRecord(readRow),
+	Read: logfile.TracePerRecord(readRow),
 }
 
 // WithoutCallLogs takes from a folder's paths those that repeat its runs: an evaluation's log of model calls, and a session's cache of events.
@@ -43,12 +46,12 @@ func WithoutCallLogs(paths []string) []string {
 	return paths
 }
 
-func isEvent(o draft.Object) bool {
+func isEvent(o loose.Object) bool {
 	return o.Has("source") && (o.Has("action", "args") || o.Has("observation", "content") || o.Has("kind", "id", "timestamp"))
 }
 
-func readRow(f *draft.File, text []byte) (*draft.Trace, error) {
-	row, err := draft.Decode[draft.Object](text)
+func readRow(f *logfile.File, text []byte) (*trace.Draft, error) {
+	row, err := loose.Decode[loose.Object](text)
 	if err != nil {
 		return nil, err
 	}
@@ -57,14 +60,14 @@ func readRow(f *draft.File, text []byte) (*draft.Trace, error) {
 	if at < 0 {
 		return nil, errors.New(`the record has no "history"`)
 	}
-	items, err := draft.Decode[[]draft.Raw](row[keys[at]])
+	items, err := loose.Decode[[]loose.Raw](row[keys[at]])
 	if err != nil {
-		return nil, draft.Inside(keys[at], err)
+		return nil, loose.Inside(keys[at], err)
 	}
-	var events []draft.Raw
+	var events []loose.Raw
 	for _, item := range items {
 		if item.Kind() == '[' { // Older rows pair each action with its observation.
-			events = append(events, draft.Maybe[[]draft.Raw](item)...)
+			events = append(events, loose.Maybe[[]loose.Raw](item)...)
 		} else {
 			events = append(events, item)
 		}
@@ -75,8 +78,8 @@ func readRow(f *draft.File, text []byte) (*draft.Trace, error) {
 	}
 	t.Task = row.Text("instance_id")
 	t.Stem = cmp.Or(t.Task, t.Stem)
-	t.Success = cmp.Or(draft.Success(row.At("report", "resolved")), draft.Success(row.At("test_result", "report", "resolved")))
-	if !slices.ContainsFunc(t.Messages, func(m *draft.Message) bool { return m.Model != "" }) {
+	t.Success = cmp.Or(loose.Success(row.At("report", "resolved")), loose.Success(row.At("test_result", "report", "resolved")))
+	if !slices.ContainsFunc(t.Messages, func(m *trace.Message) bool { return m.Model != "" }) {
 		t.Model = cmp.Or(row.Text("metadata", "llm_config", "model"), row.Text("metadata", "llm", "model"))
 	}
 	return t, nil
@@ -84,20 +87,20 @@ func readRow(f *draft.File, text []byte) (*draft.Trace, error) {
 
 // run follows the events of either generation.
 type run struct {
-	file      *draft.File
-	trace     *draft.Trace
-	responses map[string]*draft.Message
+	file      *logfile.File
+	trace     *trace.Draft
+	responses map[string]*trace.Message
 	// eventOf is the id of the event that opened each message, by which condensation forgets it.
-	eventOf map[*draft.Message]string
-	summary *draft.Message
+	eventOf map[*trace.Message]string
+	summary *trace.Message
 	// contextAfter and lineageAfter serve branches, and previous is the latest event.
-	contextAfter, lineageAfter map[string][]*draft.Message
+	contextAfter, lineageAfter map[string][]*trace.Message
 	previous                   string
 	// textActions means that the model's responses were not kept, only the actions parsed from them.
 	textActions bool
 }
 
-func read(f *draft.File, events []draft.Raw) (*draft.Trace, error) {
+func read(f *logfile.File, events []loose.Raw) (*trace.Draft, error) {
 	r, err := follow(f, events)
 	if err != nil {
 		return nil, err
@@ -105,17 +108,17 @@ func read(f *draft.File, events []draft.Raw) (*draft.Trace, error) {
 	return r.trace, nil
 }
 
-func follow(f *draft.File, events []draft.Raw) (*run, error) {
+func follow(f *logfile.File, events []loose.Raw) (*run, error) {
 	r := &run{
-		file: f, trace: &draft.Trace{Stem: "openhands", Scaffold: "openhands", Format: "openhands"},
-		responses: map[string]*draft.Message{}, eventOf: map[*draft.Message]string{},
-		contextAfter: map[string][]*draft.Message{}, lineageAfter: map[string][]*draft.Message{},
+		file: f, trace: &trace.Draft{Stem: "openhands", Format: "openhands", Trace: trace.Trace{Scaffold: "openhands"}},
+		responses: map[string]*trace.Message{}, eventOf: map[*trace.Message]string{},
+		contextAfter: map[string][]*trace.Message{}, lineageAfter: map[string][]*trace.Message{},
 	}
-	members := make([]draft.Object, len(events))
+	members := make([]loose.Object, len(events))
 	for i, text := range events {
-		members[i] = draft.Members(text)
+		members[i] = loose.Members(text)
 	}
-	r.textActions = !slices.ContainsFunc(members, func(e draft.Object) bool { return e["tool_call_metadata"].Kind() == '{' })
+	r.textActions = !slices.ContainsFunc(members, func(e loose.Object) bool { return e["tool_call_metadata"].Kind() == '{' })
 	for i, event := range members {
 		var err error
 		switch {
@@ -129,39 +132,39 @@ func follow(f *draft.File, events []draft.Raw) (*run, error) {
 			err = errors.New("it is neither an action nor an observation")
 		}
 		if err != nil {
-			return nil, draft.Inside(fmt.Sprint("event ", i+1), err)
+			return nil, loose.Inside(fmt.Sprint("event ", i+1), err)
 		}
 	}
 	r.trace.ExpectSystem()
 	if r.trace.Tools == nil && !r.textActions {
-		r.trace.Lacks(draft.MissingTools)
+		r.trace.Lacks(trace.MissingTools)
 	}
 	return r, nil
 }
 
 // passOver names an event that is not read. If the agent may have acted by it, it is a step of unknown action.
-func (r *run) passOver(kind string, event draft.Object) {
-	if event.Text("source") == "agent" && draft.MayBeCall(kind, event) {
-		r.add(event, draft.Overlooked(&draft.Message{Role: draft.Assistant, Missing: kind + " event", Unfinished: draft.Unreadable}))
+func (r *run) passOver(kind string, event loose.Object) {
+	if event.Text("source") == "agent" && loose.MayBeCall(kind, event) {
+		r.add(event, trace.Overlooked(&trace.Message{Role: trace.Assistant, Missing: kind + " event", Unfinished: trace.Unreadable}))
 	} else {
 		r.trace.Lacks(kind + " event")
 	}
 }
 
-func (r *run) add(event draft.Object, m *draft.Message) {
-	m.Time, r.eventOf[m] = draft.Maybe[draft.Time](event["timestamp"]).At, event.Text("id")
+func (r *run) add(event loose.Object, m *trace.Message) {
+	m.Time, r.eventOf[m] = loose.Maybe[loose.Time](event["timestamp"]).At, event.Text("id")
 	r.trace.Add(m)
 }
 
 // condense also forgets the summary before, which a new one takes in.
 func (r *run) condense(forgotten func(id string) bool, text string) {
 	old := r.summary
-	var summary *draft.Message
+	var summary *trace.Message
 	if text != "" {
-		summary = &draft.Message{Role: draft.User, Text: text}
+		summary = &trace.Message{Role: trace.User, Text: text}
 		r.summary = summary
 	}
-	r.trace.Compact(func(m *draft.Message) bool {
+	r.trace.Compact(func(m *trace.Message) bool {
 		if id, ok := r.eventOf[m]; ok {
 			return forgotten(id)
 		}
@@ -169,9 +172,9 @@ func (r *run) condense(forgotten func(id string) bool, text string) {
 	}, summary)
 }
 
-func idSet(list draft.Raw) map[string]bool {
+func idSet(list loose.Raw) map[string]bool {
 	set := map[string]bool{}
-	for _, id := range draft.Maybe[[]draft.Text](list) {
+	for _, id := range loose.Maybe[[]loose.Text](list) {
 		set[string(id)] = true
 	}
 	return set

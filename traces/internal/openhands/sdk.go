@@ -4,38 +4,39 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
-func (r *run) takeSDK(event draft.Object) (err error) {
+func (r *run) takeSDK(event loose.Object) (err error) {
 	id := event.Text("id")
 	if parent := event.Text("parent_id"); parent != "" && parent != r.previous {
 		r.trace.Replace(r.contextAfter[parent])
 		r.trace.Resume(r.lineageAfter[parent])
 	}
 	defer func() { r.contextAfter[id], r.lineageAfter[id], r.previous = r.trace.Context(), r.trace.Lineage(), id }()
-	result := &draft.Message{Role: draft.ToolResult, CallID: event.Text("tool_call_id"), Tool: event.Text("tool_name"), Failed: true}
+	result := &trace.Message{Role: trace.ToolResult, CallID: event.Text("tool_call_id"), Tool: event.Text("tool_name"), Failed: true}
 	switch kind := event.Text("kind"); kind {
 	case "SystemPromptEvent":
-		r.add(event, &draft.Message{Role: draft.System, Text: draft.Lines(event.Text("system_prompt", "text"), event.Text("dynamic_context", "text"))})
+		r.add(event, &trace.Message{Role: trace.System, Text: trace.Lines(event.Text("system_prompt", "text"), event.Text("dynamic_context", "text"))})
 		// Newer events name a Python class in place of each schema.
 		tools, _ := r.file.Tools(event["tools"])
-		if tools != nil && !slices.ContainsFunc(tools.List, func(t draft.Tool) bool { return t.Parameters == nil }) {
+		if tools != nil && !slices.ContainsFunc(tools.Tools, func(t trace.Tool) bool { return t.Parameters == nil }) {
 			r.trace.UseTools(tools)
 		} else {
-			r.trace.Lacks(draft.MissingTools)
+			r.trace.Lacks(trace.MissingTools)
 		}
 	case "MessageEvent":
 		return r.takeMessage(event)
 	case "ActionEvent":
 		return r.takeCall(event)
 	case "ObservationEvent":
-		observation := draft.Members(event["observation"])
-		draft.Maybe[*chat.Content](observation["content"]).Fill(result, "\n")
+		observation := loose.Members(event["observation"])
+		loose.Maybe[*wire.Content](observation["content"]).Fill(result, "\n")
 		code := cmp.Or(observation.Text("exit_code"), "0")
 		result.Text, result.Missing = cmp.Or(result.Text, observation.Text("output")), missingWording
-		result.Failed = draft.Maybe[bool](observation["is_error"]) || code != "0" && code != "-1"
+		result.Failed = loose.Maybe[bool](observation["is_error"]) || code != "0" && code != "-1"
 		r.add(event, extended(result, event))
 	case "AgentErrorEvent":
 		result.Text = event.Text("error")
@@ -55,17 +56,17 @@ func (r *run) takeSDK(event draft.Object) (err error) {
 }
 
 // extended appends what skills added to a message.
-func extended(m *draft.Message, event draft.Object) *draft.Message {
-	var more draft.Message
-	draft.Maybe[*chat.Content](event["extended_content"]).Fill(&more, "\n")
-	m.Absorb(&more)
+func extended(m *trace.Message, event loose.Object) *trace.Message {
+	var more trace.Message
+	loose.Maybe[*wire.Content](event["extended_content"]).Fill(&more, "\n")
+	trace.Absorb(m, &more)
 	return m
 }
 
-func (r *run) takeMessage(event draft.Object) error {
-	written, err := draft.Decode[chat.Message](event["llm_message"])
+func (r *run) takeMessage(event loose.Object) error {
+	written, err := loose.Decode[wire.Message](event["llm_message"])
 	if err != nil {
-		return draft.Inside("llm_message", err)
+		return loose.Inside("llm_message", err)
 	}
 	messages, err := written.Drafts("\n")
 	if err == nil {
@@ -74,14 +75,14 @@ func (r *run) takeMessage(event draft.Object) error {
 	return err
 }
 
-func (r *run) takeCall(event draft.Object) error {
-	call, err := draft.Decode[chat.Call](event["tool_call"])
+func (r *run) takeCall(event loose.Object) error {
+	call, err := loose.Decode[wire.Call](event["tool_call"])
 	if err != nil {
-		return draft.Inside("tool_call", err)
+		return loose.Inside("tool_call", err)
 	}
-	written := chat.Message{
-		Role: draft.Assistant, Content: draft.Maybe[chat.Content](event["thought"]), ToolCalls: []chat.Call{call},
-		ReasoningContent: draft.Text(event.Text("reasoning_content")), ThinkingBlocks: draft.Maybe[[]draft.Raw](event["thinking_blocks"]),
+	written := wire.Message{
+		Role: "assistant", Content: loose.Maybe[wire.Content](event["thought"]), ToolCalls: []wire.Call{call},
+		ReasoningContent: loose.Text(event.Text("reasoning_content")), ThinkingBlocks: loose.Maybe[[]loose.Raw](event["thinking_blocks"]),
 	}
 	messages, err := written.Drafts("\n")
 	if err != nil {

@@ -5,21 +5,23 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // readCall leaves the output nil for a span that logs neither a response nor a tool's result.
-func readCall(f *draft.File, s *span) *call {
+func readCall(f *logfile.File, s *span) *call {
 	a := s.attributes
 	c := &call{span: s, dialect: "otel-genai", model: cmp.Or(a["gen_ai.response.model"], a["gen_ai.request.model"], a["llm.model_name"])}
-	var output []*draft.Message
+	var output []*trace.Message
 	var tools string
 	switch operation, kind := a["gen_ai.operation.name"], a["openinference.span.kind"]; {
 	case operation == "execute_tool":
 		c.dialect, c.model = "", ""
-		c.output = &draft.Message{
-			Role: draft.ToolResult, Tool: a["gen_ai.tool.name"], Time: s.end, Text: cmp.Or(a["gen_ai.tool.call.result"], a["gen_ai.output"]),
+		c.output = &trace.Message{
+			Role: trace.ToolResult, Tool: a["gen_ai.tool.name"], Time: s.end, Text: cmp.Or(a["gen_ai.tool.call.result"], a["gen_ai.output"]),
 		}
 		return c
 	case kind != "" && kind != "LLM", operation == "embeddings":
@@ -33,31 +35,31 @@ func readCall(f *draft.File, s *span) *call {
 		output, tools = output[:min(1, len(output))], cmp.Or(a["gen_ai.tool.definitions"], flattenedTools(a))
 	case a.list("gen_ai.completion") != nil:
 		c.input, output, tools = c.flattened(a.list("gen_ai.prompt"), ""), c.flattened(a.list("gen_ai.completion")[:1], ""), flattenedTools(a)
-	case draft.Members([]byte(a["gcp.vertex.agent.llm_response"])).Has("content"):
-		request, response := draft.Members([]byte(a["gcp.vertex.agent.llm_request"])), draft.Members([]byte(a["gcp.vertex.agent.llm_response"]))
+	case loose.Members([]byte(a["gcp.vertex.agent.llm_response"])).Has("content"):
+		request, response := loose.Members([]byte(a["gcp.vertex.agent.llm_request"])), loose.Members([]byte(a["gcp.vertex.agent.llm_response"]))
 		c.input = c.instructed(request.Text("config", "system_instruction"), string(request["contents"]))
 		output, tools = c.structured("["+string(response["content"])+"]"), geminiType.ReplaceAllStringFunc(string(request.At("config", "tools")), strings.ToLower)
 	case operation == "call_llm":
-		c.input, output = c.structured(a["gen_ai.input.messages"]), []*draft.Message{anyAgentOutput(a["gen_ai.output"])}
+		c.input, output = c.structured(a["gen_ai.input.messages"]), []*trace.Message{anyAgentOutput(a["gen_ai.output"])}
 	}
 	mendCallIDs(c.input)
 	for _, piece := range output {
 		if c.output == nil {
-			c.output = &draft.Message{Role: draft.Assistant}
+			c.output = &trace.Message{Role: trace.Assistant}
 		}
-		c.output.Absorb(piece)
+		trace.Absorb(c.output, piece)
 	}
 	if c.output != nil {
-		reasons := append(draft.Maybe[[]string]([]byte(a["gen_ai.response.finish_reasons"])), a["gen_ai.completion.0.finish_reason"], a["llm.finish_reason"])
-		c.output.Unfinished = cmp.Or(c.output.Unfinished, draft.Unfinished(reasons...))
+		reasons := append(loose.Maybe[[]string]([]byte(a["gen_ai.response.finish_reasons"])), a["gen_ai.completion.0.finish_reason"], a["llm.finish_reason"])
+		c.output.Unfinished = cmp.Or(c.output.Unfinished, wire.Unfinished(reasons...))
 	}
 	// A list that an attribute's size limit has cut is simply not known.
-	c.tools, _ = f.Tools(draft.Raw(tools))
+	c.tools, _ = f.Tools(loose.Raw(tools))
 	return c
 }
 
 // mendCallIDs is for instrumentation that logs a Responses item's own id, where its result has the call's.
-func mendCallIDs(input []*draft.Message) {
+func mendCallIDs(input []*trace.Message) {
 	for i, m := range input {
 		for k := range m.Calls {
 			if at := i + 1 + k; strings.HasPrefix(m.Calls[k].ID, "fc_") && at < len(input) && strings.HasPrefix(input[at].CallID, "call_") {
@@ -69,57 +71,57 @@ func mendCallIDs(input []*draft.Message) {
 
 var geminiType = regexp.MustCompile(`"type":\s*"[A-Z]+"`)
 
-func anyAgentOutput(text string) *draft.Message {
-	m := &draft.Message{Role: draft.Assistant, Text: text}
-	for _, written := range draft.Maybe[[]map[string]draft.Text]([]byte(text)) {
+func anyAgentOutput(text string) *trace.Message {
+	m := &trace.Message{Role: trace.Assistant, Text: text}
+	for _, written := range loose.Maybe[[]map[string]loose.Text]([]byte(text)) {
 		if name := written["tool.name"]; name != "" {
-			m.Text, m.Calls = "", append(m.Calls, draft.Call{Name: string(name), Arguments: string(written["tool.args"])})
+			m.Text, m.Calls = "", append(m.Calls, trace.Call{Name: string(name), Arguments: string(written["tool.args"])})
 		}
 	}
 	return m
 }
 
 // flattened reads the messages of OpenInference, whose keys have a prefix, and of the older GenAI conventions.
-func (c *call) flattened(list []attributes, prefix string) (messages []*draft.Message) {
+func (c *call) flattened(list []attributes, prefix string) (messages []*trace.Message) {
 	for _, a := range list {
-		role, err := chat.Role(cmp.Or(a[prefix+"role"], draft.Assistant))
+		role, err := wire.Role(cmp.Or(a[prefix+"role"], "assistant"))
 		c.err = cmp.Or(c.err, err)
-		m := &draft.Message{Role: role, Text: a[prefix+"content"]}
-		var results []*draft.Message
+		m := &trace.Message{Role: role, Text: a[prefix+"content"]}
+		var results []*trace.Message
 		if prefix == "" && strings.HasPrefix(m.Text, `[{"`) {
-			if content := draft.Maybe[chat.Content]([]byte(m.Text)); content.Parts != nil {
+			if content := loose.Maybe[wire.Content]([]byte(m.Text)); content.Parts != nil {
 				results = content.Fill(m, "\n")
 			}
 		}
 		for _, part := range a.list(prefix + "contents") {
 			switch text := part["message_content.text"]; part["message_content.type"] {
 			case "image":
-				m.AddImage(len(m.Text), part["message_content.image.image.url"])
+				trace.AddImage(m, len(m.Text), part["message_content.image.image.url"])
 			case "reasoning":
-				m.Reasoning = draft.Lines(m.Reasoning, text)
+				m.Reasoning = trace.Lines(m.Reasoning, text)
 			default:
 				if kind := part["message_content.type"]; text == "" && kind != "" && kind != "text" && a.list(prefix+"tool_calls") == nil {
-					m.PassOver(kind, nil)
+					trace.PassOver(m, kind, nil)
 				}
 				if text != m.Text {
-					m.Text = draft.Lines(m.Text, text)
+					m.Text = trace.Lines(m.Text, text)
 				}
 			}
 		}
 		for _, written := range a.list(prefix + "tool_calls") {
-			m.Calls = append(m.Calls, draft.Call{
+			m.Calls = append(m.Calls, trace.Call{
 				ID: written["tool_call.id"] + written["id"], Name: written["tool_call.function.name"] + written["name"],
 				Arguments: written["tool_call.function.arguments"] + written["arguments"],
 			})
 		}
 		if name := a[prefix+"function_call_name"]; name != "" {
-			m.Calls = append(m.Calls, draft.Call{Name: name, Arguments: a[prefix+"function_call_arguments_json"]})
+			m.Calls = append(m.Calls, trace.Call{Name: name, Arguments: a[prefix+"function_call_arguments_json"]})
 		}
 		if name := a[prefix+"function_call.name"]; name != "" {
-			m.Absorb(draft.Overlooked(&draft.Message{Calls: []draft.Call{{Name: name, Arguments: a[prefix+"function_call.arguments"]}}}))
+			trace.Absorb(m, trace.Overlooked(&trace.Message{Calls: []trace.Call{{Name: name, Arguments: a[prefix+"function_call.arguments"]}}}))
 		}
-		if id := a[prefix+"tool_call_id"]; id != "" || role == draft.ToolResult {
-			m.Role, m.CallID, m.Tool = draft.ToolResult, id, a[prefix+"name"]
+		if id := a[prefix+"tool_call_id"]; id != "" || role == trace.ToolResult {
+			m.Role, m.CallID, m.Tool = trace.ToolResult, id, a[prefix+"name"]
 		}
 		if m.Text == "__REDACTED__" {
 			m.Missing = "redacted text"
@@ -130,12 +132,12 @@ func (c *call) flattened(list []attributes, prefix string) (messages []*draft.Me
 }
 
 // appendMessage joins the calls of one response, which the Responses API's instrumentation logs as a message each.
-func appendMessage(messages []*draft.Message, m *draft.Message, results []*draft.Message) []*draft.Message {
+func appendMessage(messages []*trace.Message, m *trace.Message, results []*trace.Message) []*trace.Message {
 	messages = append(messages, results...)
 	switch n := len(messages); {
 	case len(results) > 0 && m.Text == "" && len(m.Calls) == 0 && len(m.Images) == 0:
-	case n > 0 && messages[n-1].Role == draft.Assistant && m.Role == draft.Assistant && m.Text == "" && len(m.Calls) > 0:
-		messages[n-1].Absorb(m)
+	case n > 0 && messages[n-1].Role == trace.Assistant && m.Role == trace.Assistant && m.Text == "" && len(m.Calls) > 0:
+		trace.Absorb(messages[n-1], m)
 	default:
 		messages = append(messages, m)
 	}
@@ -148,7 +150,7 @@ func flattenedTools(a attributes) string {
 		definitions = append(definitions, tool["tool.json_schema"])
 	}
 	for _, tool := range a.list("llm.request.functions") {
-		definitions = append(definitions, draft.Encode(map[string]string{
+		definitions = append(definitions, loose.Encode(map[string]string{
 			"name": tool["name"], "description": tool["description"], "parameters": cmp.Or(tool["parameters"], tool["input_schema"]),
 		}))
 	}

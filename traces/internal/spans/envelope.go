@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
 )
 
 type span struct {
@@ -30,7 +30,7 @@ var containers = []string{
 // maxEnvelopes is deeper than any of those nest.
 const maxEnvelopes = 6
 
-func firstText(o draft.Object, keys ...string) string {
+func firstText(o loose.Object, keys ...string) string {
 	for _, key := range keys {
 		if text := o.Text(key); text != "" {
 			return text
@@ -39,34 +39,34 @@ func firstText(o draft.Object, keys ...string) string {
 	return ""
 }
 
-func spanID(o draft.Object) string {
-	return cmp.Or(firstText(o, "spanId", "spanID", "span_id", "context.span_id"), o.Text("context", "span_id"))
+func spanID(o loose.Object) string {
+	return cmp.Or(o.FirstText("spanId", "spanID", "span_id", "context.span_id"), o.Text("context", "span_id"))
 }
 
-func traceID(o draft.Object) string {
-	id := cmp.Or(firstText(o, "traceId", "traceID", "trace_id", "context.trace_id"), o.Text("context", "trace_id"))
+func traceID(o loose.Object) string {
+	id := cmp.Or(o.FirstText("traceId", "traceID", "trace_id", "context.trace_id"), o.Text("context", "trace_id"))
 	if bytes, err := base64.StdEncoding.DecodeString(id); err == nil && len(bytes) == 16 {
 		return hex.EncodeToString(bytes)
 	}
 	return strings.TrimPrefix(id, "0x")
 }
 
-func holdsSpans(o draft.Object, depth int) bool {
+func holdsSpans(o loose.Object, depth int) bool {
 	return spanID(o) != "" && traceID(o) != "" && !o.Has("messages") || o.Has("resourceSpans") ||
-		depth < maxEnvelopes && slices.ContainsFunc(containers, func(key string) bool { return o.Has(key) && holdsSpans(draft.Members(o[key]), depth+1) })
+		depth < maxEnvelopes && slices.ContainsFunc(containers, func(key string) bool { return o.Has(key) && holdsSpans(loose.Members(o[key]), depth+1) })
 }
 
-func eachSpan(text draft.Raw, depth int, use func(*span)) {
+func eachSpan(text loose.Raw, depth int, use func(*span)) {
 	if depth > 2*maxEnvelopes {
 		return
 	}
 	if text.Kind() == '[' {
-		for _, item := range draft.Maybe[[]draft.Raw](text) {
+		for _, item := range loose.Maybe[[]loose.Raw](text) {
 			eachSpan(item, depth+1, use)
 		}
 		return
 	}
-	o := draft.Members(text)
+	o := loose.Members(text)
 	if spanID(o) != "" {
 		use(readSpan(o))
 		return
@@ -78,12 +78,12 @@ func eachSpan(text draft.Raw, depth int, use func(*span)) {
 	}
 }
 
-func readSpan(o draft.Object) *span {
+func readSpan(o loose.Object) *span {
 	s := &span{
 		trace: traceID(o), id: spanID(o), attributes: attributes{},
-		parent: cmp.Or(firstText(o, "parentSpanId", "parent_span_id", "parent_id"), o.Text("references", "spanID"), o.Text("parent", "span_id")),
-		start:  draft.ParseTime(firstText(o, "startTimeUnixNano", "start_time_unix_nano", "startTime", "start_time")),
-		end:    draft.ParseTime(firstText(o, "endTimeUnixNano", "end_time_unix_nano", "endTime", "end_time")),
+		parent: cmp.Or(o.FirstText("parentSpanId", "parent_span_id", "parent_id"), o.Text("references", "spanID"), o.Text("parent", "span_id")),
+		start:  loose.ParseTime(o.FirstText("startTimeUnixNano", "start_time_unix_nano", "startTime", "start_time")),
+		end:    loose.ParseTime(o.FirstText("endTimeUnixNano", "end_time_unix_nano", "endTime", "end_time")),
 	}
 	s.attributes.read(o["attributes"])
 	s.attributes.read(o["tags"])
@@ -93,8 +93,8 @@ func readSpan(o draft.Object) *span {
 		}
 	}
 	for _, key := range []string{"events", "span_events", "spanEvents"} {
-		for _, event := range draft.Maybe[[]draft.Object](o[key]) {
-			if firstText(event, "name", "event_name", "eventName") == "gen_ai.client.inference.operation.details" {
+		for _, event := range loose.Maybe[[]loose.Object](o[key]) {
+			if event.FirstText("name", "event_name", "eventName") == "gen_ai.client.inference.operation.details" {
 				s.overlooked = s.attributes["gen_ai.output.messages"] == "" && (key != "events" || !event.Has("name"))
 				s.attributes.read(event["attributes"])
 			}
@@ -106,14 +106,14 @@ func readSpan(o draft.Object) *span {
 // attributes has flat, dotted names. A value is text, or the JSON of anything else.
 type attributes map[string]string
 
-func (a attributes) read(text draft.Raw) {
+func (a attributes) read(text loose.Raw) {
 	if text.Kind() == '{' {
-		for name, value := range draft.Members(text) {
+		for name, value := range loose.Members(text) {
 			a.set(name, value)
 		}
 		return
 	}
-	for _, pair := range draft.Maybe[[]draft.Object](text) {
+	for _, pair := range loose.Maybe[[]loose.Object](text) {
 		a.set(pair.Text("key"), plain(pair["value"], 0))
 	}
 }
@@ -122,51 +122,51 @@ func (a attributes) read(text draft.Raw) {
 const maxNesting = 64
 
 // set flattens the attributes that some exports nest.
-func (a attributes) set(name string, value draft.Raw) {
+func (a attributes) set(name string, value loose.Raw) {
 	indexed := strings.HasPrefix(name, "llm.") && !strings.HasSuffix(name, "json_schema") && !strings.HasSuffix(name, "arguments") &&
 		!strings.HasSuffix(name, "parameters") && !strings.HasSuffix(name, ".content")
 	switch {
-	case draft.IsNull(value), strings.Count(name, ".") > maxNesting:
+	case loose.IsNull(value), strings.Count(name, ".") > maxNesting:
 	case value.Kind() == '{' && (indexed || slices.Contains(namespaces, name)):
-		for key, inner := range draft.Members(value) {
+		for key, inner := range loose.Members(value) {
 			a.set(name+"."+key, inner)
 		}
 	case value.Kind() == '[' && indexed:
-		for i, inner := range draft.Maybe[[]draft.Raw](value) {
+		for i, inner := range loose.Maybe[[]loose.Raw](value) {
 			a.set(name+"."+strconv.Itoa(i), inner)
 		}
 	default:
-		a[name] = string(draft.Maybe[draft.Text](value))
+		a[name] = string(loose.Maybe[loose.Text](value))
 	}
 }
 
 var namespaces = []string{"llm", "session", "openinference", "openinference.span", "gen_ai", "gen_ai.input", "gen_ai.request", "gen_ai.response", "gen_ai.tool"}
 
 // plain unwraps OTLP's typed values.
-func plain(value draft.Raw, depth int) draft.Raw {
+func plain(value loose.Raw, depth int) loose.Raw {
 	if value.Kind() != '{' || depth > maxNesting {
 		return value
 	}
-	for kind, inner := range draft.Members(value) {
-		items := draft.Maybe[[]draft.Raw](draft.Members(inner)["values"])
+	for kind, inner := range loose.Members(value) {
+		items := loose.Maybe[[]loose.Raw](loose.Members(inner)["values"])
 		texts := make([]string, len(items))
 		switch kind {
 		case "arrayValue", "array_value":
 			for i, item := range items {
 				texts[i] = string(plain(item, depth+1))
 			}
-			return draft.Raw("[" + strings.Join(texts, ",") + "]")
+			return loose.Raw("[" + strings.Join(texts, ",") + "]")
 		case "kvlistValue", "kvlist_value":
 			for i, item := range items {
-				pair := draft.Members(item)
-				texts[i] = draft.Encode(pair.Text("key")) + ":" + cmp.Or(string(plain(pair["value"], depth+1)), "null")
+				pair := loose.Members(item)
+				texts[i] = loose.Encode(pair.Text("key")) + ":" + cmp.Or(string(plain(pair["value"], depth+1)), "null")
 			}
-			return draft.Raw("{" + strings.Join(texts, ",") + "}")
+			return loose.Raw("{" + strings.Join(texts, ",") + "}")
 		case "stringValue", "string_value", "intValue", "int_value", "doubleValue", "double_value", "boolValue", "bool_value", "bytesValue":
 			return inner
 		}
 	}
-	return draft.Raw("null")
+	return loose.Raw("null")
 }
 
 // list gathers the attributes named prefix.N.*, in the order of the number N.

@@ -3,76 +3,77 @@ package spans
 import (
 	"cmp"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // instructed reads an input whose system prompt, as text or as parts, may be logged apart from it.
-func (c *call) instructed(instructions, messages string) []*draft.Message {
+func (c *call) instructed(instructions, messages string) []*trace.Message {
 	input := c.structured(messages)
-	if instructions == "" || len(input) == 0 || input[0].Role == draft.System {
+	if instructions == "" || len(input) == 0 || input[0].Role == trace.System {
 		return input
 	}
-	system := &draft.Message{Role: draft.System}
-	addParts(system, draft.Maybe[[]draft.Object]([]byte(instructions)))
+	system := &trace.Message{Role: trace.System}
+	addParts(system, loose.Maybe[[]loose.Object]([]byte(instructions)))
 	system.Text = cmp.Or(system.Text, instructions)
-	return append([]*draft.Message{system}, input...)
+	return append([]*trace.Message{system}, input...)
 }
 
 // structured reads a list of messages with parts, as the GenAI conventions and Gemini have them, or of chat messages.
-func (c *call) structured(text string) (messages []*draft.Message) {
+func (c *call) structured(text string) (messages []*trace.Message) {
 	if text == "" {
 		return nil
 	}
-	list, err := draft.Decode[[]draft.Raw]([]byte(text))
+	list, err := loose.Decode[[]loose.Raw]([]byte(text))
 	if err != nil {
-		c.err = draft.Inside("its messages (is there a limit on the length of attributes?)", err)
+		c.err = loose.Inside("its messages (is there a limit on the length of attributes?)", err)
 	}
 	for _, item := range list {
-		written := draft.Members(item)
+		written := loose.Members(item)
 		if !written.Has("parts") {
-			plain, err := new(draft.Maybe[chat.Message](item)).Drafts("\n")
+			plain, err := new(loose.Maybe[wire.Message](item)).Drafts("\n")
 			messages, c.err = append(messages, plain...), cmp.Or(c.err, err)
 			continue
 		}
-		role, err := chat.Role(cmp.Or(written.Text("role"), draft.Assistant))
+		role, err := wire.Role(cmp.Or(written.Text("role"), "assistant"))
 		c.err = cmp.Or(c.err, err)
-		m := &draft.Message{Role: role, Unfinished: draft.Unfinished(written.Text("finish_reason"))}
-		messages = appendMessage(messages, m, addParts(m, draft.Maybe[[]draft.Object](written["parts"])))
+		m := &trace.Message{Role: role, Unfinished: wire.Unfinished(written.Text("finish_reason"))}
+		messages = appendMessage(messages, m, addParts(m, loose.Maybe[[]loose.Object](written["parts"])))
 	}
 	return messages
 }
 
-func addParts(m *draft.Message, parts []draft.Object) (results []*draft.Message) {
-	anyText := func(o draft.Object, keys ...string) (text string) {
+func addParts(m *trace.Message, parts []loose.Object) (results []*trace.Message) {
+	anyText := func(o loose.Object, keys ...string) (text string) {
 		for _, key := range keys {
-			text = cmp.Or(text, string(draft.Maybe[draft.Text](o[key])))
+			text = cmp.Or(text, string(loose.Maybe[loose.Text](o[key])))
 		}
 		return text
 	}
-	var others []draft.Object
+	var others []loose.Object
 	for _, part := range parts {
 		kind := part.Text("type")
 		for key, geminiKind := range map[string]string{"function_call": "tool_call", "function_response": "tool_call_response"} {
 			if part[key].Kind() == '{' {
-				part, kind = draft.Members(part[key]), geminiKind
+				part, kind = loose.Members(part[key]), geminiKind
 			}
 		}
 		switch {
 		case kind == "tool_call":
-			m.Calls = append(m.Calls, draft.Call{ID: part.Text("id"), Name: part.Text("name"), Arguments: cmp.Or(anyText(part, "arguments", "args"), "{}")})
+			m.Calls = append(m.Calls, trace.Call{ID: part.Text("id"), Name: part.Text("name"), Arguments: cmp.Or(anyText(part, "arguments", "args"), "{}")})
 		case kind == "tool_call_response":
-			results = append(results, &draft.Message{
-				Role: draft.ToolResult, CallID: part.Text("id"), Tool: part.Text("name"), Text: anyText(part, "response", "result"),
+			results = append(results, &trace.Message{
+				Role: trace.ToolResult, CallID: part.Text("id"), Tool: part.Text("name"), Text: anyText(part, "response", "result"),
 			})
-		case kind == "reasoning", kind == "thinking", draft.Maybe[bool](part["thought"]):
-			m.Reasoning = draft.Lines(m.Reasoning, anyText(part, "content", "text"))
+		case kind == "reasoning", kind == "thinking", loose.Maybe[bool](part["thought"]):
+			m.Reasoning = trace.Lines(m.Reasoning, anyText(part, "content", "text"))
 		case kind == "text", kind == "" && part.Has("text"):
-			m.Text = draft.Lines(m.Text, anyText(part, "content", "text"))
+			m.Text = trace.Lines(m.Text, anyText(part, "content", "text"))
 		case kind == "blob" && part.Text("modality") == "image":
-			m.AddImage(len(m.Text), "data:"+part.Text("mime_type")+";base64,"+part.Text("content"))
+			trace.AddImage(m, len(m.Text), "data:"+part.Text("mime_type")+";base64,"+part.Text("content"))
 		case part.Text("modality") == "image":
-			m.AddImage(len(m.Text), part.Text("uri"))
+			trace.AddImage(m, len(m.Text), part.Text("uri"))
 		default:
 			others = append(others, part)
 		}
@@ -84,13 +85,13 @@ func addParts(m *draft.Message, parts []draft.Object) (results []*draft.Message)
 }
 
 // addOtherPart is for a part in a provider's own spelling, which instrumentation has passed on as it was.
-func addOtherPart(m *draft.Message, part draft.Object) (results []*draft.Message) {
+func addOtherPart(m *trace.Message, part loose.Object) (results []*trace.Message) {
 	if modality := part.Text("modality"); modality != "" {
 		m.Missing = modality + " content"
 		return nil
 	}
-	piece := &draft.Message{Role: m.Role}
-	results = chat.FillPart(piece, draft.Raw(draft.Encode(part)))
-	m.Absorb(draft.Overlooked(piece))
-	return draft.Reread(results, nil)
+	piece := &trace.Message{Role: m.Role}
+	results = wire.FillPart(piece, loose.Raw(loose.Encode(part)))
+	trace.Absorb(m, trace.Overlooked(piece))
+	return trace.Reread(results, nil)
 }

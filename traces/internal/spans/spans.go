@@ -7,19 +7,21 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
 // Spans reads a whole export before it gives any trace, since a trace's spans can lie anywhere in it.
-var Spans = draft.Format{
-	Recognise: func(record draft.Object) bool { return holdsSpans(record, 0) },
-	Read: func(f *draft.File) draft.Traces {
-		return func(yield func(*draft.Trace, error) bool) {
+var Spans = logfile.Format{
+	Recognise: func(record loose.Object) bool { return holdsSpans(record, 0) },
+	Read: func(f *logfile.File) logfile.Traces {
+		return func(yield func(*trace.Draft, error) bool) {
 			e := export{file: f, groups: map[string]*group{}}
 			for record, err := range f.Records {
-				var text draft.Raw
+				var text loose.Raw
 				if err == nil {
-					text, err = draft.Decode[draft.Raw](record.Text)
+					text, err = loose.Decode[loose.Raw](record.Text)
 				}
 				if err == nil {
 					eachSpan(text, 0, e.take)
@@ -33,7 +35,7 @@ var Spans = draft.Format{
 }
 
 type export struct {
-	file       *draft.File
+	file       *logfile.File
 	groups     map[string]*group
 	order      []*group
 	uncaptured bool
@@ -54,9 +56,9 @@ type group struct {
 type call struct {
 	*span
 	dialect, model string
-	input          []*draft.Message
-	output         *draft.Message
-	tools          *draft.Tools
+	input          []*trace.Message
+	output         *trace.Message
+	tools          *trace.Toolset
 	err            error
 	isStep         bool
 }
@@ -86,7 +88,7 @@ func (e *export) take(s *span) {
 	}
 }
 
-func (e *export) traces(yield func(*draft.Trace, error) bool) {
+func (e *export) traces(yield func(*trace.Draft, error) bool) {
 	found := false
 	for _, g := range e.order {
 		if !slices.ContainsFunc(g.calls, (*call).isModel) {
@@ -113,7 +115,7 @@ func (g *group) agentOf(id string) string {
 	return ""
 }
 
-func (g *group) trace() (*draft.Trace, error) {
+func (g *group) trace() (*trace.Draft, error) {
 	t, err := g.traceOf(g.calls)
 	if err != nil {
 		return nil, err
@@ -128,13 +130,13 @@ func (g *group) trace() (*draft.Trace, error) {
 			return nil, fmt.Errorf("span %.40s only sums up an agent's run, and no span holds the messages of its model calls; %s", c.id, captureAdvice)
 		}
 		if copied := *c; !c.overlooked && c.output != nil {
-			copied.output = c.output.Formerly()[0]
+			copied.output = trace.Formerly(c.output)[0]
 			former = append(former, &copied)
 		}
 	}
 	if len(former) < len(g.calls) {
 		if read, err := g.traceOf(former); err == nil {
-			t.Former = []*draft.Trace{read}
+			t.Former = []*trace.Draft{read}
 		}
 	}
 	return t, nil
@@ -142,7 +144,7 @@ func (g *group) trace() (*draft.Trace, error) {
 
 const captureAdvice = "record them with the capture of message content turned on"
 
-func (g *group) traceOf(calls []*call) (*draft.Trace, error) {
+func (g *group) traceOf(calls []*call) (*trace.Draft, error) {
 	// A framework's span around a provider's logs the same call again.
 	wrappers := map[string]bool{}
 	for _, c := range calls {
@@ -151,9 +153,9 @@ func (g *group) traceOf(calls []*call) (*draft.Trace, error) {
 		}
 	}
 	slices.SortStableFunc(calls, func(a, b *call) int { return a.start.Compare(b.start) })
-	t := &draft.Trace{ID: g.id, Stem: "spans", Task: g.session, Format: "otel-genai"}
-	var results []*draft.Message
-	noTools, agents := &draft.Tools{}, draft.Agents{Trace: t}
+	t := &trace.Draft{Stem: "spans", Format: "otel-genai", Trace: trace.Trace{ID: g.id, Task: g.session}}
+	var results []*trace.Message
+	noTools, agents := &trace.Toolset{}, trace.Agents{Trace: t}
 	for _, c := range calls {
 		switch {
 		case !c.isModel():
@@ -162,7 +164,7 @@ func (g *group) traceOf(calls []*call) (*draft.Trace, error) {
 		case wrappers[c.id]:
 			continue
 		case c.err != nil:
-			return nil, draft.Inside(fmt.Sprintf("span %.40s", c.id), c.err)
+			return nil, loose.Inside(fmt.Sprintf("span %.40s", c.id), c.err)
 		case len(c.input) == 0:
 			t.Lacks("input of some calls")
 			t.Add(results...)

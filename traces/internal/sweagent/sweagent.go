@@ -9,20 +9,22 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // Mini reads mini-swe-agent, whose messages are its whole context.
-var Mini = draft.Format{
-	Recognise: func(record draft.Object) bool {
+var Mini = logfile.Format{
+	Recognise: func(record loose.Object) bool {
 		return strings.HasPrefix(record.Text("trajectory_format"), "mini-swe-agent") || record.Has("messages") && record.At("info", "model_stats") != nil
 	},
-	Read: draft.TracePerRecord(func(_ *draft.File, text []byte) (*draft.Trace, error) {
-		run, err := draft.Decode[struct {
-			Info     draft.Object `json:"info"`
-			Instance draft.Text   `json:"instance_id"`
-			Messages []draft.Raw  `json:"messages"`
+	Read: logfile.TracePerRecord(func(_ *logfile.File, text []byte) (*trace.Draft, error) {
+		run, err := loose.Decode[struct {
+			Info     loose.Object `json:"info"`
+			Instance loose.Text   `json:"instance_id"`
+			Messages []loose.Raw  `json:"messages"`
 		}](text)
 		if err != nil {
 			return nil, err
@@ -30,25 +32,24 @@ var Mini = draft.Format{
 		if run.Messages == nil {
 			return nil, errors.New(`the record has no "messages"`)
 		}
-		t := &draft.Trace{
-			Stem: cmp.Or(string(run.Instance), "mini-swe-agent"), Task: string(run.Instance),
-			Model: run.Info.Text("config", "model", "model_name"), Scaffold: "mini-swe-agent", Format: "mini-swe-agent",
-		}
-		return t, (&chat.Items{Trace: t}).AddAll(run.Messages)
+		t := &trace.Draft{Stem: cmp.Or(string(run.Instance), "mini-swe-agent"), Format: "mini-swe-agent", Trace: trace.Trace{
+			Task: string(run.Instance), Model: run.Info.Text("config", "model", "model_name"), Scaffold: "mini-swe-agent",
+		}}
+		return t, (&wire.Items{Trace: t}).AddAll(run.Messages)
 	}),
 }
 
 // Full reads SWE-agent.
-var Full = draft.Format{
-	Recognise: func(record draft.Object) bool {
-		return record.Has("environment", "trajectory") || chat.IsMessage(draft.Members(record["history"])) && (record.Has("trajectory") || record.Has("info") || record.Has("environment"))
+var Full = logfile.Format{
+	Recognise: func(record loose.Object) bool {
+		return record.Has("environment", "trajectory") || wire.IsMessage(loose.Members(record["history"])) && (record.Has("trajectory") || record.Has("info") || record.Has("environment"))
 	},
-	Read: draft.TracePerRecord(read),
+	Read: logfile.TracePerRecord(read),
 }
 
 type entry struct {
-	chat.Message
-	CallIDs []draft.Text `json:"tool_call_ids"`
+	wire.Message
+	CallIDs []loose.Text `json:"tool_call_ids"`
 	IsDemo  bool         `json:"is_demo"`
 }
 
@@ -59,11 +60,11 @@ type step struct {
 	Messages []entry `json:"messages"`
 }
 
-func read(f *draft.File, text []byte) (*draft.Trace, error) {
-	run, err := draft.Decode[struct {
+func read(f *logfile.File, text []byte) (*trace.Draft, error) {
+	run, err := loose.Decode[struct {
 		History []entry   `json:"history"`
 		Steps   []step    `json:"trajectory"`
-		Config  draft.Raw `json:"replay_config"`
+		Config  loose.Raw `json:"replay_config"`
 	}](text)
 	if err != nil {
 		return nil, err
@@ -71,10 +72,10 @@ func read(f *draft.File, text []byte) (*draft.Trace, error) {
 	if run.History == nil {
 		return nil, errors.New(`the record has no "history"`)
 	}
-	config := draft.Members(draft.Unquoted(run.Config))
-	t := &draft.Trace{
-		Task: config.Text("problem_statement", "id"), Model: config.Text("agent", "model", "name"), Scaffold: "swe-agent", Format: "swe-agent",
-	}
+	config := loose.Members(loose.Unquoted(run.Config))
+	t := &trace.Draft{Format: "swe-agent", Trace: trace.Trace{
+		Task: config.Text("problem_statement", "id"), Model: config.Text("agent", "model", "name"), Scaffold: "swe-agent",
+	}}
 	if t.Task == "" && strings.Contains(f.Name, ".traj") {
 		t.Task = f.Stem() // The file is named after its instance.
 	}
@@ -93,7 +94,7 @@ func read(f *draft.File, text []byte) (*draft.Trace, error) {
 			}
 			steps++
 		}
-		if m.Role == draft.Assistant {
+		if m.Role == trace.Assistant {
 			responses++
 		}
 		t.Add(m)
@@ -101,7 +102,7 @@ func read(f *draft.File, text []byte) (*draft.Trace, error) {
 	return t, nil
 }
 
-func drafts(entries []entry) (all []*draft.Message, _ error) {
+func drafts(entries []entry) (all []*trace.Message, _ error) {
 	for i, e := range entries {
 		if e.Scripted = e.IsDemo; len(e.CallIDs) > 0 {
 			e.ToolCallID = e.CallIDs[0]
@@ -116,16 +117,16 @@ func drafts(entries []entry) (all []*draft.Message, _ error) {
 }
 
 // loggedInput takes a logged list only if it is sure to belong to this step, which follows so many responses.
-func loggedInput(steps []step, index, responses int, action *draft.Message) []*draft.Message {
+func loggedInput(steps []step, index, responses int, action *trace.Message) []*trace.Message {
 	if index < len(steps) && len(steps[index].Query) > 0 && steps[index].Response == action.Text {
-		if input, _ := drafts(steps[index].Query); len(input) > 0 && input[len(input)-1].Role != draft.Assistant {
+		if input, _ := drafts(steps[index].Query); len(input) > 0 && input[len(input)-1].Role != trace.Assistant {
 			return input
 		}
 	}
 	for _, s := range steps[min(max(index-1, 0), len(steps)):min(index+1, len(steps))] {
 		input, _ := drafts(s.Messages)
-		others := slices.DeleteFunc(slices.Clone(input), func(m *draft.Message) bool { return m.Role == draft.Assistant })
-		if len(input) > 0 && len(input)-len(others) == responses && input[len(input)-1].Role != draft.Assistant {
+		others := slices.DeleteFunc(slices.Clone(input), func(m *trace.Message) bool { return m.Role == trace.Assistant })
+		if len(input) > 0 && len(input)-len(others) == responses && input[len(input)-1].Role != trace.Assistant {
 			return input
 		}
 	}
@@ -133,10 +134,10 @@ func loggedInput(steps []step, index, responses int, action *draft.Message) []*d
 }
 
 // keptObservations says how many results the harness showed in full.
-func keptObservations(config draft.Object) int {
-	for _, processor := range draft.Maybe[[]draft.Object](config.At("agent", "history_processors")) {
+func keptObservations(config loose.Object) int {
+	for _, processor := range loose.Maybe[[]loose.Object](config.At("agent", "history_processors")) {
 		if processor.Text("type") == "last_n_observations" {
-			return max(draft.Maybe[int](processor["n"]), 0)
+			return max(loose.Maybe[int](processor["n"]), 0)
 		}
 	}
 	return math.MaxInt

@@ -12,24 +12,26 @@ import (
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
-	"github.com/ruleprobe/ruleprobe/traces/internal/chat"
-	"github.com/ruleprobe/ruleprobe/traces/internal/draft"
+	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // V1 reads tau-bench's array of runs.
-var V1 = draft.Format{
-	Recognise: func(record draft.Object) bool {
+var V1 = logfile.Format{
+	Recognise: func(record loose.Object) bool {
 		return record.Has("task_id", "traj")
 	},
-	Read: draft.TracePerRecord(readRun),
+	Read: logfile.TracePerRecord(readRun),
 }
 
-func readRun(_ *draft.File, text []byte) (*draft.Trace, error) {
-	run, err := draft.Decode[struct {
-		Task     draft.Text     `json:"task_id"`
-		Trial    draft.Int      `json:"trial"`
-		Reward   draft.Raw      `json:"reward"`
-		Messages []chat.Message `json:"traj"`
+func readRun(_ *logfile.File, text []byte) (*trace.Draft, error) {
+	run, err := loose.Decode[struct {
+		Task     loose.Text     `json:"task_id"`
+		Trial    loose.Int      `json:"trial"`
+		Reward   loose.Raw      `json:"reward"`
+		Messages []wire.Message `json:"traj"`
 	}](text)
 	if err != nil {
 		return nil, err
@@ -37,27 +39,25 @@ func readRun(_ *draft.File, text []byte) (*draft.Trace, error) {
 	if run.Messages == nil {
 		return nil, errors.New(`the run has no "traj"`)
 	}
-	messages, err := chat.Drafts(run.Messages, "")
+	messages, err := wire.Drafts(run.Messages, "")
 	if err != nil {
 		return nil, err
 	}
 	for _, m := range messages {
-		m.Failed = m.Role == draft.ToolResult && strings.HasPrefix(m.Text, "Error")
+		m.Failed = m.Role == trace.ToolResult && strings.HasPrefix(m.Text, "Error")
 	}
 	domain := domainOf(messages)
 	task := fmt.Sprintf("tau-%s-%s", domain, run.Task)
-	return &draft.Trace{
-		Stem: fmt.Sprintf("%s-%d", task, run.Trial), Task: task, Scaffold: "tau-bench", Format: "tau-bench",
-		Success: draft.Success(run.Reward), Tags: map[string]string{"domain": domain}, Messages: messages,
-		Missing: []string{draft.MissingTools},
-	}, nil
+	return &trace.Draft{Stem: fmt.Sprintf("%s-%d", task, run.Trial), Format: "tau-bench", Trace: trace.Trace{
+		Task: task, Scaffold: "tau-bench", Success: loose.Success(run.Reward), Tags: map[string]string{"domain": domain}, Messages: messages, Missing: []string{trace.MissingTools},
+	}}, nil
 }
 
 var policyTitle = regexp.MustCompile(`(?i)^\s*#\s*(\w+) agent policy`)
 
 // domainOf goes by the policy, since the file names no domain and task ids repeat between domains.
-func domainOf(messages []*draft.Message) string {
-	if len(messages) == 0 || messages[0].Role != draft.System {
+func domainOf(messages []*trace.Message) string {
+	if len(messages) == 0 || messages[0].Role != trace.System {
 		return "unknown"
 	}
 	if title := policyTitle.FindStringSubmatch(messages[0].Text); title != nil {
@@ -67,11 +67,11 @@ func domainOf(messages []*draft.Message) string {
 }
 
 // V2 reads tau2-bench's results, and a simulation that is saved in a file of its own.
-var V2 = draft.Format{
-	Recognise: func(record draft.Object) bool {
+var V2 = logfile.Format{
+	Recognise: func(record loose.Object) bool {
 		return record.Has("info", "simulations") || record.Has("task_id", "termination_reason", "messages")
 	},
-	Read: draft.EachRecord(readResults),
+	Read: logfile.EachRecord(readResults),
 }
 
 type setting struct {
@@ -87,37 +87,37 @@ type setting struct {
 
 type results struct {
 	Info        setting     `json:"info"`
-	Simulations []draft.Raw `json:"simulations"`
+	Simulations []loose.Raw `json:"simulations"`
 }
 
 type message struct {
-	chat.Message
-	ID        draft.Text `json:"id"`
+	wire.Message
+	ID        loose.Text `json:"id"`
 	Requestor string     `json:"requestor"`
 	Error     bool       `json:"error"`
-	Usage     draft.Raw  `json:"usage"`
+	Usage     loose.Raw  `json:"usage"`
 	Results   []message  `json:"tool_messages"`
 	// Reply is what the provider sent: a whole reply, or its first choice.
-	Reply draft.Raw `json:"raw_data"`
+	Reply loose.Raw `json:"raw_data"`
 }
 
-func readResults(f *draft.File, text []byte) draft.Traces {
-	file, err := draft.Decode[results](text)
+func readResults(f *logfile.File, text []byte) logfile.Traces {
+	file, err := loose.Decode[results](text)
 	if err != nil {
-		return draft.One(nil, err)
+		return logfile.One(nil, err)
 	}
 	if file.Simulations == nil {
 		if f.OnDisk {
 			beside, _ := textfile.Read(filepath.Join(filepath.Dir(f.Name), "..", "results.json"))
-			file = draft.Maybe[results](beside)
+			file = loose.Maybe[results](beside)
 		}
-		return draft.One(readSimulation(file.Info, text))
+		return logfile.One(readSimulation(file.Info, text))
 	}
-	return func(yield func(*draft.Trace, error) bool) {
+	return func(yield func(*trace.Draft, error) bool) {
 		for i, simulation := range file.Simulations {
 			t, err := readSimulation(file.Info, simulation)
 			if err != nil {
-				err = draft.Inside(fmt.Sprint("simulation ", i+1), err)
+				err = loose.Inside(fmt.Sprint("simulation ", i+1), err)
 			}
 			if !yield(t, err) {
 				return
@@ -126,15 +126,15 @@ func readResults(f *draft.File, text []byte) draft.Traces {
 	}
 }
 
-func readSimulation(info setting, text []byte) (*draft.Trace, error) {
-	run, err := draft.Decode[struct {
-		ID       draft.Text   `json:"id"`
-		Task     draft.Text   `json:"task_id"`
-		Trial    draft.Int    `json:"trial"`
+func readSimulation(info setting, text []byte) (*trace.Draft, error) {
+	run, err := loose.Decode[struct {
+		ID       loose.Text   `json:"id"`
+		Task     loose.Text   `json:"task_id"`
+		Trial    loose.Int    `json:"trial"`
 		Policy   string       `json:"policy"`
-		Reward   draft.Object `json:"reward_info"`
+		Reward   loose.Object `json:"reward_info"`
 		Messages []message    `json:"messages"`
-		Ticks    []draft.Raw  `json:"ticks"`
+		Ticks    []loose.Raw  `json:"ticks"`
 	}](text)
 	if err != nil {
 		return nil, err
@@ -143,19 +143,17 @@ func readSimulation(info setting, text []byte) (*draft.Trace, error) {
 		return nil, errors.New("it is a voice run, which has ticks in place of turns")
 	}
 	domain := cmp.Or(info.Environment.Domain, "unknown")
-	t := &draft.Trace{
-		Task: fmt.Sprintf("tau2-%s-%s", domain, run.Task), Model: info.Agent.Model, Format: "tau2-bench",
-		Scaffold: cmp.Or(info.Agent.Implementation, "tau2-bench"), Success: draft.Success(run.Reward["reward"]),
-		Tags: map[string]string{"domain": domain}, Missing: []string{draft.MissingSystem, draft.MissingTools},
-	}
+	t := &trace.Draft{Format: "tau2-bench", Trace: trace.Trace{
+		Task: fmt.Sprintf("tau2-%s-%s", domain, run.Task), Model: info.Agent.Model, Scaffold: cmp.Or(info.Agent.Implementation, "tau2-bench"), Success: loose.Success(run.Reward["reward"]), Tags: map[string]string{"domain": domain}, Missing: []string{trace.MissingSystem, trace.MissingTools},
+	}}
 	if t.Stem = fmt.Sprintf("%s-%d", t.Task, run.Trial); run.ID != "" {
 		t.ID = fmt.Sprintf("%s-%.4x", t.Stem, sha256.Sum256([]byte(run.ID)))
 	}
 	if policy := cmp.Or(run.Policy, info.Environment.Policy); policy != "" {
-		t.Add(&draft.Message{Role: draft.System, Text: policy})
+		t.Add(&trace.Message{Role: trace.System, Text: policy})
 	}
 	for i, m := range run.Messages {
-		m.Scripted = i == 0 && len(m.ToolCalls) == 0 && draft.IsNull(m.Usage)
+		m.Scripted = i == 0 && len(m.ToolCalls) == 0 && loose.IsNull(m.Usage)
 		if err := addMessage(t, m); err != nil {
 			return nil, fmt.Errorf("message %d: %w", i+1, err)
 		}
@@ -163,18 +161,18 @@ func readSimulation(info setting, text []byte) (*draft.Trace, error) {
 	return t, nil
 }
 
-func addMessage(t *draft.Trace, m message) error {
+func addMessage(t *trace.Draft, m message) error {
 	for _, result := range m.Results {
 		if err := addMessage(t, result); err != nil {
 			return err
 		}
 	}
 	// The agent does not see the simulated user's own tools at work.
-	if m.Results != nil || m.Requestor == "user" || m.Role == draft.User && len(m.ToolCalls) > 0 {
+	if m.Results != nil || m.Requestor == "user" || m.Role == "user" && len(m.ToolCalls) > 0 {
 		return nil
 	}
-	reply := draft.Members(m.Reply)
-	m.FinishReason = draft.Text(cmp.Or(reply.Text("finish_reason"), reply.Text("choices", "finish_reason")))
+	reply := loose.Members(m.Reply)
+	m.FinishReason = loose.Text(cmp.Or(reply.Text("finish_reason"), reply.Text("choices", "finish_reason")))
 	m.ToolCallID, m.Failed = m.ID, m.Error
 	messages, err := m.Drafts("")
 	t.Add(messages...)

@@ -1,0 +1,122 @@
+package trace
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// Role says who wrote a message.
+type Role string
+
+// The roles, spelt as in OpenAI chat.
+const (
+	System     Role = "system"
+	Developer  Role = "developer"
+	User       Role = "user"
+	Assistant  Role = "assistant"
+	ToolResult Role = "tool"
+)
+
+// Origin says what put a message into a context.
+type Origin string
+
+// The origins. The zero value is the trace itself.
+const (
+	FromTrace     Origin = ""
+	FromCondition Origin = "condition"
+	FromOverlay   Origin = "overlay"
+	// FromTrial marks what a trial adds: the probe, the model's replies, and a rollout's tool results.
+	FromTrial Origin = "trial"
+)
+
+// The values of Message.Unfinished.
+const (
+	CutOff   = "cut_off"
+	Filtered = "filtered"
+	Refused  = "refused"
+	// Unreadable means that the response has a part that may be a call, and cannot be read.
+	Unreadable = "unreadable"
+)
+
+// Message is one turn of a conversation. Contexts share messages by pointer and cache what they
+// derive from them, so a message must not change once it is in use: change a Clone.
+type Message struct {
+	Role Role
+	// Text is exactly what was written, inline reasoning included. Visible leaves that out.
+	Text   string
+	Images []Image
+
+	// Calls, Reasoning, Signed and Scripted belong to assistant messages.
+	Calls     []Call
+	Reasoning string
+	Signed    []Signed
+	// Scripted marks an example or greeting that the harness wrote. It is not a step.
+	Scripted bool
+	// Repeated marks a step that another trace counts, as in a fork or a request log. It keeps its number,
+	// but no rule finds an opportunity there.
+	Repeated bool
+	// Unfinished is "cut_off", "filtered" or "refused" where the log says that a response ended so, and
+	// "unreadable" where a part that may be a call could not be read. No check then gives a verdict on it.
+	Unfinished string
+	// Verbatim is set where the model wrote only text, and the harness made Text and Calls of it.
+	// Contexts then hold this text in place of both, and the results as user messages.
+	Verbatim string
+	// Model is set on a step that another model wrote than the trace's. See Trace.ModelAt.
+	Model string
+
+	// CallID, Tool and Failed belong to tool results.
+	CallID string
+	Tool   string
+	Failed bool
+
+	// Time is zero if the trace does not record it.
+	Time   time.Time
+	Origin Origin
+	// Missing names what the model saw here but the file does not hold, such as "image".
+	Missing string
+
+	// original is the message of the history that a context has respelt as this one.
+	original *Message
+	derived  memo
+	notes    notes
+}
+
+// Call is a tool call. Arguments is the text that the model wrote, which need not be valid JSON.
+type Call struct {
+	ID        string
+	Name      string
+	Arguments string
+	// Extra is the call's `extra_content`, where Gemini keeps its thought signature.
+	Extra json.RawMessage
+}
+
+// Image is a picture that stands At a byte offset in the message's text. URL may be a data URL.
+type Image struct {
+	At  int
+	URL string
+}
+
+// Signed is reasoning that only its own provider can read back, kept as that provider wrote it.
+type Signed struct {
+	// Wire is "anthropic" (a thinking block), "responses" (a reasoning item) or "chat" (reasoning_details).
+	Wire string
+	Data json.RawMessage
+}
+
+// IsStep reports whether the model wrote the message in this run.
+func (m *Message) IsStep() bool { return m.Role == Assistant && !m.Scripted }
+
+// Clone returns a copy that may be changed. Its slices are shared: replace them, do not write to them.
+func (m *Message) Clone() *Message {
+	return &Message{
+		Role: m.Role, Text: m.Text, Images: m.Images,
+		Calls: m.Calls, Reasoning: m.Reasoning, Signed: m.Signed, Scripted: m.Scripted, Repeated: m.Repeated,
+		CallID: m.CallID, Tool: m.Tool, Failed: m.Failed, Time: m.Time, Origin: m.Origin,
+		Unfinished: m.Unfinished, Verbatim: m.Verbatim, Model: m.Model, Missing: m.Missing, original: m.original,
+	}
+}
+
+// Derived returns derive's result, kept under a comparable key for as long as the message lives. It is how a
+// message comes to be encoded, hashed and parsed once, however many requests hold it. As with a context's
+// values, give the key a type of your own. In a race derive may run twice, but all callers get one result.
+func (m *Message) Derived(key any, derive func() any) any { return m.derived.get(key, derive) }
