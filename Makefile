@@ -43,7 +43,7 @@ validity:
 
 # These two start a throwaway PostgreSQL on loopback.
 test-fleet:
-	sweep/internal/fleet/postgres.sh go test ./sweep -run Fleet -count 1
+	sweep/internal/fleet/postgres.sh go test ./sweep/... -run Fleet -count 1
 
 bench-fleet:
 	sweep/internal/fleet/postgres.sh go test ./sweep -run '^$$' -bench Fleet -benchtime 1x
