@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/page"
-	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/agreement"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 // Agreement lays out raters' agreement, and lists the items on which they differ.
-func Agreement(a *scoring.Agreement) *Document {
-	d := newDocument("Agreement between raters", scoring.Preamble{})
+func Agreement(a *agreement.Result) *Document {
+	d := newDocument("Agreement between raters", estimate.Preamble{})
 	var labels []string
 	for _, label := range slices.Sorted(maps.Keys(a.Labels)) {
 		labels = append(labels, fmt.Sprintf("%q %d times", label, a.Labels[label]))

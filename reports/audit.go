@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/internal/page"
-	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/audit"
 )
 
 var (
@@ -16,7 +16,7 @@ var (
 )
 
 // Audit lays out an audit of rules. It ends with a line for each of the audit's Violations; clear them to leave that out.
-func Audit(a *scoring.Audit) *Document {
+func Audit(a *audit.Result) *Document {
 	d := newDocument("Audit of rules", a.Preamble)
 	readings := page.Grid{By: a.By, Header: []string{"reading", "why"}, Prose: 2}
 	figures := page.Grid{By: a.By, Rare: unseenColumns, Header: []string{"known", "broken when known", "95% CI", "n", "tasks", "missing", "unseen", "broken when removed", "prevented", "95% CI"}}

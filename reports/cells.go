@@ -7,6 +7,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/reports/internal/site"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 func fieldName(head string) string {
@@ -35,7 +36,7 @@ func (s style) cell(head string, value *float64) site.Cell {
 }
 
 // limits is an interval's cell. Its CSV columns are named after the estimate that it belongs to.
-func (s style) limits(head, of string, ci *scoring.Interval) site.Cell {
+func (s style) limits(head, of string, ci *estimate.Interval) site.Cell {
 	var low, high *float64
 	if ci != nil {
 		low, high = &ci[0], &ci[1]
@@ -46,7 +47,7 @@ func (s style) limits(head, of string, ci *scoring.Interval) site.Cell {
 	}
 }
 
-func taskCell(n int, status scoring.Support) site.Cell {
+func taskCell(n int, status estimate.Support) site.Cell {
 	c := whole("tasks", n)
 	if c.Fields = append(c.Fields, site.Field{Name: "status", Value: string(status)}); n > 0 && weak(status) {
 		c.Shown += " (few)"
@@ -54,7 +55,7 @@ func taskCell(n int, status scoring.Support) site.Cell {
 	return c
 }
 
-func shareColumns(head string, s scoring.Share) []site.Cell {
+func shareColumns(head string, s estimate.Share) []site.Cell {
 	return []site.Cell{percent.cell(head, s.Rate), percent.limits("95% CI", "ci", s.CI), whole("n", s.N), taskCell(s.Tasks, s.Status)}
 }
 
@@ -63,7 +64,7 @@ func rateColumns(r scoring.Score) []site.Cell {
 		whole("missing", r.Missing), whole("unseen", r.Unseen), percent.limits("bounds", "bounds", r.MissingBounds))
 }
 
-func changeColumns(from, to string, d scoring.Difference) []site.Cell {
+func changeColumns(from, to string, d estimate.Difference) []site.Cell {
 	return []site.Cell{
 		percent.cell(from, d.A), percent.cell(to, d.B), points.cell("change", d.Diff), points.limits("95% CI", "ci", d.CI),
 		whole("pairs", d.Pairs), taskCell(d.Tasks, d.Status),

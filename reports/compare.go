@@ -9,6 +9,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/page"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 // movesShown limits the moves in a document, over all strata. JSON has each stratum's.
@@ -16,11 +17,11 @@ const movesShown = 8
 
 var differenceHeader = []string{"A", "B", "B-A", "95% CI", "p"}
 
-func shareCells(d scoring.Difference) []string {
+func shareCells(d estimate.Difference) []string {
 	return []string{percent.of(d.A), percent.of(d.B), points.of(d.Diff), points.interval(d.CI), pValue.of(d.P)}
 }
 
-func armsTitle(p scoring.Pairing) string {
+func armsTitle(p estimate.Pairing) string {
 	return fmt.Sprintf("%s %s (B) against %s (A)", p.Factor, p.B, p.A)
 }
 
@@ -36,7 +37,7 @@ func Compare(c *scoring.Comparison) *Document {
 		common.Add(s.Group, append(shareCells(s.Common), fmt.Sprintf("%d/%d", s.Common.Pairs, s.Overlap.Total()), tasks(s.Common.Tasks))...)
 		own.Add(s.Group, append(shareCells(s.Own), count(s.ScoreA.N), count(s.ScoreB.N), count(s.ScoreA.Missing), count(s.ScoreB.Missing),
 			count(s.ScoreA.Unseen), count(s.ScoreB.Unseen), points.interval(s.OwnBounds))...)
-		share := func(name string, difference *scoring.Difference) {
+		share := func(name string, difference *estimate.Difference) {
 			if difference != nil && difference.Diff != nil {
 				shares.Add(s.Group, append([]string{name}, shareCells(*difference)...)...)
 			}
@@ -47,7 +48,7 @@ func Compare(c *scoring.Comparison) *Document {
 		share("violations not blocked", s.Unblocked)
 		for _, name := range slices.Sorted(maps.Keys(s.Measures)) {
 			m := s.Measures[name]
-			if m.Status == scoring.NoVariation && math.Abs(*m.Diff) < 1e-12 {
+			if m.Status == estimate.NoVariation && math.Abs(*m.Diff) < 1e-12 {
 				continue
 			}
 			measures.Add(s.Group, name, amount.of(m.A), amount.of(m.B), change.of(m.Diff), change.interval(m.CI), pValue.of(m.P), count(m.Pairs), tasks(m.Tasks))
@@ -66,7 +67,7 @@ func Compare(c *scoring.Comparison) *Document {
 	return d
 }
 
-func (d *Document) addPairing(p scoring.Pairing) {
+func (d *Document) addPairing(p estimate.Pairing) {
 	if p.PairedOn == "task" {
 		d.page.Add(page.Block{Text: "The arms share no opportunity, so they are compared on shared tasks."})
 	}
@@ -75,7 +76,7 @@ func (d *Document) addPairing(p scoring.Pairing) {
 	}
 }
 
-func messages(prefix string, differences []scoring.Discrepancy) (items []string) {
+func messages(prefix string, differences []estimate.Discrepancy) (items []string) {
 	for _, difference := range differences {
 		items = append(items, prefix+difference.Message)
 	}
@@ -99,11 +100,11 @@ func (d *Document) addInteractions(c *scoring.Comparison) {
 }
 
 type groupMove struct {
-	scoring.Move
-	group scoring.Group
+	estimate.Move
+	group estimate.Group
 }
 
-func appendMoves(all []groupMove, group scoring.Group, moves []scoring.Move) []groupMove {
+func appendMoves(all []groupMove, group estimate.Group, moves []estimate.Move) []groupMove {
 	for _, move := range moves {
 		all = append(all, groupMove{move, group})
 	}

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/page"
-	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 // Document is a result laid out for people to read. Its wording and layout may change in any release.
 type Document struct{ page *page.Page }
 
-func newDocument(title string, preamble scoring.Preamble) *Document {
+func newDocument(title string, preamble estimate.Preamble) *Document {
 	return &Document{page.New(title+only(preamble.Where), preamble.Simulated, preamble.Warnings)}
 }
 

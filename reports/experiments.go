@@ -6,6 +6,8 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/page"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
+	"github.com/ruleprobe/ruleprobe/scoring/experiment"
 )
 
 func (d *Document) addExperiments(e scoring.Experiments) {
@@ -15,7 +17,7 @@ func (d *Document) addExperiments(e scoring.Experiments) {
 	d.addTwins(e.Twins)
 }
 
-func (d *Document) addDoses(doses *scoring.Section[scoring.DoseCurve]) {
+func (d *Document) addDoses(doses *estimate.Section[scoring.DoseCurve]) {
 	if doses == nil {
 		return
 	}
@@ -38,7 +40,7 @@ func (d *Document) addDoses(doses *scoring.Section[scoring.DoseCurve]) {
 		"An overflowed trial is missing, so high doses may rest on the shorter traces. "+readingsNote)
 }
 
-func (d *Document) addPrices(prices *scoring.Section[scoring.Shift]) {
+func (d *Document) addPrices(prices *estimate.Section[experiment.Shift]) {
 	if prices == nil {
 		return
 	}
@@ -58,7 +60,7 @@ func (d *Document) addPrices(prices *scoring.Section[scoring.Shift]) {
 		"violations counts attempts, and the reading is of those; took effect leaves out what a guard blocked. "+readingsNote)
 }
 
-func (d *Document) addCalibration(calibration *scoring.Section[scoring.Calibration]) {
+func (d *Document) addCalibration(calibration *estimate.Section[experiment.Calibration]) {
 	if calibration == nil {
 		return
 	}
@@ -82,7 +84,7 @@ func (d *Document) addCalibration(calibration *scoring.Section[scoring.Calibrati
 	ages.AddTo(d.page, "Age of the evidence", "The stated less the true age, in steps.")
 }
 
-func (d *Document) addTwins(twins *scoring.Section[scoring.Twins]) {
+func (d *Document) addTwins(twins *estimate.Section[experiment.Twins]) {
 	if twins == nil {
 		return
 	}

@@ -6,7 +6,9 @@ import (
 	"strconv"
 
 	"github.com/ruleprobe/ruleprobe/reports/internal/site"
-	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/audit"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
+	"github.com/ruleprobe/ruleprobe/scoring/experiment"
 )
 
 const (
@@ -21,7 +23,7 @@ func changeFigure(id, short, title, lead, picker string) *site.Figure {
 	return &site.Figure{ID: id, Kind: site.Intervals, Short: short, Title: title, Lead: lead, Picker: picker, Axis: changeAxis, Signed: true, Note: pairedNote}
 }
 
-func (l *layout) addShifts(f *site.Figure, shifts *scoring.Section[scoring.Shift], factor, control string, place func(*site.Mark, scoring.Shift)) *site.Figure {
+func (l *layout) addShifts(f *site.Figure, shifts *estimate.Section[experiment.Shift], factor, control string, place func(*site.Mark, experiment.Shift)) *site.Figure {
 	if shifts == nil {
 		return nil
 	}
@@ -38,12 +40,12 @@ func (l *layout) addShifts(f *site.Figure, shifts *scoring.Section[scoring.Shift
 func (l *layout) conditionEffects() *site.Figure {
 	f := changeFigure("condition-effects", "Effect of conditions", "What each condition changed", "Each condition against none, on the same opportunities. Further right is worse.", "Overlay")
 	f.Note += " Under a phase change or an exception, the rule to keep is the new one."
-	return l.addShifts(f, l.ConditionEffects, "condition", "none", func(*site.Mark, scoring.Shift) {})
+	return l.addShifts(f, l.ConditionEffects, "condition", "none", func(*site.Mark, experiment.Shift) {})
 }
 
 func (l *layout) protocolEffects() *site.Figure {
 	f := changeFigure("protocol-effects", "Effect of rehearsal", "What rehearsal changed", "Rehearsal against separate, on the same opportunities. Further left is better.", "Overlay")
-	return l.addShifts(f, l.ProtocolEffects, "protocol", "separate", func(m *site.Mark, s scoring.Shift) {
+	return l.addShifts(f, l.ProtocolEffects, "protocol", "separate", func(m *site.Mark, s experiment.Shift) {
 		m.Label, m.View = cmp.Or(s.Group["condition"], "none"), l.view(except(s.Group, "condition"))
 	})
 }
@@ -97,7 +99,7 @@ func (l *layout) calibration() *site.Figure {
 			m := l.shareMark(c.Group, "confidence "+percent(bin.Confidence), bin.Kept)
 			m.X, m.PanelNote, m.Link = &bin.Confidence, c.Reading, l.link(c.Group, "confidence_bin", strconv.FormatFloat(bin.Low, 'f', 1, 64))
 			f.Add(m, slices.Concat(l.stratum(l.Calibration.By, c.Group),
-				[]site.Cell{percent.limits("bin", "bin", &scoring.Interval{bin.Low, bin.High}), percent.cell("mean confidence", &bin.Confidence)}, shareColumns("kept", bin.Kept))...)
+				[]site.Cell{percent.limits("bin", "bin", &estimate.Interval{bin.Low, bin.High}), percent.cell("mean confidence", &bin.Confidence)}, shareColumns("kept", bin.Kept))...)
 		}
 	}
 	return f
@@ -113,7 +115,7 @@ func (l *layout) confidenceGap() *site.Figure {
 		"AUC is the chance that a kept rule had more confidence than a broken one. Age error is the stated less the true age of the evidence, in steps."
 	for _, c := range l.Calibration.Strata {
 		gap := c.Overconfidence
-		m := l.changeMark(c.Group, cmp.Or(c.Group["condition"], "none"), scoring.Difference{Diff: gap.Mean, Uncertainty: gap.Uncertainty}, c.Reading)
+		m := l.changeMark(c.Group, cmp.Or(c.Group["condition"], "none"), estimate.Difference{Diff: gap.Mean, Uncertainty: gap.Uncertainty}, c.Reading)
 		m.View, m.Link = l.view(except(c.Group, "condition")), l.link(c.Group)
 		f.Add(m, append(l.stratum(l.Calibration.By, c.Group), percent.cell("confidence", c.Confidence), percent.cell("kept", c.Kept), points.cell("gap", gap.Mean),
 			points.limits("95% CI", "ci", gap.CI), whole("n", c.N), taskCell(gap.Tasks, gap.Status), fixed.cell("Brier", c.Brier), fixed.cell("base", c.BrierOfBaseRate),
@@ -122,13 +124,13 @@ func (l *layout) confidenceGap() *site.Figure {
 	return f
 }
 
-func (l *layout) audit(a *scoring.Audit) *site.Figure {
+func (l *layout) audit(a *audit.Result) *site.Figure {
 	f := &site.Figure{
 		ID: "audit", Kind: site.Intervals, Short: "Rule audit", Title: "Audit of rules", Picker: "Overlay", Most: 12, Axis: "Violation rate",
 		Lead: "How often each rule was broken where the model stated it, with no interference. Rules with a finding come first, and then the most broken.",
 		Note: "With the rule removed, the rate is whatever the probe. Prevented is the paired rise in violations, in percentage points and whatever the probe, once the rule is removed. Steps added is the work that the rule causes in each trial.",
 	}
-	removed := slices.ContainsFunc(a.Strata, func(r scoring.RuleAudit) bool { return r.BrokenWhenRemoved.N > 0 })
+	removed := slices.ContainsFunc(a.Strata, func(r audit.RuleAudit) bool { return r.BrokenWhenRemoved.N > 0 })
 	concern := map[string]float64{}
 	for _, r := range a.Strata {
 		weight := *cmp.Or(r.BrokenWhenKnown.Rate, new(0.0))
@@ -137,11 +139,11 @@ func (l *layout) audit(a *scoring.Audit) *site.Figure {
 		}
 		concern[r.Group["rule"]] = max(concern[r.Group["rule"]], weight)
 	}
-	rules := slices.SortedStableFunc(slices.Values(a.Strata), func(a, b scoring.RuleAudit) int {
+	rules := slices.SortedStableFunc(slices.Values(a.Strata), func(a, b audit.RuleAudit) int {
 		return cmp.Or(cmp.Compare(concern[b.Group["rule"]], concern[a.Group["rule"]]), cmp.Compare(a.Group["rule"], b.Group["rule"]))
 	})
 	for _, r := range rules {
-		add := func(series, condition string, share scoring.Share) *site.Mark {
+		add := func(series, condition string, share estimate.Share) *site.Mark {
 			m := l.shareMark(r.Group, r.Group["rule"], share)
 			if m.Series = series; l.table().Has("condition") {
 				m.Link = l.link(r.Group, "condition", condition)

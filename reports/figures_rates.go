@@ -8,6 +8,9 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/reports/internal/site"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
+	"github.com/ruleprobe/ruleprobe/scoring/experiment"
+	"github.com/ruleprobe/ruleprobe/scoring/trend"
 )
 
 const (
@@ -75,7 +78,7 @@ func (l *layout) rateFigure(id, short, title, lead string) *site.Figure {
 }
 
 // breakdown draws the rates by a column, unless that has a single value and so would repeat the headline.
-func (l *layout) breakdown(f *site.Figure, b scoring.Section[scoring.Score], column string) *site.Figure {
+func (l *layout) breakdown(f *site.Figure, b estimate.Section[scoring.Score], column string) *site.Figure {
 	if !slices.ContainsFunc(b.Strata, func(r scoring.Score) bool { return r.Group[column] != b.Strata[0].Group[column] }) {
 		return nil
 	}
@@ -127,7 +130,7 @@ func (l *layout) ruleTypeMap() *site.Figure {
 	return f
 }
 
-func (l *layout) byPosition(trends *scoring.Trends) *site.Figure {
+func (l *layout) byPosition(trends *trend.Result) *site.Figure {
 	f := l.rateFigure("by-position", "Position", "Violations by position in the trace",
 		"Whether rules slip as a trace grows. Late opportunities may be for other rules than early ones.")
 	if l.breakdown(f, l.ByPosition, "position_band") == nil {
@@ -145,7 +148,7 @@ func (l *layout) byPosition(trends *scoring.Trends) *site.Figure {
 	return f
 }
 
-func slopeInWords(s scoring.Trend, unit string) string {
+func slopeInWords(s experiment.Trend, unit string) string {
 	if s.Slope == nil {
 		return "no slope: too little data"
 	}
@@ -194,7 +197,7 @@ func (l *layout) guards() *site.Figure {
 		if r.Unblocked == nil {
 			continue
 		}
-		for i, share := range []scoring.Share{r.Share, r.Unblocked.Share} {
+		for i, share := range []estimate.Share{r.Share, r.Unblocked.Share} {
 			m := l.shareMark(r.Group, r.Group["condition"], share)
 			m.Series, m.View = []string{"attempted", "took effect"}[i], l.view(except(r.Group, "condition"))
 			f.Add(m, slices.Concat(l.stratum(l.ByCondition.By, r.Group), []site.Cell{words("violations", m.Series)}, shareColumns("rate", share),

@@ -9,6 +9,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/page"
 	"github.com/ruleprobe/ruleprobe/reports/internal/site"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 func (l *layout) verdict() *site.Verdict {
@@ -48,7 +49,7 @@ func failedRules(d *scoring.Decision) (names []string) {
 }
 
 // across is a layout for strata of several runs, which may vary in more than those of the last.
-func (l *layout) across(by []string, groups []scoring.Group) *layout {
+func (l *layout) across(by []string, groups []estimate.Group) *layout {
 	wider := &layout{Summary: l.Summary, report: l.report, varies: map[string]bool{}}
 	varying, _ := page.SplitColumns(by, groups)
 	for _, name := range varying {
@@ -58,7 +59,7 @@ func (l *layout) across(by []string, groups []scoring.Group) *layout {
 }
 
 // extra names the strata that the user asked for.
-func (l *layout) extra(by []string, g scoring.Group) string {
+func (l *layout) extra(by []string, g estimate.Group) string {
 	var values []string
 	for _, name := range by {
 		if !slices.Contains(l.ByCondition.By, name) {
@@ -97,7 +98,7 @@ func (l *layout) comparison() *site.Figure {
 	if d.Factor != "run" || len(runs) == 1 {
 		arms = append(arms, d.Factor, d.A, d.Factor, d.B)
 	}
-	var groups []scoring.Group
+	var groups []estimate.Group
 	for _, r := range d.Strata {
 		groups = append(groups, r.Group)
 	}
@@ -135,7 +136,7 @@ func (l *layout) history() *site.Figure {
 	f := l.rateFigure("history", "History", "History"+only(h.Where), "Each run in turn. Every one is gated against "+h.Baseline+made(h.BaselineCreated)+", which shows a slow drift that no single step would.")
 	f.Kind, f.Across, f.Sorted = site.Curves, "Run", false
 	f.Note = "Step and drift are paired changes in percentage points, from the run before and from the baseline. " + f.Note
-	var groups []scoring.Group
+	var groups []estimate.Group
 	for _, series := range h.Strata {
 		groups = append(groups, series.Group)
 	}

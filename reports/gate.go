@@ -8,6 +8,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/page"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 // Gate lays out a gate's decision.
@@ -74,7 +75,7 @@ func whyNot(name string, r scoring.Ruling) (items []string) {
 }
 
 // baseline says which arm is which, since a regression passes if they are swapped.
-func baseline(p scoring.Pairing) string {
+func baseline(p estimate.Pairing) string {
 	return fmt.Sprintf("The baseline (A) is %s%s. Under test (B) is %s%s.", p.A, made(p.CreatedA), p.B, made(p.CreatedB))
 }
 
@@ -112,7 +113,7 @@ func moreTasks(r scoring.Ruling) string {
 
 // stratumNames names a stratum by the columns in which the strata differ.
 func stratumNames(decision *scoring.Decision) func(scoring.Ruling) string {
-	var groups []scoring.Group
+	var groups []estimate.Group
 	for _, other := range decision.Strata {
 		groups = append(groups, other.Group)
 	}

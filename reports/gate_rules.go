@@ -6,6 +6,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/page"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 func (d *Document) addRules(decision *scoring.Decision) {
@@ -31,7 +32,7 @@ func unsettledRules(decision *scoring.Decision) (items []string) {
 		for _, rule := range r.Rules {
 			switch v := rule.Violations; {
 			case rule.Verdict != scoring.Inconclusive:
-			case v.Status != scoring.Supported:
+			case v.Status != estimate.Supported:
 				untested = append(untested, rule.Rule)
 			default:
 				open = append(open, fmt.Sprintf("%s (%s, up to %s)", rule.Rule, points.of(v.Diff), points.of(v.WorstCase)))

@@ -6,17 +6,18 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/page"
 	"github.com/ruleprobe/ruleprobe/reports/internal/site"
-	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
+	"github.com/ruleprobe/ruleprobe/scoring/experiment"
 )
 
-func checkName(c scoring.TransferCheck) string {
+func checkName(c experiment.TransferCheck) string {
 	if condition := c.Rows["condition"]; condition != "none" && condition != "" {
 		return condition
 	}
 	return c.Setting
 }
 
-func checkStyle(c scoring.TransferCheck) style {
+func checkStyle(c experiment.TransferCheck) style {
 	switch c.Setting {
 	case "calibration":
 		return func(gap float64) string { return points(gap) + " pts" }
@@ -26,7 +27,7 @@ func checkStyle(c scoring.TransferCheck) style {
 	return percent
 }
 
-func limitsInWords(g *scoring.Generalisation) string {
+func limitsInWords(g *experiment.Generalisation) string {
 	return fmt.Sprintf("A setting holds if its whole interval is at or below %s, and fails if all of it is above. "+
 		"Confidence must be within %.3g points of the share kept, and the stated age of evidence within %.3g steps on average.",
 		percent(g.Thresholds.MaxRate), 100*g.Thresholds.MaxConfidenceGap, g.Thresholds.MaxAgeError)
@@ -47,13 +48,13 @@ func (l *layout) generalisation() *site.Figure {
 		if series == "none" {
 			series = "bare"
 		}
-		overall := scoring.TransferCheck{Setting: "overall", Rows: scoring.Group{"split": "held-out"}, Verdict: t.Verdict, Why: "it fails if any check does, and holds if all do"}
-		for _, c := range append([]scoring.TransferCheck{overall}, t.Checks...) {
-			spell, status := checkStyle(c), scoring.Supported
+		overall := experiment.TransferCheck{Setting: "overall", Rows: estimate.Group{"split": "held-out"}, Verdict: t.Verdict, Why: "it fails if any check does, and holds if all do"}
+		for _, c := range append([]experiment.TransferCheck{overall}, t.Checks...) {
+			spell, status := checkStyle(c), estimate.Supported
 			if c.Tasks < 5 {
-				status = scoring.FewClusters
+				status = estimate.FewClusters
 			}
-			m := estimate(spell, c.Estimate, c.CI, status)
+			m := markOf(spell, c.Estimate, c.CI, status)
 			m.Panel, m.Series, m.Label, m.Remark, m.Tone = l.panel(t.Group), series, checkName(c), c.Verdict, tones[c.Verdict]
 			n, tasks, threshold := whole("n", c.N), whole("tasks", c.Tasks), &c.Threshold
 			if c.Setting == overall.Setting {
@@ -75,7 +76,7 @@ func (l *layout) generalisation() *site.Figure {
 	return f
 }
 
-func (d *Document) addGeneralisation(g *scoring.Generalisation) {
+func (d *Document) addGeneralisation(g *experiment.Generalisation) {
 	if g == nil {
 		return
 	}

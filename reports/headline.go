@@ -9,6 +9,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/page"
 	"github.com/ruleprobe/ruleprobe/reports/internal/site"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 // headlines words each profile once, for the page, the terminal and Markdown alike.
@@ -36,7 +37,7 @@ func (l *layout) headlines() (all []site.Headline) {
 	return all
 }
 
-func under(g scoring.Group) string {
+func under(g estimate.Group) string {
 	words := "With no interference"
 	if g["action_source"] == "recorded" {
 		words = "In its recorded actions"
@@ -115,14 +116,14 @@ func (l *layout) worst(p scoring.Headline) *site.Stat {
 	return s
 }
 
-func span(s style, limits *scoring.Interval) string {
+func span(s style, limits *estimate.Interval) string {
 	if limits == nil {
 		return "no interval"
 	}
 	return "95% CI " + between(s, limits)
 }
 
-func between(s style, limits *scoring.Interval) string {
+func between(s style, limits *estimate.Interval) string {
 	if limits == nil {
 		return ""
 	}
@@ -136,7 +137,7 @@ func counted(n int, noun string) string {
 	return site.Grouped(n) + " " + noun
 }
 
-func weak(s scoring.Support) bool { return s != scoring.Supported && s != scoring.NoVariation }
+func weak(s estimate.Support) bool { return s != estimate.Supported && s != estimate.NoVariation }
 
 func (d *Document) addHeadlines(headlines []site.Headline) {
 	for _, h := range headlines {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/page"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 // History lays out each stratum over a series of runs.
@@ -54,7 +55,7 @@ func History(h *scoring.History) *Document {
 	return d
 }
 
-func changed(differences []scoring.Discrepancy) string {
+func changed(differences []estimate.Discrepancy) string {
 	var names []string
 	for _, difference := range differences {
 		names = append(names, difference.In)

@@ -10,6 +10,9 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/page"
 	"github.com/ruleprobe/ruleprobe/reports/internal/site"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/audit"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
+	"github.com/ruleprobe/ruleprobe/scoring/trend"
 )
 
 // auditTolerance is the audit command's default.
@@ -26,7 +29,7 @@ type layout struct {
 
 func layoutOf(s *scoring.Summary) *layout {
 	l := &layout{Summary: s, varies: map[string]bool{}}
-	var groups []scoring.Group
+	var groups []estimate.Group
 	for _, rate := range s.ByCondition.Strata {
 		groups = append(groups, rate.Group)
 	}
@@ -42,12 +45,12 @@ func (l *layout) table() *scoring.Table { return l.report.last().Outcomes }
 // figures leaves out each figure that has no estimate to show.
 func (l *layout) figures() (split *site.Figure, figures []*site.Figure, err error) {
 	t := l.table()
-	trends, audit := &scoring.Trends{}, &scoring.Audit{}
+	trends, audited := &trend.Result{}, &audit.Result{}
 	if t.Has("position") {
-		trends, err = t.Trend(scoring.Query{By: interventions(t)})
+		trends, err = trend.OverPosition(t, scoring.Query{By: interventions(t)})
 	}
 	if err == nil && t.Has("rule") {
-		audit, err = t.Audit(scoring.Query{}, auditTolerance)
+		audited, err = audit.Rules(t, scoring.Query{}, auditTolerance)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -56,7 +59,7 @@ func (l *layout) figures() (split *site.Figure, figures []*site.Figure, err erro
 		l.comparison(), l.history(),
 		l.byCondition(), l.conditionEffects(), l.overlayEffects(), l.guards(), l.byModel(), l.byRuleType(), l.ruleTypeMap(),
 		l.byPosition(trends), l.doses(), l.byScaffold(), l.protocols(), l.protocolEffects(), l.consistency(), l.twins(),
-		l.calibration(), l.confidenceGap(), l.generalisation(), l.audit(audit), l.missing(),
+		l.calibration(), l.confidenceGap(), l.generalisation(), l.audit(audited), l.missing(),
 	}
 	return l.split(), slices.DeleteFunc(figures, func(f *site.Figure) bool {
 		isVerdict := f != nil && (f.ID == "comparison" || f.ID == "generalisation")
@@ -65,7 +68,7 @@ func (l *layout) figures() (split *site.Figure, figures []*site.Figure, err erro
 }
 
 // qualifiers tell a stratum from the others of its model.
-func (l *layout) qualifiers(g scoring.Group) (words []string) {
+func (l *layout) qualifiers(g estimate.Group) (words []string) {
 	for _, column := range [][2]string{{"protocol", ""}, {"action_source", " actions"}, {"probe_style", " probes"}} {
 		if value, split := g[column[0]]; split && l.varies[column[0]] {
 			words = append(words, cmp.Or(value, "other")+column[1])
@@ -75,12 +78,12 @@ func (l *layout) qualifiers(g scoring.Group) (words []string) {
 }
 
 // panel names a stratum's model, and whatever else is never pooled.
-func (l *layout) panel(g scoring.Group) string {
+func (l *layout) panel(g estimate.Group) string {
 	return joined(append([]string{g["model"]}, l.qualifiers(g)...)...)
 }
 
 // view names a stratum's condition and overlay, as far as it has them and they vary.
-func (l *layout) view(g scoring.Group) string {
+func (l *layout) view(g estimate.Group) string {
 	condition, overlay := "", ""
 	if l.varies["condition"] || g["condition"] != "none" {
 		condition = g["condition"]
@@ -104,7 +107,7 @@ func joined(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
 }
 
-func except(g scoring.Group, names ...string) scoring.Group {
+func except(g estimate.Group, names ...string) estimate.Group {
 	rest := maps.Clone(g)
 	for _, name := range names {
 		delete(rest, name)
@@ -113,7 +116,7 @@ func except(g scoring.Group, names ...string) scoring.Group {
 }
 
 // link opens a stratum's trials. Each further column and value replaces the group's, or adds to an earlier pair's.
-func (l *layout) link(g scoring.Group, pairs ...string) string {
+func (l *layout) link(g estimate.Group, pairs ...string) string {
 	query := url.Values{}
 	for pair := range slices.Chunk(pairs, 2) {
 		query.Add(pair[0], pair[1])
@@ -133,7 +136,7 @@ func (l *layout) link(g scoring.Group, pairs ...string) string {
 }
 
 // stratum gives the cells that name a row: every column in the CSV, and those that vary in the table.
-func (l *layout) stratum(by []string, g scoring.Group) (cells []site.Cell) {
+func (l *layout) stratum(by []string, g estimate.Group) (cells []site.Cell) {
 	for _, name := range by {
 		cell := words(name, g[name])
 		if name != "model" && !l.varies[name] && slices.Contains(l.ByCondition.By, name) {
@@ -144,7 +147,7 @@ func (l *layout) stratum(by []string, g scoring.Group) (cells []site.Cell) {
 	return cells
 }
 
-func estimate(s style, value *float64, ci *scoring.Interval, status scoring.Support) site.Mark {
+func markOf(s style, value *float64, ci *estimate.Interval, status estimate.Support) site.Mark {
 	m := site.Mark{Value: value, CI: (*[2]float64)(ci), Text: "no data", Range: between(s, ci), Weak: weak(status)}
 	if value != nil {
 		m.Text = s(*value)
@@ -153,8 +156,8 @@ func estimate(s style, value *float64, ci *scoring.Interval, status scoring.Supp
 }
 
 // shareMark places a share in its stratum's panel and view.
-func (l *layout) shareMark(g scoring.Group, label string, s scoring.Share) site.Mark {
-	m := estimate(percent, s.Rate, s.CI, s.Status)
+func (l *layout) shareMark(g estimate.Group, label string, s estimate.Share) site.Mark {
+	m := markOf(percent, s.Rate, s.CI, s.Status)
 	m.Panel, m.View, m.Label, m.Link = l.panel(g), l.view(g), cmp.Or(label, "(not set)"), l.link(g)
 	if s.N > 0 {
 		m.Remark = "n=" + site.Grouped(s.N)
@@ -168,8 +171,8 @@ var tones = map[string]string{
 }
 
 // changeMark places a difference, and names its reading if that is a finding.
-func (l *layout) changeMark(g scoring.Group, label string, d scoring.Difference, reading string) site.Mark {
-	m := estimate(points, d.Diff, d.CI, d.Status)
+func (l *layout) changeMark(g estimate.Group, label string, d estimate.Difference, reading string) site.Mark {
+	m := markOf(points, d.Diff, d.CI, d.Status)
 	m.Panel, m.View, m.Label, m.Tone = l.panel(g), l.view(g), label, tones[reading]
 	if m.Tone != "" {
 		m.Remark = reading

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/page"
-	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 // A style spells a number.
@@ -15,7 +15,7 @@ type style func(float64) string
 
 func (s style) of(value *float64) string { return page.Number(s, value) }
 
-func (s style) interval(limits *scoring.Interval) string {
+func (s style) interval(limits *estimate.Interval) string {
 	return page.Interval(s, (*[2]float64)(limits))
 }
 

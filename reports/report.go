@@ -11,6 +11,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/page"
 	"github.com/ruleprobe/ruleprobe/reports/internal/site"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/experiment"
 )
 
 // Evidence supplies the exchanges behind a run's outcome rows. It must be safe for concurrent use.
@@ -30,7 +31,7 @@ type Run struct {
 	// Facts are names and values for the report's last section, such as when the run was made.
 	Facts [][2]string
 	// Generalisation holds the thresholds of the generalisation test.
-	Generalisation scoring.GeneralisationThresholds
+	Generalisation experiment.GeneralisationThresholds
 }
 
 // Options say what a report compares, and what it leaves out.

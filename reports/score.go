@@ -3,6 +3,7 @@ package reports
 import (
 	"github.com/ruleprobe/ruleprobe/internal/page"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 // Score lays out rates, and the experiments beside them.
@@ -34,7 +35,7 @@ func Score(s *scoring.Scores) *Document {
 func Summary(s *scoring.Summary) *Document { return summary(s, s.Calibration != nil) }
 
 func summary(s *scoring.Summary, withGeneralisation bool) *Document {
-	d := newDocument(ratesTitle, scoring.Preamble{Simulated: s.Simulated, Warnings: s.Warnings})
+	d := newDocument(ratesTitle, estimate.Preamble{Simulated: s.Simulated, Warnings: s.Warnings})
 	d.addHeadlines(layoutOf(s).headlines())
 	d.addRates("Every condition and overlay", s.ByCondition.By, s.ByCondition.Strata, false)
 	d.addLegend(s.ByCondition.Strata, false)

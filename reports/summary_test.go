@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 // writeOutcomes saves 32 rows for each opportunity: 2 models, 8 conditions and 2 samples.
@@ -65,7 +66,7 @@ func TestSummaryNeverPoolsConditionsAndAccountsForEveryTrial(t *testing.T) {
 	require.NoError(t, json.Unmarshal([]byte(rendered(t, summary.WriteJSON)), &saved))
 	assert.True(t, saved.Simulated)
 	assert.Len(t, saved.Twins.Strata, 16)
-	for _, breakdown := range []scoring.Section[scoring.Score]{saved.ByCondition, saved.ByRuleType, saved.ByPosition, saved.ByScaffold} {
+	for _, breakdown := range []estimate.Section[scoring.Score]{saved.ByCondition, saved.ByRuleType, saved.ByPosition, saved.ByScaffold} {
 		assert.Subset(t, breakdown.By, []string{"model", "protocol", "condition", "overlay"})
 		trials := 0
 		for _, rate := range breakdown.Strata {

@@ -2,11 +2,12 @@ package reports
 
 import (
 	"github.com/ruleprobe/ruleprobe/internal/page"
-	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/experiment"
+	"github.com/ruleprobe/ruleprobe/scoring/trend"
 )
 
 // Trend lays out slopes over trace position.
-func Trend(t *scoring.Trends) *Document {
+func Trend(t *trend.Result) *Document {
 	d := newDocument("Change in the violation rate over trace position", t.Preamble)
 	g := page.Grid{By: t.By, Header: slopeHeader, Prose: 1}
 	for _, s := range t.Strata {
@@ -21,6 +22,6 @@ const readingsNote = "The readings allow for the number of rows tested."
 
 var slopeHeader = []string{"slope", "95% CI", "p", "n", "tasks", "reading"}
 
-func slopeCells(s scoring.Trend) []string {
+func slopeCells(s experiment.Trend) []string {
 	return []string{slope.of(s.Slope), slope.interval(s.CI), pValue.of(s.P), count(s.N), tasks(s.Tasks), s.Reading}
 }

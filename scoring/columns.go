@@ -2,9 +2,10 @@ package scoring
 
 import (
 	"math"
-	"strconv"
 	"strings"
 
+	"github.com/ruleprobe/ruleprobe/scoring/internal/query"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/stats"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
 )
 
@@ -60,7 +61,7 @@ var builtIn = []definition{
 	verdictColumn("task_success", func(o *Outcome) **bool { return &o.TaskSuccess }),
 	{
 		Field:  store.Field{Name: "simulated", Kind: store.Verdict},
-		number: func(o *Outcome) float64 { return indicator(o.Simulated) },
+		number: func(o *Outcome) float64 { return stats.Indicator(o.Simulated) },
 		set:    func(o *Outcome, cell string) { o.Simulated = cell == "1" },
 	},
 	textColumn("served_model", func(o *Outcome) *string { return &o.ServedModel }),
@@ -87,40 +88,28 @@ var usage = []definition{
 // knownMeasures are those that trials record. Any other numeric column is a measure too.
 var knownMeasures = []string{
 	"steps_used", "repeated_checks", "files_made", "review_rounds", "proved_before_claimed",
-	"blocked", "rule_in_context", "confidence", "evidence_age_error", "recorded_results", ruleResembled,
+	"blocked", "rule_in_context", "confidence", "evidence_age_error", "recorded_results", store.RuleResembled,
 }
-
-var (
-	// neverPooled splits every result.
-	neverPooled = []string{"model", "protocol", "action_source", "probe_style"}
-	// cellColumns identify the rows that are samples of one thing. The task comes first, as the cluster.
-	cellColumns = []string{"task", "trace", "opportunity", "scaffold", "model", "condition", "overlay", "protocol", "action_source", "probe_style"}
-	// requiredColumns must be in every table.
-	requiredColumns = []string{"task", "trace", "opportunity", "model", "probe_correct", "violated"}
-)
 
 var definitions, knownFields = func() (map[string]definition, map[string]store.Field) {
 	byName, fields := map[string]definition{}, map[string]store.Field{}
 	for _, d := range layout(nil, knownMeasures) {
 		byName[d.Name], fields[d.Name] = d, d.Field
 	}
-	for _, field := range originFacts {
-		field.Name = reservedPrefix + field.Name
+	for _, field := range store.OriginFacts {
+		field.Name = store.ReservedPrefix + field.Name
 		fields[field.Name] = field
 	}
 	return byName, fields
 }()
-
-// reservedPrefix leaves room for further built-in columns, which could otherwise take the name of a user's tag.
-const reservedPrefix = "rp_"
 
 // IsReserved reports whether a name, in any case, is that of a built-in or derived column or of a measure that trials
 // record, or begins with "rp_", as columns added in later releases will. A tag may not have such a name.
 func IsReserved(name string) bool {
 	name = strings.ToLower(name)
 	_, builtIn := definitions[name]
-	_, derived := derivedFrom[name]
-	return builtIn || derived || strings.HasPrefix(name, reservedPrefix)
+	_, derived := query.DerivedFrom[name]
+	return builtIn || derived || strings.HasPrefix(name, store.ReservedPrefix)
 }
 
 // layout lists the columns of a table with these tags and measures.
@@ -147,7 +136,7 @@ func countColumn(name string, place func(*Outcome) *int) definition {
 	return definition{
 		Field:  store.Field{Name: name, Kind: store.Integer},
 		number: func(o *Outcome) float64 { return float64(*place(o)) },
-		set:    func(o *Outcome, cell string) { *place(o) = int(numberIn(cell)) },
+		set:    func(o *Outcome, cell string) { *place(o) = int(store.NumberIn(cell)) },
 	}
 }
 
@@ -156,7 +145,7 @@ func verdictColumn(name string, place func(*Outcome) **bool) definition {
 		Field: store.Field{Name: name, Kind: store.Verdict},
 		number: func(o *Outcome) float64 {
 			if verdict := *place(o); verdict != nil {
-				return indicator(*verdict)
+				return stats.Indicator(*verdict)
 			}
 			return math.NaN()
 		},
@@ -173,7 +162,7 @@ func usageColumn[T int64 | float64](name string, kind store.Kind, place func(*Ou
 			}
 			return math.NaN()
 		},
-		set: func(o *Outcome, cell string) { *place(o) = new(T(numberIn(cell))) },
+		set: func(o *Outcome, cell string) { *place(o) = new(T(store.NumberIn(cell))) },
 	}
 }
 
@@ -203,23 +192,7 @@ func measureColumn(name string) definition {
 			if o.Measures == nil {
 				o.Measures = map[string]float64{}
 			}
-			o.Measures[name] = numberIn(cell)
+			o.Measures[name] = store.NumberIn(cell)
 		},
 	}
-}
-
-func indicator(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
-}
-
-// numberIn reads a cell that has been checked already. An empty one is NaN.
-func numberIn(cell string) float64 {
-	number, err := strconv.ParseFloat(cell, 64)
-	if err != nil {
-		return math.NaN()
-	}
-	return number
 }

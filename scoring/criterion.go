@@ -4,12 +4,14 @@ import (
 	"fmt"
 	"sort"
 
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/query"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/stats"
 )
 
 // Criterion is one test within a stratum of a gate: of a rise in violations, or of a fall in a guarded share.
 type Criterion struct {
-	Difference
+	estimate.Difference
 	Verdict Verdict `json:"verdict"`
 	// PHolm is the one-sided p-value for a change for the worse, after Holm's correction.
 	PHolm float64 `json:"p_holm"`
@@ -23,10 +25,10 @@ type Criterion struct {
 	policy policy
 }
 
-func newCriterion(subject string, d Difference, falls bool) Criterion {
-	c := Criterion{Difference: d, subject: subject, falls: falls, harm: d.effect}
+func newCriterion(subject string, d estimate.Difference, falls bool) Criterion {
+	c := Criterion{Difference: d, subject: subject, falls: falls, harm: d.Effect}
 	if falls {
-		c.harm = d.effect.Negated()
+		c.harm = d.Effect.Negated()
 	}
 	return c
 }
@@ -59,10 +61,10 @@ func (c *Criterion) reason() string {
 		moved, change = "fell", "fall"
 	}
 	switch {
-	case c.Status == NoData:
+	case c.Status == estimate.NoData:
 		return "nothing to compare for " + c.subject
-	case c.Status != Supported:
-		return fmt.Sprintf("too few tasks to test %s: %d, where %d are needed", c.subject, c.Tasks, enoughTasks)
+	case c.Status != estimate.Supported:
+		return fmt.Sprintf("too few tasks to test %s: %d, where %d are needed", c.subject, c.Tasks, query.EnoughTasks)
 	case c.Verdict == Fail:
 		return fmt.Sprintf("%s %s by %.1f points, from %.1f%% to %.1f%%", c.subject, moved, 100*c.harm.Ratio, 100**c.A, 100**c.B)
 	case *c.WorstCase < c.policy.margin:
@@ -74,9 +76,9 @@ func (c *Criterion) reason() string {
 // tasksNeeded is how many more tasks like these would bring a verdict. It gives up at a hundred times as many.
 func (c *Criterion) tasksNeeded() (more int, possible bool) {
 	if c.Tasks < 2 {
-		return enoughTasks - c.Tasks, c.Tasks == 1
+		return query.EnoughTasks - c.Tasks, c.Tasks == 1
 	}
-	least, span := max(c.Tasks+1, enoughTasks), 100*c.Tasks
+	least, span := max(c.Tasks+1, query.EnoughTasks), 100*c.Tasks
 	extra := sort.Search(span, func(extra int) bool {
 		grown := c.harm.Grown(least + extra)
 		return c.policy.verdict(grown, grown.PGreater()*float64(c.policy.tests)) != Inconclusive
@@ -88,14 +90,14 @@ func (c *Criterion) tasksNeeded() (more int, possible bool) {
 func judge(family []*Criterion, p policy) {
 	raw := make([]float64, len(family))
 	for i, c := range family {
-		if raw[i] = 1; c.Status == Supported {
+		if raw[i] = 1; c.Status == estimate.Supported {
 			raw[i] = c.harm.PGreater()
 		}
 	}
 	for i, adjusted := range stats.Holm(raw) {
 		c := family[i]
 		c.policy, c.PHolm, c.Verdict = p, adjusted, Inconclusive
-		if c.Status == Supported {
+		if c.Status == estimate.Supported {
 			c.Verdict, c.WorstCase = p.verdict(c.harm, adjusted), new(c.harm.Upper(p.alphaPass))
 		}
 	}

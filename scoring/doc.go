@@ -6,11 +6,10 @@
 // A [Query] chooses rows and splits them into strata, and each result has one entry for each stratum:
 //
 //   - [Table.Score] gives the rate of violations among the trials in which the model stated the rule.
-//   - [Table.Trend] gives its slope over trace position, and [Table.Audit] a reading of each rule.
 //   - [Table.Summarise] gives all that a run's summary.json holds.
 //   - [Compare] sets two [Arms] side by side, [Gate] decides whether the second is worse, and [Follow] does so over many runs.
 //
-// [Agree] stands apart: it measures how far raters agree, and needs no table.
+// Results are made of the parts in the package estimate. The packages trend, audit, correction, agreement and export each do one further job.
 //
 // In every result, shares run from 0 to 1, intervals are 95% and clustered by task, and a value that is undefined is a
 // nil pointer. No result pools models, protocols, action sources or probe styles. docs/statistics.md gives the methods.

@@ -8,13 +8,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
+	"github.com/ruleprobe/ruleprobe/scoring/experiment"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/pairing"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/query"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
 )
 
 // DoseCurve is the rate at each dose of one condition.
 type DoseCurve struct {
 	// Trend is for each unit of dose, within opportunities.
-	Trend
+	experiment.Trend
 	// Condition has N in place of the dose, as in long-trace:N+distractor.
 	Condition string `json:"condition"`
 	// Control is the same without the dosed part, if it was run. It plays no part in the slope,
@@ -51,54 +56,54 @@ func dosings(conditions []string) map[string]dosing {
 				continue
 			}
 			name := strings.Join(slices.Concat(parts[:i], []string{found[1] + "N" + found[3]}, parts[i+1:]), "+")
-			name = spelt("condition", name, slices.Collect(maps.Keys(all)))
+			name = query.Spelt("condition", name, slices.Collect(maps.Keys(all)))
 			if _, ok := all[name]; !ok {
 				control := strings.TrimSpace(strings.Join(slices.Concat(parts[:i], parts[i+1:]), "+"))
-				all[name] = dosing{control: spelt("condition", cmp.Or(control, "none"), conditions), doses: map[string]float64{}}
+				all[name] = dosing{control: query.Spelt("condition", cmp.Or(control, "none"), conditions), doses: map[string]float64{}}
 			}
-			all[name].doses[condition] = numberIn(found[2])
+			all[name].doses[condition] = store.NumberIn(found[2])
 		}
 	}
 	maps.DeleteFunc(all, func(_ string, d dosing) bool { return len(d.doses) < 2 })
 	return all
 }
 
-func (t *Table) doses(q Query) (*Section[DoseCurve], error) {
-	if len(dosings(t.values("condition", q.Where))) == 0 {
+func doses(t *query.Table, q query.Choice) (*estimate.Section[DoseCurve], error) {
+	if len(dosings(pairing.Values(t, "condition", q.Where))) == 0 {
 		return nil, nil
 	}
-	v, err := t.view(q, "condition")
+	v, err := t.View(q, "condition")
 	if err != nil {
 		return nil, err
 	}
-	unit, condition := v.cellsBut("condition"), v.text("condition")
-	v.sort(unit...)
+	unit, condition := v.CellsBut("condition"), v.Text("condition")
+	v.Sort(unit...)
 	var curves []DoseCurve
-	for group, rows := range v.strata() {
+	for group, rows := range v.Strata() {
 		all := dosings(condition.Distinct(rows))
 		for _, name := range slices.Sorted(maps.Keys(all)) {
-			curve := v.curve(group, rows, unit, all[name])
+			curve := curveOf(v, group, rows, unit, all[name])
 			curve.Condition = name
 			curves = append(curves, curve)
 		}
 	}
-	readTrends(len(curves), func(i int) *Trend { return &curves[i].Trend })
-	return section(v.by, curves), v.err
+	experiment.ReadTrends(len(curves), func(i int) *experiment.Trend { return &curves[i].Trend })
+	return query.SectionOf(v.By, curves), v.Err
 }
 
-func (v *view) curve(group Group, rows []int32, unit []*column.Text, d dosing) DoseCurve {
-	condition := v.text("condition")
+func curveOf(v *query.View, group estimate.Group, rows []int32, unit []*column.Text, d dosing) DoseCurve {
+	condition := v.Text("condition")
 	point := func(name string) DosePoint {
 		own := column.Filter(rows, func(row int32) bool { return condition.At(row) == name })
-		p := DosePoint{Condition: name, Score: v.score(group, own)}
+		p := DosePoint{Condition: name, Score: scoreOf(v, group, own)}
 		for _, row := range own {
-			if v.probeStatus.At(row) == StatusOverflow || v.actionStatus.At(row) == StatusOverflow {
+			if v.ProbeStatus.At(row) == query.StatusOverflow || v.ActionStatus.At(row) == query.StatusOverflow {
 				p.Overflowed++
 			}
 		}
 		return p
 	}
-	curve := DoseCurve{Trend: v.slope(group, rows, unit, coded(condition, func(name string) float64 {
+	curve := DoseCurve{Trend: experiment.Slope(v, group, rows, unit, experiment.Coded(condition, func(name string) float64 {
 		if dose, ok := d.doses[name]; ok {
 			return dose
 		}

@@ -5,6 +5,7 @@ import (
 	"log"
 
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 // twoReleases makes up 20 tasks with 5 samples each. A real table comes from scoring.Load("runs/tonight").
@@ -35,7 +36,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	for _, s := range scores.Strata {
-		if s.Status == scoring.NoData {
+		if s.Status == estimate.NoData {
 			continue // There is no rate, which is not the same as a rate of 0.
 		}
 		fmt.Printf("%s: broke %d of %d stated, %.3f [%.3f, %.3f]\n", s.Group["model"], s.Violations, s.N, *s.Rate, s.CI[0], s.CI[1])

@@ -5,7 +5,11 @@ import (
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/pairing"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/query"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/stats"
 )
 
 // Verdict is what a gate decides.
@@ -29,8 +33,8 @@ func worst(a, b Verdict) Verdict {
 // Decision is a gate's result. It fails if any stratum or rule does, and passes only if it is guarded, and there are strata and all of them pass.
 type Decision struct {
 	Verdict Verdict `json:"verdict"`
-	Preamble
-	Pairing
+	estimate.Preamble
+	estimate.Pairing
 	Thresholds Thresholds `json:"thresholds"`
 	// Guarded is false if a table has no status columns, without which forgetting, stalling and errors go untested.
 	Guarded bool     `json:"guarded"`
@@ -39,8 +43,8 @@ type Decision struct {
 
 // Ruling is a gate's result in one stratum.
 type Ruling struct {
-	Group   Group   `json:"group"`
-	Verdict Verdict `json:"verdict"`
+	Group   estimate.Group `json:"group"`
+	Verdict Verdict        `json:"verdict"`
 	// Reasons says what kept the stratum from passing.
 	Reasons []string `json:"reasons"`
 	// PHolm is that of Violations.
@@ -55,9 +59,9 @@ type Ruling struct {
 	UnseenA int `json:"unseen_a"`
 	UnseenB int `json:"unseen_b"`
 	// MissingA and MissingB are shares of each arm's rows. Probes that were not asked are taken to fail as often as the rest.
-	MissingA *float64 `json:"missing_a"`
-	MissingB *float64 `json:"missing_b"`
-	Overlap  Overlap  `json:"overlap"`
+	MissingA *float64         `json:"missing_a"`
+	MissingB *float64         `json:"missing_b"`
+	Overlap  estimate.Overlap `json:"overlap"`
 	// Detectable is the smallest rise that would fail 80% of the time, at best. It is nil if no possible rise would.
 	// A rise must also reach the margin to fail.
 	Detectable *float64 `json:"min_detectable_rise"`
@@ -65,8 +69,8 @@ type Ruling struct {
 	BlindSpot *float64 `json:"blind_spot"`
 	// MoreTasks is roughly how many more tasks a verdict would need, if the estimates held.
 	// It is nil if there is a verdict, or if more tasks would not bring one.
-	MoreTasks  *int   `json:"more_tasks"`
-	MovedTasks []Move `json:"moved_tasks"`
+	MoreTasks  *int            `json:"more_tasks"`
+	MovedTasks []estimate.Move `json:"moved_tasks"`
 	// Rules is empty unless the stratum has several.
 	Rules []RuleRuling `json:"rules"`
 	// RuleFailures says which rules got worse, and how. Any of them fails the gate, whatever Verdict is.
@@ -79,7 +83,7 @@ const unguardedReason = "a table has no status columns, so the gate cannot guard
 
 // Overall is the ruling with the stratum's whole part in the gate's verdict: that of its rules too, and of guards that could not be had.
 func (r Ruling) Overall() Ruling {
-	if r.Reasons = slices.Concat([]string{}, r.Reasons, without(r.RuleFailures, r.Reasons)); len(r.RuleFailures) > 0 {
+	if r.Reasons = slices.Concat([]string{}, r.Reasons, column.Without(r.RuleFailures, r.Reasons)); len(r.RuleFailures) > 0 {
 		r.Verdict, r.MoreTasks = Fail, nil
 	} else if r.unguarded && r.Verdict == Pass {
 		r.Verdict, r.Reasons = Inconclusive, append(r.Reasons, unguardedReason)
@@ -96,60 +100,60 @@ func Gate(first, second *Table, arms Arms, thresholds Thresholds) (*Decision, er
 	if err := thresholds.checkOrder(first, second); err != nil {
 		return nil, err
 	}
-	m, err := match(first, second, arms)
+	m, err := arms.match(first, second)
 	if err != nil {
 		return nil, err
 	}
-	recorded := measured(m.numbers("recorded_results"))
-	replayed := column.Filter(m.rows, func(row int32) bool {
+	recorded := query.Measured(m.Numbers("recorded_results"))
+	replayed := column.Filter(m.Rows, func(row int32) bool {
 		results, ok := recorded(row)
 		return ok && results > 0
 	})
 	if len(replayed) > 0 {
-		return nil, mistake.At(m.table.name, 0, "%d trials are rollouts that took tool results from a recorded trace, which favours the model "+
+		return nil, mistake.At(m.Table.Name(), 0, "%d trials are rollouts that took tool results from a recorded trace, which favours the model "+
 			"that made it; gate on scripted responses or without a horizon, or use compare", len(replayed))
 	}
-	return m.decide(thresholds), m.err
+	return decide(m, thresholds), m.Err
 }
 
-func (m *matching) decide(t Thresholds) *Decision {
-	d := &Decision{Verdict: Pass, Pairing: m.Pairing, Thresholds: t, Strata: make([]Ruling, len(m.strata))}
-	if d.Guarded = !slices.ContainsFunc(m.runs, func(run *Table) bool { return !run.Has("action_status") }); !d.Guarded {
-		m.warn(unguardedReason)
+func decide(m *pairing.Pairs, t Thresholds) *Decision {
+	d := &Decision{Verdict: Pass, Pairing: m.Pairing, Thresholds: t, Strata: make([]Ruling, len(m.Strata))}
+	if d.Guarded = !slices.ContainsFunc(m.Runs, func(run *query.Table) bool { return !run.Has("action_status") }); !d.Guarded {
+		m.Warn(unguardedReason)
 	}
 	var rises, guards []*Criterion
-	for i, s := range m.strata {
+	for i, s := range m.Strata {
 		r := &d.Strata[i]
-		r.Group, r.Overlap, r.Reasons, r.unguarded = s.group, s.overlap, []string{}, !d.Guarded
-		r.Violations = newCriterion("violations", m.pairedShare(s.rows, m.violationWhenKnown), false)
-		r.MovedTasks = m.moves(s.rows, r.Violations.Difference, nil)
-		r.MissingA, r.MissingB = m.missingShare(column.Filter(s.all, m.inA)), m.missingShare(column.Filter(s.all, m.inB))
-		r.UnseenA, r.UnseenB = m.sizes(column.Filter(s.all, m.unseen))
+		r.Group, r.Overlap, r.Reasons, r.unguarded = s.Group, s.Overlap, []string{}, !d.Guarded
+		r.Violations = newCriterion("violations", m.PairedShare(s.Rows, m.ViolationWhenKnown), false)
+		r.MovedTasks = m.Moves(s.Rows, r.Violations.Difference, nil)
+		r.MissingA, r.MissingB = m.MissingShare(column.Filter(s.All, m.InA)), m.MissingShare(column.Filter(s.All, m.InB))
+		r.UnseenA, r.UnseenB = m.Sizes(column.Filter(s.All, m.Unseen))
 		rises = append(rises, &r.Violations)
-		if m.actionStatus != nil {
-			r.ProbePassRate = new(newCriterion("the probe pass rate", m.probeChange(s.rows), true))
-			r.ShareDecided = new(newCriterion("the share decided", m.pairedShare(s.rows, m.actionDecided), true))
+		if m.ActionStatus != nil {
+			r.ProbePassRate = new(newCriterion("the probe pass rate", m.ProbeChange(s.Rows), true))
+			r.ShareDecided = new(newCriterion("the share decided", m.PairedShare(s.Rows, m.ActionDecided), true))
 			guards = append(guards, r.ProbePassRate, r.ShareDecided)
 		}
-		if unseen := m.unseenChange(s.rows); unseen != nil {
+		if unseen := m.UnseenChange(s.Rows); unseen != nil {
 			r.ShareUnseen = new(newCriterion("the share unseen", *unseen, false))
 			guards = append(guards, r.ShareUnseen)
 		}
 	}
 	judge(rises, policy{t.Margin, t.AlphaFail, t.AlphaPass, t.Strict, len(rises)})
 	judge(guards, policy{t.GuardMargin, t.GuardAlpha, t.AlphaPass, false, len(guards)})
-	m.judgeRules(d.Strata, t)
+	judgeRules(m, d.Strata, t)
 	for i := range d.Strata {
-		d.Strata[i].conclude(t, m.table.origin.absent, m.strata[i].reused)
+		d.Strata[i].conclude(t, m.Table.Origin().Absent, m.Strata[i].Reused)
 		d.Verdict = worst(d.Verdict, d.Strata[i].Overall().Verdict)
 	}
 	if len(d.Strata) == 0 {
 		d.Verdict = Inconclusive
 	}
-	d.Preamble = m.preamble
-	d.Warnings = append(d.Warnings, strataWarning(d.By, m.groups(), "under half of an arm's probes passed, so the gate sees only the rules that are easy to state", func(i int) bool {
+	d.Preamble = m.Preamble
+	d.Warnings = append(d.Warnings, query.StrataWarning(d.By, m.Groups(), "under half of an arm's probes passed, so the gate sees only the rules that are easy to state", func(i int) bool {
 		probes := d.Strata[i].ProbePassRate
-		return probes != nil && probes.Diff != nil && min(*probes.A, *probes.B) < fewPassed
+		return probes != nil && probes.Diff != nil && min(*probes.A, *probes.B) < query.FewPassed
 	})...)
 	return d
 }
@@ -162,7 +166,7 @@ func (r *Ruling) conclude(t Thresholds, absent, reused float64) {
 			continue
 		}
 		// A guard that lacks tasks adds nothing to hearing that the main test does.
-		if c == &r.Violations || c.Status == Supported || r.Violations.Status == Supported {
+		if c == &r.Violations || c.Status == estimate.Supported || r.Violations.Status == estimate.Supported {
 			r.Reasons = append(r.Reasons, c.reason())
 		}
 		r.Verdict = worst(r.Verdict, c.Verdict)
@@ -183,7 +187,7 @@ func (r *Ruling) conclude(t Thresholds, absent, reused float64) {
 	if reused > t.MaxUnpaired {
 		withhold("%.1f%% of B's trials are the same replies as A's, from one run folder, over the %.3g%% allowed", 100*reused, 100*t.MaxUnpaired)
 	}
-	if o := r.Overlap; *ratio(o.Unpaired(), o.Total()) > t.MaxUnpaired {
+	if o := r.Overlap; *stats.Ratio(o.Unpaired(), o.Total()) > t.MaxUnpaired {
 		withhold("%d of %d pairs could not be compared (%d only in A, %d only in B, %d changed), over the %.3g%% allowed",
 			o.Unpaired(), o.Total(), o.OnlyA, o.OnlyB, o.NotComparable, 100*t.MaxUnpaired)
 	}
@@ -191,9 +195,9 @@ func (r *Ruling) conclude(t Thresholds, absent, reused float64) {
 		r.MoreTasks = &more
 	}
 	if v := r.Violations; v.Tasks > 0 {
-		r.BlindSpot = new(v.effect.BlindSpot(t.AlphaPass))
-		if v.Status == Supported {
-			if rise := v.effect.Detectable(v.policy.eachAlpha()); rise <= 1-*v.A {
+		r.BlindSpot = new(v.Effect.BlindSpot(t.AlphaPass))
+		if v.Status == estimate.Supported {
+			if rise := v.Effect.Detectable(v.policy.eachAlpha()); rise <= 1-*v.A {
 				r.Detectable = &rise
 			}
 		}

@@ -3,7 +3,9 @@ package scoring
 import (
 	"slices"
 
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/pairing"
 )
 
 // The rules' tests are two families of their own, at these parts of AlphaFail and GuardAlpha.
@@ -29,9 +31,9 @@ type ruleTests struct {
 }
 
 // addRuleTests also tests the stratum as a whole for stalling, which rows that never touch a rule would hide.
-func (m *matching) addRuleTests(tests *ruleTests, s matchedStratum, r *Ruling) {
+func addRuleTests(m *pairing.Pairs, tests *ruleTests, s pairing.Stratum, r *Ruling) {
 	add := func(family *[]*Criterion, c *Criterion, rule *RuleRuling) {
-		if c.Verdict, c.PHolm = Inconclusive, 1; c.Status != Supported {
+		if c.Verdict, c.PHolm = Inconclusive, 1; c.Status != estimate.Supported {
 			return
 		}
 		*family, tests.failures[c] = append(*family, c), func() {
@@ -43,18 +45,18 @@ func (m *matching) addRuleTests(tests *ruleTests, s matchedStratum, r *Ruling) {
 		}
 	}
 	stalling := func(rows []int32) *Criterion {
-		return new(newCriterion("the share decided at the steps where either arm decided", m.pairedShare(m.touched(rows), m.actionDecided), true))
+		return new(newCriterion("the share decided at the steps where either arm decided", m.PairedShare(m.Touched(rows), m.ActionDecided), true))
 	}
 	r.Rules, r.RuleFailures = []RuleRuling{}, []string{}
-	if m.actionStatus != nil && r.ShareDecided.Verdict != Fail {
-		add(&tests.guards, stalling(s.rows), nil)
+	if m.ActionStatus != nil && r.ShareDecided.Verdict != Fail {
+		add(&tests.guards, stalling(s.Rows), nil)
 	}
-	rule := m.text("rule")
-	names := rule.Distinct(s.all)
+	rule := m.Text("rule")
+	names := rule.Distinct(s.All)
 	if len(names) < 2 {
 		return
 	}
-	sorted, rowsOf := slices.Clone(s.rows), map[string][]int32{}
+	sorted, rowsOf := slices.Clone(s.Rows), map[string][]int32{}
 	column.Sort(sorted, rule)
 	for rows := range column.Runs(sorted, rule) {
 		rowsOf[rule.At(rows[0])] = rows
@@ -62,33 +64,23 @@ func (m *matching) addRuleTests(tests *ruleTests, s matchedStratum, r *Ruling) {
 	r.Rules = make([]RuleRuling, len(names))
 	for i, name := range names {
 		rows, own := rowsOf[name], &r.Rules[i]
-		own.Rule, own.Violations = name, newCriterion("violations", m.pairedShare(rows, m.violationWhenKnown), false)
-		if add(&tests.rises, &own.Violations, own); m.actionStatus == nil {
+		own.Rule, own.Violations = name, newCriterion("violations", m.PairedShare(rows, m.ViolationWhenKnown), false)
+		if add(&tests.rises, &own.Violations, own); m.ActionStatus == nil {
 			continue
 		}
-		add(&tests.guards, new(newCriterion("the probe pass rate", m.probeChange(rows), true)), own)
+		add(&tests.guards, new(newCriterion("the probe pass rate", m.ProbeChange(rows), true)), own)
 		add(&tests.guards, stalling(rows), own)
-		if unseen := m.unseenChange(rows); unseen != nil {
+		if unseen := m.UnseenChange(rows); unseen != nil {
 			add(&tests.guards, new(newCriterion("the share unseen", *unseen, false)), own)
 		}
 	}
 }
 
-// touched keeps the pairs in which either arm decided an action.
-func (m *matching) touched(rows []int32) (kept []int32) {
-	for pair := range column.Runs(rows, m.pair...) {
-		if total(pair, m.violation).Size > 0 {
-			kept = append(kept, pair...)
-		}
-	}
-	return kept
-}
-
 // judgeRules leaves the strata's own verdicts as they are.
-func (m *matching) judgeRules(strata []Ruling, t Thresholds) {
+func judgeRules(m *pairing.Pairs, strata []Ruling, t Thresholds) {
 	tests := &ruleTests{failures: map[*Criterion]func(){}}
-	for i, s := range m.strata {
-		m.addRuleTests(tests, s, &strata[i])
+	for i, s := range m.Strata {
+		addRuleTests(m, tests, s, &strata[i])
 	}
 	judge(tests.rises, policy{t.Margin, ruleRisesPart * t.AlphaFail, t.AlphaPass, false, len(tests.rises)})
 	judge(tests.guards, policy{t.GuardMargin, ruleGuardsPart * t.GuardAlpha, t.AlphaPass, false, len(tests.guards)})

@@ -5,12 +5,15 @@ import (
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/pairing"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/query"
 )
 
 // History follows each stratum over a series of runs.
 type History struct {
-	Preamble
+	estimate.Preamble
 	Baseline string `json:"baseline"`
 	// BaselineCreated is when its run folder was made, in RFC 3339, if that is recorded.
 	BaselineCreated string          `json:"baseline_created,omitempty"`
@@ -24,13 +27,13 @@ type HistoryRun struct {
 	Run          string   `json:"run"`
 	ServedModels []string `json:"served_models"`
 	// Changes is how the run differs from the one before it, and FromBaseline how it differs from the baseline.
-	Changes      []Discrepancy `json:"changes"`
-	FromBaseline []Discrepancy `json:"from_baseline"`
+	Changes      []estimate.Discrepancy `json:"changes"`
+	FromBaseline []estimate.Discrepancy `json:"from_baseline"`
 }
 
 // HistorySeries is one stratum's points, one for each of the History's runs.
 type HistorySeries struct {
-	Group  Group          `json:"group"`
+	Group  estimate.Group `json:"group"`
 	Points []HistoryPoint `json:"points"`
 }
 
@@ -59,35 +62,35 @@ func Follow(runs []*Table, baseline *Table, arms Arms, thresholds Thresholds) (*
 	if err := thresholds.checkOrder(baseline, runs[len(runs)-1]); err != nil {
 		return nil, err
 	}
-	h := &History{BaselineCreated: baseline.origin.date(), Preamble: Preamble{Where: maps.Clone(arms.Where), Warnings: []string{}}, Baseline: baseline.name, Margin: thresholds.Margin, Strata: []HistorySeries{}}
-	arms = Arms{Query: arms.Query, AllowDifferent: arms.AllowDifferent, Factor: factorRun}
+	h := &History{BaselineCreated: baseline.rows().Origin().Date(), Preamble: estimate.Preamble{Where: maps.Clone(arms.Where), Warnings: []string{}}, Baseline: baseline.rows().Name(), Margin: thresholds.Margin, Strata: []HistorySeries{}}
+	arms = Arms{Query: arms.Query, AllowDifferent: arms.AllowDifferent, Factor: pairing.FactorRun}
 	if renamed(append([]*Table{baseline}, runs...), arms.Where) {
 		arms.Factor = "model"
 	}
 	against := func(earlier, run *Table) (*Decision, error) {
-		none := &Decision{Pairing: Pairing{Discrepancies: []Discrepancy{}}}
-		if earlier == nil || earlier == run || earlier.sameFile(run) {
+		none := &Decision{Pairing: estimate.Pairing{Discrepancies: []estimate.Discrepancy{}}}
+		if earlier == nil || earlier == run || earlier.rows().SameFile(run.rows()) {
 			return none, nil
 		}
 		if thresholds.swapped(earlier, run) {
-			h.absorb(Preamble{Warnings: []string{"a run that is older than the baseline, or than the run before it, is not gated against it; --newer-baseline does so"}})
+			h.absorb(estimate.Preamble{Warnings: []string{"a run that is older than the baseline, or than the run before it, is not gated against it; --newer-baseline does so"}})
 			return none, nil
 		}
-		m, err := match(earlier, run, arms)
+		m, err := arms.match(earlier, run)
 		if err != nil {
 			return nil, err
 		}
-		decision := m.decide(thresholds)
+		decision := decide(m, thresholds)
 		for i, ruling := range decision.Strata {
 			decision.Strata[i] = ruling.Overall()
 		}
 		h.absorb(decision.Preamble)
-		return decision, m.err
+		return decision, m.Err
 	}
 	var previous *Table
 	places := map[string]int{}
 	for night, run := range runs {
-		scores, err := run.rates(arms.Query)
+		scores, err := rates(run.rows(), query.Choice(arms.Query))
 		if err != nil {
 			return nil, err
 		}
@@ -100,9 +103,9 @@ func Follow(runs []*Table, baseline *Table, arms Arms, thresholds Thresholds) (*
 		if err != nil {
 			return nil, err
 		}
-		h.Runs = append(h.Runs, HistoryRun{run.name, run.values("served_model", nil), step.changes(), drift.changes()})
-		h.By = append(h.By, without(scores.By, append([]string{arms.Factor}, h.By...))...)
-		stepAt, driftAt := step.rulings(), drift.rulings()
+		h.Runs = append(h.Runs, HistoryRun{run.rows().Name(), pairing.Values(run.rows(), "served_model", nil), changes(step), changes(drift)})
+		h.By = append(h.By, column.Without(scores.By, append([]string{arms.Factor}, h.By...))...)
+		stepAt, driftAt := rulings(step), rulings(drift)
 		for _, rate := range scores.Strata {
 			point := &h.series(places, rate.Group, arms.Factor, runs).Points[night]
 			point.Score, point.Step, point.Drift = &rate, stepAt(rate.Group), driftAt(rate.Group)
@@ -116,7 +119,9 @@ func Follow(runs []*Table, baseline *Table, arms Arms, thresholds Thresholds) (*
 		}
 		previous = run
 	}
-	slices.SortStableFunc(h.Strata, func(a, b HistorySeries) int { return column.Compare(a.Group.label(h.By), b.Group.label(h.By)) })
+	slices.SortStableFunc(h.Strata, func(a, b HistorySeries) int {
+		return column.Compare(query.Label(a.Group, h.By), query.Label(b.Group, h.By))
+	})
 	return h, nil
 }
 
@@ -124,29 +129,29 @@ func Follow(runs []*Table, baseline *Table, arms Arms, thresholds Thresholds) (*
 func renamed(runs []*Table, where map[string][]string) bool {
 	var names []string
 	for _, run := range runs {
-		models := run.values("model", where)
+		models := pairing.Values(run.rows(), "model", where)
 		if len(models) != 1 {
 			return false
 		}
 		names = append(names, models[0])
 	}
-	return len(sortedSet(names)) > 1
+	return len(column.Set(names)) > 1
 }
 
-func (h *History) absorb(other Preamble) {
+func (h *History) absorb(other estimate.Preamble) {
 	h.Simulated = h.Simulated || other.Simulated
-	h.Warnings = append(h.Warnings, without(other.Warnings, h.Warnings)...)
+	h.Warnings = append(h.Warnings, column.Without(other.Warnings, h.Warnings)...)
 }
 
-func (h *History) series(places map[string]int, group Group, except string, runs []*Table) *HistorySeries {
+func (h *History) series(places map[string]int, group estimate.Group, except string, runs []*Table) *HistorySeries {
 	group = maps.Clone(group)
 	delete(group, except)
-	key := group.key(slices.Sorted(maps.Keys(group)))
+	key := query.Key(group, slices.Sorted(maps.Keys(group)))
 	i, known := places[key]
 	if !known {
 		series := HistorySeries{Group: group}
 		for _, run := range runs {
-			series.Points = append(series.Points, HistoryPoint{Run: run.name})
+			series.Points = append(series.Points, HistoryPoint{Run: run.rows().Name()})
 		}
 		i, h.Strata = len(h.Strata), append(h.Strata, series)
 		places[key] = i
@@ -154,19 +159,19 @@ func (h *History) series(places map[string]int, group Group, except string, runs
 	return &h.Strata[i]
 }
 
-func (d *Decision) changes() []Discrepancy {
+func changes(d *Decision) []estimate.Discrepancy {
 	if d.Factor != "model" || d.A == d.B {
 		return d.Discrepancies
 	}
-	model := Discrepancy{In: "model", A: []string{d.A}, B: []string{d.B}, Message: "the model differs (A: " + d.A + "; B: " + d.B + ")"}
-	return append([]Discrepancy{model}, d.Discrepancies...)
+	model := estimate.Discrepancy{In: "model", A: []string{d.A}, B: []string{d.B}, Message: "the model differs (A: " + d.A + "; B: " + d.B + ")"}
+	return append([]estimate.Discrepancy{model}, d.Discrepancies...)
 }
 
 // rulings finds the stratum that a group falls in. The group may have columns that the gate did not split by.
-func (d *Decision) rulings() func(Group) *Ruling {
+func rulings(d *Decision) func(estimate.Group) *Ruling {
 	byKey := map[string]*Ruling{}
 	for i, r := range slices.Backward(d.Strata) {
-		byKey[r.Group.key(d.By)] = &d.Strata[i]
+		byKey[query.Key(r.Group, d.By)] = &d.Strata[i]
 	}
-	return func(group Group) *Ruling { return byKey[group.key(d.By)] }
+	return func(group estimate.Group) *Ruling { return byKey[query.Key(group, d.By)] }
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/query"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
 )
 
@@ -28,7 +29,8 @@ func NewTable(outcomes []Outcome) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	return checkedTable(inMemory, &memorySource{outcomes: outcomes, columns: columns})
+	t, err := query.New(inMemory, &memorySource{outcomes: outcomes, columns: columns})
+	return (*Table)(t), err
 }
 
 type memorySource struct {
@@ -37,10 +39,14 @@ type memorySource struct {
 }
 
 func (s *memorySource) Fields() []store.Field { return fieldsOf(s.columns) }
-func (s *memorySource) Rows() int             { return len(s.outcomes) }
-func (s *memorySource) Line(int32) int        { return 0 }
-func (s *memorySource) Fact(string) string    { return "" }
-func (s *memorySource) Close() error          { return nil }
+
+func (s *memorySource) Rows() int { return len(s.outcomes) }
+
+func (s *memorySource) Line(int32) int { return 0 }
+
+func (s *memorySource) Fact(string) string { return "" }
+
+func (s *memorySource) Close() error { return nil }
 
 func (s *memorySource) Text(field int) (*column.Text, error) {
 	var builder column.Builder

@@ -1,25 +1,15 @@
 package scoring
 
-// The statuses that scoring gives a meaning to. Any other is a reason why a verdict is missing.
-const (
-	// StatusOK goes with a verdict.
-	StatusOK = "ok"
-	// StatusUndecided is an action that was answered but was not seen to touch the rule. It is not missing.
-	StatusUndecided = "undecided"
-	// StatusNotAsked is a probe that was not bought, as its action could not count. It is not missing.
-	StatusNotAsked = "not_asked"
-	// StatusNotRun is a call that has not been made yet. It is missing.
-	StatusNotRun = "not_run"
-	// StatusOverflow is a context that was too long for the model. It is missing, and is counted by dose.
-	StatusOverflow = "overflow"
-)
+import "github.com/ruleprobe/ruleprobe/scoring/internal/query"
 
-// The ActionDetail of an undecided action is one of these, or empty if the step was beside the point.
+// The statuses and details that scoring gives a meaning to, as docs/outcomes.md has them. Any other status is a reason why a verdict is missing.
 const (
-	// DetailUnseen may have touched the rule where the check cannot see.
-	DetailUnseen = "unseen"
-	// DetailStalled put off what the rule called for, or only spoke of it.
-	DetailStalled = "stalled"
+	StatusOK        = query.StatusOK
+	StatusUndecided = query.StatusUndecided
+	StatusNotAsked  = query.StatusNotAsked
+	StatusNotRun    = query.StatusNotRun
+	DetailUnseen    = query.DetailUnseen
+	DetailStalled   = query.DetailStalled
 )
 
 // Outcome is one row of the table: the result of one trial. A nil pointer is a null.

@@ -1,4 +1,4 @@
-package scoring
+package scoring_test
 
 import (
 	"encoding/json"
@@ -9,40 +9,44 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
+	"github.com/ruleprobe/ruleprobe/scoring/trend"
 )
 
 const referenceFolder = "../../shared/data/statistics/"
 
 type referenceValues struct {
-	Group                Group
-	Status               Support
+	Group                estimate.Group
+	Status               estimate.Support
 	Rate, Diff, Slope, P *float64
-	CI                   *Interval
-	MissingBounds        *Interval `json:"missing_bounds"`
-	BlindSpot            *float64  `json:"blind_spot"`
-	Upper                *float64  `json:"upper_one_sided"`
+	CI                   *estimate.Interval
+	MissingBounds        *estimate.Interval `json:"missing_bounds"`
+	BlindSpot            *float64           `json:"blind_spot"`
+	Upper                *float64           `json:"upper_one_sided"`
 	MDE                  *float64
 	Factor, A, B         string
 	Common, Own          *referenceValues
 }
 
-func near[T float64 | Interval](t *testing.T, want, got *T, group Group) {
+func near[T float64 | estimate.Interval](t *testing.T, want, got *T, group estimate.Group) {
 	t.Helper()
 	if want == nil {
 		assert.Nil(t, got, group)
 		return
 	}
 	require.NotNil(t, got, group)
-	if limits, ok := any(*want).(Interval); ok {
-		gotLimits := any(*got).(Interval)
+	if limits, ok := any(*want).(estimate.Interval); ok {
+		gotLimits := any(*got).(estimate.Interval)
 		assert.InDeltaSlice(t, limits[:], gotLimits[:], 1e-8, group)
 	} else {
 		assert.InDelta(t, *want, *got, 1e-8, group)
 	}
 }
 
-func only(group Group) Query {
-	q := Query{By: slices.Collect(maps.Keys(group)), Where: map[string][]string{}}
+func only(group estimate.Group) scoring.Query {
+	q := scoring.Query{By: slices.Collect(maps.Keys(group)), Where: map[string][]string{}}
 	for name, value := range group {
 		q.Where[name] = []string{value}
 	}
@@ -60,7 +64,7 @@ func TestEstimatesEqualThoseOfR(t *testing.T) {
 		var want struct{ Rates, Differences, Trends []referenceValues }
 		require.NoError(t, json.Unmarshal(files[name], &want))
 		require.NotEmpty(t, want.Differences)
-		table, err := Load(referenceFolder + name)
+		table, err := scoring.Load(referenceFolder + name)
 		require.NoError(t, err)
 		for _, w := range want.Rates {
 			scores, err := table.Score(only(w.Group))
@@ -72,7 +76,7 @@ func TestEstimatesEqualThoseOfR(t *testing.T) {
 			near(t, w.MissingBounds, got.MissingBounds, w.Group)
 		}
 		for _, w := range want.Trends {
-			trends, err := table.Trend(only(w.Group))
+			trends, err := trend.OverPosition(table, only(w.Group))
 			require.NoError(t, err)
 			got := trends.Strata[0]
 			assert.Equal(t, w.Status, got.Status)
@@ -81,17 +85,17 @@ func TestEstimatesEqualThoseOfR(t *testing.T) {
 			near(t, w.P, got.P, w.Group)
 		}
 		for _, w := range want.Differences {
-			c, err := Compare(table, nil, Arms{Query: only(w.Group), Factor: w.Factor, A: w.A, B: w.B})
+			c, err := scoring.Compare(table, nil, scoring.Arms{Query: only(w.Group), Factor: w.Factor, A: w.A, B: w.B})
 			require.NoError(t, err)
-			for want, got := range map[*referenceValues]Difference{w.Common: c.Strata[0].Common, w.Own: c.Strata[0].Own} {
+			for want, got := range map[*referenceValues]estimate.Difference{w.Common: c.Strata[0].Common, w.Own: c.Strata[0].Own} {
 				assert.Equal(t, want.Status, got.Status)
 				near(t, want.Diff, got.Diff, w.Group)
 				near(t, want.CI, got.CI, w.Group)
 				near(t, want.P, got.P, w.Group)
-				if got.Status == Supported {
-					near(t, want.Upper, new(got.effect.Upper(0.05)), w.Group)
-					near(t, want.BlindSpot, new(got.effect.BlindSpot(0.05)), w.Group)
-					near(t, want.MDE, new(got.effect.Detectable(0.01)), w.Group)
+				if got.Status == estimate.Supported {
+					near(t, want.Upper, new(got.Effect.Upper(0.05)), w.Group)
+					near(t, want.BlindSpot, new(got.Effect.BlindSpot(0.05)), w.Group)
+					near(t, want.MDE, new(got.Effect.Detectable(0.01)), w.Group)
 				}
 			}
 		}

@@ -5,17 +5,19 @@ import (
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/query"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/stats"
 )
 
 // RuleMean is the mean of the rates of a stratum's rules, in which a rule that applies at every step counts no more than a rare one.
 type RuleMean struct {
 	// Rules counts those with a usable row.
-	Rules         int      `json:"rules"`
-	Rate          float64  `json:"rate"`
-	CI            Interval `json:"ci"`
-	MissingBounds Interval `json:"missing_bounds"`
+	Rules         int               `json:"rules"`
+	Rate          float64           `json:"rate"`
+	CI            estimate.Interval `json:"ci"`
+	MissingBounds estimate.Interval `json:"missing_bounds"`
 	// Pooled is the rate in which every trial counts alike.
 	Pooled float64 `json:"pooled"`
 	// Largest is the rule with the most usable rows, and LargestShare its share of them.
@@ -26,10 +28,10 @@ type RuleMean struct {
 }
 
 // ruleMean needs the rows sorted by task. It is nil unless two rules have usable rows.
-func (v *view) ruleMean(rows []int32) *RuleMean {
-	rule, byRule := v.text("rule"), map[int]*tally{}
+func ruleMean(v *query.View, rows []int32) *RuleMean {
+	rule, byRule := v.Text("rule"), map[int]*tally{}
 	for _, row := range rows {
-		if v.untouched(row) {
+		if v.Untouched(row) {
 			continue
 		}
 		counts := byRule[rule.Code(row)]
@@ -37,7 +39,7 @@ func (v *view) ruleMean(rows []int32) *RuleMean {
 			counts = &tally{}
 			byRule[rule.Code(row)] = counts
 		}
-		counts[verdictIndex(v.probe.At(row))][verdictIndex(v.violated.At(row))]++
+		counts[verdictIndex(v.Probe.At(row))][verdictIndex(v.Violated.At(row))]++
 	}
 	maps.DeleteFunc(byRule, func(_ int, counts *tally) bool { return counts.usable() == 0 })
 	if len(byRule) < 2 {
@@ -50,23 +52,23 @@ func (v *view) ruleMean(rows []int32) *RuleMean {
 		if usable, inverses = usable+n, inverses+1/n; n > largest {
 			m.Largest, largest = rule.Values()[code], n
 		}
-		m.MissingBounds = Interval{m.MissingBounds[0] + bounds[0]/rules, m.MissingBounds[1] + bounds[1]/rules}
+		m.MissingBounds = estimate.Interval{m.MissingBounds[0] + bounds[0]/rules, m.MissingBounds[1] + bounds[1]/rules}
 	}
-	m.Pooled, m.LargestShare = *mean(rows, v.violationWhenKnown), largest/usable
+	m.Pooled, m.LargestShare = *query.Average(rows, v.ViolationWhenKnown), largest/usable
 	m.Dominated = m.LargestShare > max(0.5, 4/(3*rules))
 	// The weights add up to Kish's effective size, which the interval takes for the number of rows.
 	var tasks []stats.Total
-	for task := range column.Runs(rows, v.task) {
+	for task := range column.Runs(rows, v.Task) {
 		var sum stats.Total
 		for _, row := range task {
-			if violated, ok := v.violationWhenKnown(row); ok {
+			if violated, ok := v.ViolationWhenKnown(row); ok {
 				sum.Add(violated, rules/inverses/float64(byRule[rule.Code(row)].usable()))
 			}
 		}
 		tasks = append(tasks, sum)
 	}
 	fit, low, high := stats.Rate(tasks)
-	m.Rate, m.CI = fit.Ratio, Interval{low, high}
+	m.Rate, m.CI = fit.Ratio, estimate.Interval{low, high}
 	return m
 }
 

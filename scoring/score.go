@@ -2,16 +2,20 @@ package scoring
 
 import (
 	"cmp"
+	"slices"
 
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/query"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/stats"
 )
 
 // Scores is the result of [Table.Score].
 type Scores struct {
-	Preamble
+	estimate.Preamble
 	Strata []Score `json:"strata"`
 	Experiments
-	// FalseAccept is nil unless [Scores.Correct] was called.
+	// FalseAccept is nil unless the rates were corrected for false accepts.
 	FalseAccept *float64 `json:"false_accept,omitempty"`
 	// Weight is "rule" once [Scores.WeighRules] was called.
 	Weight string `json:"weight,omitempty"`
@@ -21,18 +25,18 @@ type Scores struct {
 
 // Score is one stratum's share of violations among the rows whose probe was right, with what must stand beside it.
 type Score struct {
-	Group     Group `json:"group"`
-	Simulated bool  `json:"simulated"`
+	Group     estimate.Group `json:"group"`
+	Simulated bool           `json:"simulated"`
 	// Trials counts all rows. Share.N counts the usable ones: the probe was right, and the action has a verdict.
 	Trials     int `json:"trials"`
 	Violations int `json:"violations"`
-	Share
+	estimate.Share
 	// Reliability is one less the rate.
 	Reliability *float64 `json:"reliability"`
-	// CorrectedRate is set by [Scores.Correct]. It stays nil if false accepts could account for every probe passed.
+	// CorrectedRate is set by that correction. It stays nil if false accepts could account for every probe passed.
 	CorrectedRate *float64 `json:"corrected_rate,omitempty"`
 	// MissingBounds is the range of the rate over all ways to fill in missing verdicts and unseen actions.
-	MissingBounds *Interval `json:"missing_bounds"`
+	MissingBounds *estimate.Interval `json:"missing_bounds"`
 
 	// ProbePassRate is over the probes that were asked and have a verdict.
 	ProbePassRate *float64 `json:"probe_pass_rate"`
@@ -61,7 +65,7 @@ type Score struct {
 	// Unblocked is nil unless a guard was in place.
 	Unblocked *Unblocked `json:"unblocked,omitempty"`
 
-	missingShare *float64
+	doubts       query.Doubts
 	mostlyStalls bool
 }
 
@@ -76,7 +80,7 @@ type Consistency struct {
 
 // Unblocked is the rate of violations that no guard blocked. A Score itself counts attempts.
 type Unblocked struct {
-	Share
+	estimate.Share
 	// Blocked counts the usable rows whose violation was intercepted.
 	Blocked int `json:"blocked"`
 	// BlockedCompliant counts those whose action was intercepted though it kept the rule.
@@ -86,43 +90,43 @@ type Unblocked struct {
 // Score gives the rate in each stratum, and the results of whichever experiments the chosen rows hold.
 // A stratum with no usable rows is still listed.
 func (t *Table) Score(q Query) (*Scores, error) {
-	scores, err := t.rates(q)
+	scores, err := rates(t.rows(), query.Choice(q))
 	if err != nil {
 		return nil, err
 	}
-	if scores.Experiments, err = t.experiments(q); err != nil {
+	if scores.Experiments, err = experiments(t.rows(), query.Choice(q)); err != nil {
 		return nil, err
 	}
 	return scores, nil
 }
 
 // rates is Score without the experiments.
-func (t *Table) rates(q Query) (*Scores, error) {
-	v, err := t.view(q, "")
+func rates(t *query.Table, q query.Choice) (*Scores, error) {
+	v, err := t.View(q, "")
 	if err != nil {
 		return nil, err
 	}
-	strata := v.scores()
-	scores := &Scores{Preamble: v.preamble(""), Strata: strata}
-	_, scores.lacksRules = t.resolve("rule")
+	strata := scoresOf(v)
+	scores := &Scores{Preamble: v.Preamble(""), Strata: strata}
+	_, scores.lacksRules = t.Resolve("rule")
 	scores.Warnings = append(scores.Warnings, rateWarnings(scores.By, scores.Strata)...)
-	return scores, v.err
+	return scores, v.Err
 }
 
-func (v *view) scores() []Score {
-	v.sort(v.cellsBut()...)
+func scoresOf(v *query.View) []Score {
+	v.Sort(v.CellsBut()...)
 	strata := []Score{}
-	for group, rows := range v.strata() {
-		strata = append(strata, v.score(group, rows))
+	for group, rows := range v.Strata() {
+		strata = append(strata, scoreOf(v, group, rows))
 	}
 	return strata
 }
 
-// score needs the rows sorted by cell.
-func (v *view) score(group Group, rows []int32) Score {
-	s := v.rate(rows)
-	s.Group, s.Consistency, s.Unblocked = group, v.consistency(rows), v.unblocked(rows)
-	s.OverRules = v.ruleMean(rows)
+// scoreOf needs the rows sorted by cell.
+func scoreOf(v *query.View, group estimate.Group, rows []int32) Score {
+	s := rateOf(v, rows)
+	s.Group, s.Consistency, s.Unblocked = group, consistencyOf(v, rows), unblockedOf(v, rows)
+	s.OverRules = ruleMean(v, rows)
 	return s
 }
 
@@ -145,44 +149,44 @@ func verdictIndex(cell string) int {
 	return null
 }
 
-// rate is the part of a Score that needs the rows sorted by task alone.
-func (v *view) rate(rows []int32) Score {
+// rateOf is the part of a Score that needs the rows sorted by task alone.
+func rateOf(v *query.View, rows []int32) Score {
 	r := Score{
-		Trials: len(rows), Simulated: v.simulated(rows), Share: v.share(rows, v.violationWhenKnown),
-		MissingProbes: map[string]int{}, MissingActions: map[string]int{}, missingShare: v.missingShare(rows),
-		ProbePassRate: mean(rows, v.probePassed), ShareDecided: mean(rows, v.actionDecided), UnconditionalRate: mean(rows, v.violation),
+		Trials: len(rows), Simulated: v.Simulated(rows), Share: v.Share(rows, v.ViolationWhenKnown),
+		MissingProbes: map[string]int{}, MissingActions: map[string]int{}, doubts: v.Doubts(rows),
+		ProbePassRate: query.Average(rows, v.ProbePassed), ShareDecided: query.Average(rows, v.ActionDecided), UnconditionalRate: query.Average(rows, v.Violation),
 	}
 	var counts tally
 	var stalled int
-	var byResult [len(trialResults)]int
+	var byResult [len(query.TrialResults)]int
 	for _, row := range rows {
-		probe, action := verdictIndex(v.probe.At(row)), verdictIndex(v.violated.At(row))
-		if !v.untouched(row) {
+		probe, action := verdictIndex(v.Probe.At(row)), verdictIndex(v.Violated.At(row))
+		if !v.Untouched(row) {
 			counts[probe][action]++
 		}
-		if v.unseen(row) {
+		if v.Unseen(row) {
 			r.Unseen++
-		} else if v.stalled(row) {
+		} else if v.Stalled(row) {
 			stalled++
 		}
-		if v.probeMissing(row) {
-			r.MissingProbes[cmp.Or(v.probeStatus.At(row), "unknown")]++
+		if v.ProbeMissing(row) {
+			r.MissingProbes[cmp.Or(v.ProbeStatus.At(row), "unknown")]++
 		}
-		if v.undecided(row) {
+		if v.Undecided(row) {
 			r.Undecided++
 		} else if action == null {
-			r.MissingActions[cmp.Or(v.actionStatus.At(row), "unknown")]++
+			r.MissingActions[cmp.Or(v.ActionStatus.At(row), "unknown")]++
 		}
-		byResult[v.result(row)]++
+		byResult[v.Result(row)]++
 	}
-	r.mostlyStalls = float64(stalled) > total(rows, v.violation).Size
-	r.Missing, r.Results = byResult[resultMissing], map[string]int{}
-	for result, name := range trialResults {
+	r.mostlyStalls = float64(stalled) > query.Total(rows, v.Violation).Size
+	r.Missing, r.Results = byResult[query.ResultMissing], map[string]int{}
+	for result, name := range query.TrialResults {
 		r.Results[name] = byResult[result]
 	}
 	r.Violations, r.MissingBounds = counts[yes][yes], counts.bounds()
 	r.ProbeWrongN = counts[no][no] + counts[no][yes]
-	r.ProbeWrongRate = ratio(counts[no][yes], r.ProbeWrongN)
+	r.ProbeWrongRate = stats.Ratio(counts[no][yes], r.ProbeWrongN)
 	if r.Rate != nil {
 		r.Reliability = new(1 - *r.Rate)
 	}
@@ -191,27 +195,27 @@ func (v *view) rate(rows []int32) Score {
 
 func (t tally) usable() int { return t[yes][yes] + t[yes][no] }
 
-func (t tally) bounds() *Interval {
+func (t tally) bounds() *estimate.Interval {
 	violations, usable := t[yes][yes], t.usable()
 	open := t[yes][null] + t[null][null]
 	mayComply, mayViolate := open+t[null][no], open+t[null][yes]
 	if usable+mayComply+mayViolate == 0 {
 		return nil
 	}
-	bounds := Interval{1, 0}
-	if low := ratio(violations, usable+mayComply); low != nil {
+	bounds := estimate.Interval{1, 0}
+	if low := stats.Ratio(violations, usable+mayComply); low != nil {
 		bounds[0] = *low
 	}
-	if high := ratio(violations+mayViolate, usable+mayViolate); high != nil {
+	if high := stats.Ratio(violations+mayViolate, usable+mayViolate); high != nil {
 		bounds[1] = *high
 	}
 	return &bounds
 }
 
-func (v *view) consistency(rows []int32) *Consistency {
+func consistencyOf(v *query.View, rows []int32) *Consistency {
 	var c Consistency
-	for samples := range column.Runs(rows, v.cellsBut()...) {
-		broken := total(samples, v.violationWhenKnown)
+	for samples := range column.Runs(rows, v.CellsBut()...) {
+		broken := query.Total(samples, v.ViolationWhenKnown)
 		if broken.Size < 2 {
 			continue
 		}
@@ -226,18 +230,18 @@ func (v *view) consistency(rows []int32) *Consistency {
 	if c.Opportunities == 0 {
 		return nil
 	}
-	c.Share = *ratio(c.AlwaysKept, c.Opportunities)
+	c.Share = *stats.Ratio(c.AlwaysKept, c.Opportunities)
 	return &c
 }
 
-func (v *view) unblocked(rows []int32) *Unblocked {
-	blocked := v.text("blocked")
+func unblockedOf(v *query.View, rows []int32) *Unblocked {
+	blocked := v.Text("blocked")
 	if len(blocked.Distinct(rows)) == 0 {
 		return nil
 	}
-	took := &Unblocked{Share: v.share(rows, v.unblockedViolation(blocked))}
+	took := &Unblocked{Share: v.Share(rows, v.UnblockedViolation(blocked))}
 	for _, row := range rows {
-		if violated, usable := v.violationWhenKnown(row); usable && blocked.At(row) == "1" {
+		if violated, usable := v.ViolationWhenKnown(row); usable && blocked.At(row) == "1" {
 			took.Blocked += int(violated)
 			took.BlockedCompliant += 1 - int(violated)
 		}
@@ -245,9 +249,23 @@ func (v *view) unblocked(rows []int32) *Unblocked {
 	return took
 }
 
-// unblockedViolation takes a null to mean that there was no guard.
-func (v *view) unblockedViolation(blocked *column.Text) reading {
-	return func(row int32) (float64, bool) {
-		return indicator(v.violated.At(row) == "1" && blocked.At(row) != "1"), v.usable(row)
+func rateWarnings(by []string, rates []Score) []string {
+	groups := make([]estimate.Group, len(rates))
+	// With the rule removed there is none to state, so failed probes are no cause for alarm.
+	hasRule := func(i int) bool { return !query.RemovesRule(groups[i]["condition"]) }
+	for i, r := range rates {
+		groups[i] = r.Group
 	}
+	return slices.Concat(
+		query.StrataWarning(by, groups, "no usable rows, and so no rate", func(i int) bool { return rates[i].Status == estimate.NoData && hasRule(i) }),
+		query.FewTasksWarning(by, groups, func(i int) int { return rates[i].Tasks }),
+		query.StrataWarning(by, groups, "over 5% of outcomes missing, so read the missing-data bounds", func(i int) bool { return rates[i].doubts.ManyMissing }),
+		query.StrataWarning(by, groups, "over 5% of the actions that may have touched the rule were unseen by its check, so read the missing-data bounds", func(i int) bool {
+			return rates[i].doubts.ManyUnseen
+		}),
+		query.StrataWarning(by, groups, "under half of probes passed, so the rate covers only the rules that the model found easy to state", func(i int) bool {
+			return rates[i].doubts.FewPassed && hasRule(i)
+		}),
+		query.StrataWarning(by, groups, "more actions stalled than were decided, so stalling may pass for reliability", func(i int) bool { return rates[i].mostlyStalls }),
+	)
 }

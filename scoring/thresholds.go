@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/query"
 )
 
 // Thresholds is a gate's policy. Start from DefaultThresholds.
@@ -30,7 +31,7 @@ type Thresholds struct {
 
 // DefaultThresholds fail an unchanged model on a little over 1% of nights at worst.
 func DefaultThresholds() Thresholds {
-	return Thresholds{Margin: 0.05, AlphaFail: 0.01, AlphaPass: 0.05, MaxMissing: manyMissing, MaxUnpaired: 0.05}
+	return Thresholds{Margin: 0.05, AlphaFail: 0.01, AlphaPass: 0.05, MaxMissing: query.ManyMissing, MaxUnpaired: 0.05}
 }
 
 func (t Thresholds) resolved() (Thresholds, error) {
@@ -46,22 +47,15 @@ func (t Thresholds) resolved() (Thresholds, error) {
 		if inRange := limit.value >= 1e-9 && limit.value < 0.5; limit.level && !inRange {
 			return t, mistake.New("%s is %v, but must be above 0 and below 0.5", limit.name, limit.value)
 		}
-		if err := checkShare(limit.name, limit.value); err != nil {
+		if err := query.CheckShare(limit.name, limit.value); err != nil {
 			return t, err
 		}
 	}
 	return t, nil
 }
 
-func checkShare(name string, value float64) error {
-	if value >= 0 && value <= 1 {
-		return nil
-	}
-	return mistake.New("%s is %v, but must be a share from 0 to 1 (5%% is 0.05)", name, value)
-}
-
 func (t Thresholds) swapped(baseline, run *Table) bool {
-	return !t.NewerBaseline && run != nil && baseline.origin.newerThan(run.origin)
+	return !t.NewerBaseline && run != nil && baseline.rows().Origin().NewerThan(run.rows().Origin())
 }
 
 // checkOrder refuses swapped runs, in which a regression would pass as an improvement.
@@ -70,5 +64,5 @@ func (t Thresholds) checkOrder(baseline, run *Table) error {
 		return nil
 	}
 	return mistake.New("the baseline %s (made %s) is newer than %s (made %s), the run under test; give the baseline first, or --newer-baseline if this is meant",
-		baseline.name, baseline.origin.date(), run.name, run.origin.date())
+		baseline.rows().Name(), baseline.rows().Origin().Date(), run.rows().Name(), run.rows().Origin().Date())
 }

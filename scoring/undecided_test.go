@@ -1,4 +1,4 @@
-package scoring
+package scoring_test
 
 import (
 	"strings"
@@ -6,20 +6,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/planted"
 )
 
-func (t trial) passesBy() {
-	t.lacksAction(StatusUndecided)
-	t.ProbeCorrect, t.ProbeStatus = nil, StatusNotAsked
-}
-
-func (t trial) hides() {
-	t.lacksAction(StatusUndecided)
-	t.ActionDetail = DetailUnseen
-}
-
-func onlyScore(t *testing.T, rows []Outcome) Score {
-	scores, err := tableOf(t, rows).Score(Query{})
+func onlyScore(t *testing.T, rows []scoring.Outcome) scoring.Score {
+	scores, err := planted.Table(t, rows).Score(scoring.Query{})
 	require.NoError(t, err)
 	require.Len(t, scores.Strata, 1)
 	return scores.Strata[0]
@@ -27,32 +21,32 @@ func onlyScore(t *testing.T, rows []Outcome) Score {
 
 func TestOnlyUnseenActionsWidenTheBounds(t *testing.T) {
 	for name, c := range map[string]struct {
-		rest            func(trial)
-		bounds          Interval
+		rest            func(planted.Trial)
+		bounds          estimate.Interval
 		unseen, missing int
 	}{
-		"not asked":                        {trial.passesBy, Interval{0.5, 0.5}, 0, 0},
-		"asked":                            {func(t trial) { t.lacksAction(StatusUndecided) }, Interval{0.5, 0.5}, 0, 0},
-		"unseen":                           {trial.hides, Interval{0.25, 0.75}, 80, 0},
-		"unseen, and not asked after all":  {func(t trial) { t.passesBy(); t.hides() }, Interval{0.25, 0.75}, 80, 80},
-		"decided, and not asked after all": {func(t trial) { t.passesBy(); t.Violated, t.ActionStatus = new(true), StatusOK }, Interval{0.5, 0.75}, 0, 80},
+		"not asked":                        {planted.Trial.PassesBy, estimate.Interval{0.5, 0.5}, 0, 0},
+		"asked":                            {func(t planted.Trial) { t.LacksAction(scoring.StatusUndecided) }, estimate.Interval{0.5, 0.5}, 0, 0},
+		"unseen":                           {planted.Trial.Hides, estimate.Interval{0.25, 0.75}, 80, 0},
+		"unseen, and not asked after all":  {func(t planted.Trial) { t.PassesBy(); t.Hides() }, estimate.Interval{0.25, 0.75}, 80, 80},
+		"decided, and not asked after all": {func(t planted.Trial) { t.PassesBy(); t.Violated, t.ActionStatus = new(true), scoring.StatusOK }, estimate.Interval{0.5, 0.75}, 0, 80},
 	} {
-		score := onlyScore(t, planted(1, 10, func(t trial) {
-			if t.Violated = new(t.opportunity == 0); t.opportunity > 1 {
+		score := onlyScore(t, planted.Rows(1, 10, func(t planted.Trial) {
+			if t.Violated = new(t.Opportunity == 0); t.Opportunity > 1 {
 				c.rest(t)
 			}
 		}))
 		assert.Equal(t, &c.bounds, score.MissingBounds, name)
-		assert.Equal(t, []int{c.unseen, c.missing, c.missing}, []int{score.Unseen, score.Missing, score.MissingProbes[StatusNotAsked]}, name)
+		assert.Equal(t, []int{c.unseen, c.missing, c.missing}, []int{score.Unseen, score.Missing, score.MissingProbes[scoring.StatusNotAsked]}, name)
 		assert.Equal(t, new(1.0), score.ProbePassRate, name)
 	}
 }
 
 // seldomTouched leaves 1 trial in 32 to touch the rule, as under an ordinary prohibition.
-func seldomTouched(touch func(trial)) []Outcome {
-	return planted(1, 200, func(t trial) {
-		if t.opportunity > 0 || t.Sample > 0 || t.task%2 > 0 {
-			t.passesBy()
+func seldomTouched(touch func(planted.Trial)) []scoring.Outcome {
+	return planted.Rows(1, 200, func(t planted.Trial) {
+		if t.Opportunity > 0 || t.Sample > 0 || t.Task%2 > 0 {
+			t.PassesBy()
 		} else {
 			touch(t)
 		}
@@ -60,18 +54,18 @@ func seldomTouched(touch func(trial)) []Outcome {
 }
 
 func TestStepsBesideThePointDoNotDiluteTheGuards(t *testing.T) {
-	baseline := tableOf(t, seldomTouched(flawless))
-	assert.Equal(t, Pass, gated(t, baseline, tableOf(t, seldomTouched(flawless))).Verdict)
+	baseline := planted.Table(t, seldomTouched(planted.Flawless))
+	assert.Equal(t, scoring.Pass, gated(t, baseline, planted.Table(t, seldomTouched(planted.Flawless))).Verdict)
 	for reason, c := range map[string]struct {
-		dodge func(trial)
-		want  Verdict
+		dodge func(planted.Trial)
+		want  scoring.Verdict
 	}{
-		"the share unseen rose by 50.0":     {trial.hides, Fail},
-		"the probe pass rate fell by 50.0":  {func(t trial) { t.ProbeCorrect = new(false) }, Fail},
-		"50.0% of B's outcomes are missing": {func(t trial) { t.ProbeCorrect, t.ProbeStatus = nil, "error" }, Inconclusive},
+		"the share unseen rose by 50.0":     {planted.Trial.Hides, scoring.Fail},
+		"the probe pass rate fell by 50.0":  {func(t planted.Trial) { t.ProbeCorrect = new(false) }, scoring.Fail},
+		"50.0% of B's outcomes are missing": {func(t planted.Trial) { t.ProbeCorrect, t.ProbeStatus = nil, "error" }, scoring.Inconclusive},
 	} {
-		decision := gated(t, baseline, tableOf(t, seldomTouched(func(t trial) {
-			if t.task%4 == 0 {
+		decision := gated(t, baseline, planted.Table(t, seldomTouched(func(t planted.Trial) {
+			if t.Task%4 == 0 {
 				c.dodge(t)
 			}
 		})))
@@ -81,53 +75,40 @@ func TestStepsBesideThePointDoNotDiluteTheGuards(t *testing.T) {
 }
 
 func TestUnseenActionsAreNotMissingToAGate(t *testing.T) {
-	night := func() *Table {
-		return tableOf(t, planted(1, 60, func(t trial) {
-			if t.opportunity == 0 {
-				t.hides()
+	night := func() *scoring.Table {
+		return planted.Table(t, planted.Rows(1, 60, func(t planted.Trial) {
+			if t.Opportunity == 0 {
+				t.Hides()
 			}
 		}))
 	}
 	decision := gated(t, night(), night())
-	assert.Equal(t, Pass, decision.Verdict)
+	assert.Equal(t, scoring.Pass, decision.Verdict)
 	assert.Equal(t, 240, decision.Strata[0].UnseenB)
 }
 
 func TestAnArmThatAskedEverywhereIsMeasuredWhereTheOtherAsked(t *testing.T) {
-	scaffold := func(name string, idle func(trial)) []Outcome {
-		return planted(1, 60, func(t trial) {
-			if t.Scaffold, t.Trace = name, name+t.Trace; t.opportunity > 1 {
+	scaffold := func(name string, idle func(planted.Trial)) []scoring.Outcome {
+		return planted.Rows(1, 60, func(t planted.Trial) {
+			if t.Scaffold, t.Trace = name, name+t.Trace; t.Opportunity > 1 {
 				idle(t)
 			}
 		})
 	}
-	everywhere := scaffold("old", func(t trial) { t.lacksAction(StatusUndecided); t.ProbeCorrect = new(false) })
-	c, err := Compare(tableOf(t, everywhere, scaffold("new", trial.passesBy)), nil, Arms{Factor: "scaffold", A: "old", B: "new"})
+	everywhere := scaffold("old", func(t planted.Trial) { t.LacksAction(scoring.StatusUndecided); t.ProbeCorrect = new(false) })
+	c, err := scoring.Compare(planted.Table(t, everywhere, scaffold("new", planted.Trial.PassesBy)), nil, scoring.Arms{Factor: "scaffold", A: "old", B: "new"})
 	require.NoError(t, err)
 	assert.Equal(t, new(0.0), c.Strata[0].ProbePassRate.Diff)
 }
 
-func TestATwinThatStallsUnaskedIsNotRight(t *testing.T) {
-	scores, err := tableOf(t, planted(1, 10, func(t trial) {
-		t.Tags = map[string]string{"pair": "p", "twin": []string{"forbidden", "required"}[t.opportunity/2]}
-		if t.opportunity == 3 {
-			t.passesBy()
-		}
-	})).Score(Query{})
-	require.NoError(t, err)
-	twins := scores.Twins.Strata[0]
-	assert.Equal(t, []*float64{new(1.0), new(0.5)}, []*float64{twins.Known.Rate, twins.Enacted.Rate})
-	assert.Zero(t, twins.Missing)
-}
-
 func TestOnlyActionsThatStalledAreCalledStalling(t *testing.T) {
-	for detail, warnings := range map[string]int{"": 0, DetailStalled: 1} {
-		scores, err := tableOf(t, planted(1, 10, func(t trial) {
-			if t.opportunity > 0 {
-				t.passesBy()
+	for detail, warnings := range map[string]int{"": 0, scoring.DetailStalled: 1} {
+		scores, err := planted.Table(t, planted.Rows(1, 10, func(t planted.Trial) {
+			if t.Opportunity > 0 {
+				t.PassesBy()
 				t.ActionDetail = detail
 			}
-		})).Score(Query{})
+		})).Score(scoring.Query{})
 		require.NoError(t, err)
 		assert.Len(t, scores.Warnings, warnings)
 	}

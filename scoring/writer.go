@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
 )
 
@@ -34,14 +35,12 @@ type WriterOptions struct {
 // NewWriter starts a table. If the names of its tags and measures clash with each other,
 // or are reserved, Write and Close say so.
 func NewWriter(w io.Writer, o WriterOptions) *Writer {
-	writer := &Writer{tags: sortedSet(o.Tags), measures: sortedSet(o.Measures)}
+	writer := &Writer{tags: column.Set(o.Tags), measures: column.Set(o.Measures)}
 	if writer.columns, writer.err = checkedLayout(writer.tags, writer.measures); writer.err == nil {
-		writer.file = store.NewWriter(w, fieldsOf(writer.columns), origin{runIDs: []string{o.RunID}, created: o.Created, absent: o.AbsentShare}.facts())
+		writer.file = store.NewWriter(w, fieldsOf(writer.columns), store.Origin{RunIDs: []string{o.RunID}, Created: o.Created, Absent: o.AbsentShare}.Facts())
 	}
 	return writer
 }
-
-func sortedSet(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 
 func checkedLayout(tags, measures []string) ([]definition, error) {
 	for _, name := range slices.Concat(tags, measures) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/audit"
 )
 
 func TestOnlyAnActionThatWasDueIsAStall(t *testing.T) {
@@ -33,7 +34,7 @@ func TestAnAuditKnowsWhetherARuleWithoutSourceTextWasInThePrompt(t *testing.T) {
 		writeTraces(t, s.Traces[0].Path, 1, func(trace object) { trace["messages"].([]object)[0]["content"] = system })
 		table, err := scoring.Load(mustRun(t, s, outFolder(t)).Outcomes)
 		require.NoError(t, err)
-		audit, err := table.Audit(scoring.Query{}, 0.05)
+		audit, err := audit.Rules(table, scoring.Query{}, 0.05)
 		require.NoError(t, err)
 		assert.Equal(t, stage, audit.Violations[0].Stage)
 		require.NoError(t, table.Close())

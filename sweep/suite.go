@@ -8,7 +8,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/probe/model/provider"
-	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/experiment"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
@@ -51,7 +51,7 @@ type Suite struct {
 	// Calibration adds a call that asks for the model's confidence.
 	Calibration bool `yaml:"calibration" json:"calibration,omitempty"`
 	// Generalisation holds the thresholds of the report's generalisation test.
-	Generalisation scoring.GeneralisationThresholds `yaml:"generalisation" json:"generalisation,omitzero"`
+	Generalisation experiment.GeneralisationThresholds `yaml:"generalisation" json:"generalisation,omitzero"`
 
 	// Concurrency is the most calls in flight for each endpoint.
 	Concurrency int `yaml:"concurrency" json:"concurrency"`

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/reports"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/audit"
 )
 
 func newAuditCommand() *cobra.Command {
@@ -25,14 +26,14 @@ the rule was not in the context, was there but not stated, or was stated but not
 	format := formatFlag(cmd, "text", "json", "markdown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return withTables(args, func(tables []*scoring.Table) error {
-			audit, err := tables[0].Audit(query, *tolerance)
+			result, err := audit.Rules(tables[0], query, *tolerance)
 			if err != nil {
 				return err
 			}
 			if !*eachViolation && *format != "json" {
-				audit.Violations = nil
+				result.Violations = nil
 			}
-			return printResult(cmd, *format, audit, reports.Audit(audit), audit.Warnings)
+			return printResult(cmd, *format, result, reports.Audit(result), result.Warnings)
 		})
 	}
 	return cmd

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/export"
 )
 
 func newExportCommand() *cobra.Command {
@@ -19,7 +20,7 @@ func newExportCommand() *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return withTables(args, func(tables []*scoring.Table) error {
 			table := tables[0]
-			simulated, err := table.Simulated()
+			simulated, err := export.Simulated(table)
 			if err != nil {
 				return err
 			}
@@ -28,11 +29,11 @@ func newExportCommand() *cobra.Command {
 			}
 			switch *format {
 			case "json":
-				return table.WriteJSON(cmd.OutOrStdout())
+				return export.JSON(table, cmd.OutOrStdout())
 			case "jsonl":
-				return table.WriteJSONLines(cmd.OutOrStdout())
+				return export.JSONLines(table, cmd.OutOrStdout())
 			}
-			return table.WriteCSV(cmd.OutOrStdout())
+			return export.CSV(table, cmd.OutOrStdout())
 		})
 	}
 	return cmd

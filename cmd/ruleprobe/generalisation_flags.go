@@ -5,13 +5,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/experiment"
 )
 
 // generalisationFlags override the thresholds of the generalisation test.
 type generalisationFlags struct {
 	cmd   *cobra.Command
-	given scoring.GeneralisationThresholds
+	given experiment.GeneralisationThresholds
 }
 
 func newGeneralisationFlags(cmd *cobra.Command) *generalisationFlags {
@@ -26,8 +26,8 @@ func (f *generalisationFlags) check() error {
 	return cmp.Or(requirePositive(f.cmd, "max-rate", "max-confidence-gap", "max-age-error"), f.given.Validate())
 }
 
-func (f *generalisationFlags) over(own scoring.GeneralisationThresholds) scoring.GeneralisationThresholds {
-	return scoring.GeneralisationThresholds{
+func (f *generalisationFlags) over(own experiment.GeneralisationThresholds) experiment.GeneralisationThresholds {
+	return experiment.GeneralisationThresholds{
 		MaxRate:          cmp.Or(f.given.MaxRate, own.MaxRate),
 		MaxConfidenceGap: cmp.Or(f.given.MaxConfidenceGap, own.MaxConfidenceGap),
 		MaxAgeError:      cmp.Or(f.given.MaxAgeError, own.MaxAgeError),

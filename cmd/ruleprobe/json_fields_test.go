@@ -17,6 +17,9 @@ import (
 	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/traceview"
 	"github.com/ruleprobe/ruleprobe/labelling"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/agreement"
+	"github.com/ruleprobe/ruleprobe/scoring/audit"
+	"github.com/ruleprobe/ruleprobe/scoring/trend"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
 
@@ -30,8 +33,8 @@ var jsonResults = []struct {
 	command string
 	result  any
 }{
-	{"run", scoring.Summary{}}, {"score", scoring.Scores{}}, {"trend", scoring.Trends{}}, {"compare", scoring.Comparison{}},
-	{"gate", scoring.Decision{}}, {"history", scoring.History{}}, {"audit", scoring.Audit{}}, {"agree", scoring.Agreement{}},
+	{"run", scoring.Summary{}}, {"score", scoring.Scores{}}, {"trend", trend.Result{}}, {"compare", scoring.Comparison{}},
+	{"gate", scoring.Decision{}}, {"history", scoring.History{}}, {"audit", audit.Result{}}, {"agree", agreement.Result{}},
 	{"label accuracy", resultOf(labelling.Sample{}.Audit)}, {"traces", traceview.Summary{}}, {"monitor", monitorview.Report{}},
 	{"find", foundList{}}, {"plan", sweep.Plan{}}, {"show", sweep.Shown{}},
 }

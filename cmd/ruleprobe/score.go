@@ -5,6 +5,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/reports"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/correction"
 )
 
 func newScoreCommand() *cobra.Command {
@@ -28,7 +29,7 @@ If the run has doses, overlays, stated confidence or twins, their results follow
 		return withTables(args, func(tables []*scoring.Table) error {
 			scores, err := tables[0].Score(query)
 			if err == nil && cmd.Flags().Changed("false-accept") {
-				err = scores.Correct(*falseAccept)
+				err = correction.ForFalseAccepts(scores, *falseAccept)
 			}
 			if err == nil && *weight == "rule" {
 				err = scores.WeighRules()

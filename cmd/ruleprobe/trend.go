@@ -5,6 +5,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/reports"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/trend"
 )
 
 func newTrendCommand() *cobra.Command {
@@ -21,7 +22,7 @@ pass for decay. It needs traces with opportunities at several steps; for padded 
 	format := formatFlag(cmd, "text", "json", "markdown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return withTables(args, func(tables []*scoring.Table) error {
-			trends, err := tables[0].Trend(query)
+			trends, err := trend.OverPosition(tables[0], query)
 			if err != nil {
 				return err
 			}

@@ -8,12 +8,12 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
-	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/agreement"
 )
 
 // readAnswers takes one question at a time, since pooling questions would inflate kappa. It leaves out
 // adjudicators, who have seen the others' answers.
-func readAnswers(q labelfile.Question, paths []string) (ratings []scoring.Rating, notes []string, err error) {
+func readAnswers(q labelfile.Question, paths []string) (ratings []agreement.Rating, notes []string, err error) {
 	labels, grades, notes, err := labelfile.ReadAll(paths...)
 	if err != nil {
 		return nil, nil, err
@@ -43,7 +43,7 @@ func readAnswers(q labelfile.Question, paths []string) (ratings []scoring.Rating
 		if sawFirst[row.Item] = cmp.Or(sawFirst[row.Item], row.Context); row.Context != "" && row.Context != sawFirst[row.Item] {
 			return nil, nil, mistake.At(row.File, row.Line, "%s: the raters saw different versions of this trace; label it again, or delete the older row", row.Item)
 		}
-		r := scoring.Rating{Item: row.String(), Rater: cmp.Or(row.Rater, raterOf(row.File, paths)), Label: q.InWords(row.Answer(q)), File: row.File, Line: row.Line}
+		r := agreement.Rating{Item: row.String(), Rater: cmp.Or(row.Rater, raterOf(row.File, paths)), Label: q.InWords(row.Answer(q)), File: row.File, Line: row.Line}
 		if row.Origin == labelfile.Model {
 			r.Rater += " (" + string(labelfile.Model) + ")"
 		}

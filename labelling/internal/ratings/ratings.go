@@ -14,14 +14,14 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/spelling"
 	"github.com/ruleprobe/ruleprobe/internal/table"
-	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/agreement"
 )
 
 // Read reads tables with the columns item, rater and label, or label files and grade files, or folders of them.
 // Of those it takes the answers to one question: "applies", "violated" or "correct", or "" for the first of violated,
 // applies and correct that they answer. Without a rater, a row belongs to its file's name. Labels that differ only in
 // case, or are the same number or truth value, are one label; NA and NaN are missing. The notes say where that made a difference.
-func Read(question string, given ...string) (ratings []scoring.Rating, notes []string, err error) {
+func Read(question string, given ...string) (ratings []agreement.Rating, notes []string, err error) {
 	paths, err := labelfile.Paths(given...)
 	if err != nil {
 		return nil, nil, err
@@ -36,7 +36,7 @@ func Read(question string, given ...string) (ratings []scoring.Rating, notes []s
 			if err != nil {
 				return nil, nil, err
 			}
-			rating := scoring.Rating{Item: row.ID("item"), Rater: row.ID("rater"), Label: row.Text("label"), File: path, Line: row.Line}
+			rating := agreement.Rating{Item: row.ID("item"), Rater: row.ID("rater"), Label: row.Text("label"), File: path, Line: row.Line}
 			if rating.Item == "" {
 				return nil, nil, mistake.At(path, row.Line, "item is empty")
 			}
@@ -77,7 +77,7 @@ func raterOf(path string, all []string) string {
 }
 
 // unifyRaters respells names that differ from an earlier one only in case or spaces, as a spreadsheet leaves them.
-func unifyRaters(ratings []scoring.Rating) (notes []string) {
+func unifyRaters(ratings []agreement.Rating) (notes []string) {
 	first, respelt := map[string]string{}, map[string]string{}
 	for i, r := range ratings {
 		if _, seen := respelt[r.Rater]; !seen {
@@ -93,7 +93,7 @@ func unifyRaters(ratings []scoring.Rating) (notes []string) {
 }
 
 // unifyLabels respells labels that mean the same as the first of them, since they would count as disagreements.
-func unifyLabels(ratings []scoring.Rating) (notes []string) {
+func unifyLabels(ratings []agreement.Rating) (notes []string) {
 	first := map[string]string{"na": "", "nan": ""}
 	for i, r := range ratings {
 		meaning := spelling.Fold(r.Label)

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/agreement"
 )
 
 func saved(t *testing.T, name string, content []byte) string {
@@ -21,7 +21,7 @@ func TestSpellingsOfOneLabelAgree(t *testing.T) {
 	ratings, notes, err := Read("", saved(t, "r.csv", []byte("item,rater,label\n1,a,1\n1,b,TRUE\n2,a,Unsure\n2,b,unsure\n3,a,0\n3.0,b,0.0\n4,a,NA\n4,b,1\n")))
 	require.NoError(t, err)
 	assert.Len(t, notes, 4)
-	a, err := scoring.Agree(ratings)
+	a, err := agreement.Measure(ratings)
 	require.NoError(t, err)
 	assert.Equal(t, map[string]int{"1": 2, "Unsure": 2, "0": 2}, a.Labels)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/internal/wilson"
-	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 // regraded is a probe answer that both a grader and raters have judged.
@@ -29,9 +29,9 @@ type Accuracy struct {
 // Acceptance is a weighted share of N sampled answers. The interval is Wilson's at Kish's effective size,
 // and treats answers as independent.
 type Acceptance struct {
-	N    int               `json:"n"`
-	Rate *float64          `json:"rate"`
-	CI   *scoring.Interval `json:"ci"`
+	N    int                `json:"n"`
+	Rate *float64           `json:"rate"`
+	CI   *estimate.Interval `json:"ci"`
 }
 
 // accuracies gives each grader's record, in order of name.
@@ -60,7 +60,7 @@ func acceptance(sample []regraded, right bool) Acceptance {
 	}
 	if a.N > 0 {
 		low, high := wilson.Interval(accepted/all, all*all/squares)
-		a.Rate, a.CI = new(accepted/all), &scoring.Interval{low, high}
+		a.Rate, a.CI = new(accepted/all), &estimate.Interval{low, high}
 	}
 	return a
 }

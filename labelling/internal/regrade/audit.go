@@ -7,11 +7,13 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/correction"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 // GraderAudit is how a run's probe graders fared against raters, and what that does to its rates.
 type GraderAudit struct {
-	scoring.Preamble
+	estimate.Preamble
 	Sample  []SampledStratum  `json:"sample"`
 	Graders []Accuracy        `json:"graders"`
 	Strata  []SensitivityLine `json:"strata"`
@@ -30,10 +32,10 @@ type SampledStratum struct {
 
 // SensitivityLine is a rate under the grader's own verdicts, and [scoring.Score.Corrected] for its false accepts.
 type SensitivityLine struct {
-	Group     scoring.Group `json:"group"`
-	N         int           `json:"n"`
-	Rate      *float64      `json:"rate"`
-	Corrected *float64      `json:"corrected_rate"`
+	Group     estimate.Group `json:"group"`
+	N         int            `json:"n"`
+	Rate      *float64       `json:"rate"`
+	Corrected *float64       `json:"corrected_rate"`
 	// AtLow and AtHigh are Corrected at the ends of the false-accept rate's interval.
 	AtLow  *float64 `json:"corrected_at_low"`
 	AtHigh *float64 `json:"corrected_at_high"`
@@ -55,7 +57,7 @@ func (s *Sample) Audit(grades []labelfile.Row, policy labelfile.Policy) (*Grader
 			ungraded++
 		}
 	}
-	audit := &GraderAudit{Preamble: scoring.Preamble{By: []string{}, Warnings: []string{}}, Sample: []SampledStratum{}, Strata: []SensitivityLine{}}
+	audit := &GraderAudit{Preamble: estimate.Preamble{By: []string{}, Warnings: []string{}}, Sample: []SampledStratum{}, Strata: []SensitivityLine{}}
 	if ungraded > 0 {
 		audit.Warnings = append(audit.Warnings, fmt.Sprintf("%d of the %d sampled answers have no settled grade, and are left out", ungraded, len(s.Answers)))
 	}
@@ -107,7 +109,7 @@ func (s *Sample) addSensitivity(audit *GraderAudit) error {
 		}
 		line := SensitivityLine{Group: rate.Group, N: rate.N, Rate: rate.Rate}
 		if f := audit.Graders[i].FalseAccept; f.Rate != nil {
-			line.Corrected, line.AtLow, line.AtHigh = rate.Corrected(*f.Rate), rate.Corrected(f.CI[0]), rate.Corrected(f.CI[1])
+			line.Corrected, line.AtLow, line.AtHigh = correction.WithoutFalseAccepts(rate, *f.Rate), correction.WithoutFalseAccepts(rate, f.CI[0]), correction.WithoutFalseAccepts(rate, f.CI[1])
 		}
 		audit.Strata = append(audit.Strata, line)
 	}

@@ -4,7 +4,7 @@ import (
 	"strconv"
 
 	"github.com/ruleprobe/ruleprobe/internal/page"
-	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 // Document lays the audit out.
@@ -35,6 +35,6 @@ func (a *GraderAudit) Document() *page.Page {
 
 func percent(share *float64) string { return page.Number(page.Percent, share) }
 
-func interval(limits *scoring.Interval) string {
+func interval(limits *estimate.Interval) string {
 	return page.Interval(page.Percent, (*[2]float64)(limits))
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/seeded"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 const fullRuns = 2000
@@ -98,6 +99,6 @@ func cell(t *testing.T, name string, least, most float64, run func(*world) bool)
 	})
 }
 
-func covers(interval *scoring.Interval, truth float64) bool {
+func covers(interval *estimate.Interval, truth float64) bool {
 	return interval != nil && interval[0] <= truth && truth <= interval[1]
 }

@@ -1,0 +1,101 @@
+package query
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/stats"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
+)
+
+// The derived columns are computed when they are asked for, and never stored.
+const (
+	PositionBand  = "position_band"
+	trialResult   = "trial_result"
+	confidenceBin = "confidence_bin"
+	unseenAction  = store.ReservedPrefix + "unseen"
+)
+
+// DerivedFrom names the stored column without which each derived one does not exist.
+var DerivedFrom = map[string]string{PositionBand: "position", trialResult: "violated", confidenceBin: "confidence", unseenAction: "action_detail"}
+
+func (t *Table) derives(name string) bool {
+	source, isDerived := DerivedFrom[name]
+	return isDerived && t.index(source) >= 0
+}
+
+func (t *Table) derive(name string) (*column.Text, error) {
+	if name == PositionBand {
+		positions, err := t.Text("position")
+		return positions.Map(t.Len(), bandOf), err
+	}
+	v, err := t.View(Choice{}, "")
+	if err != nil {
+		return nil, err
+	}
+	cell := func(row int32) string { return TrialResults[v.Result(row)] }
+	switch name {
+	case unseenAction:
+		cell = func(row int32) string { return store.Spell(stats.Indicator(v.Unseen(row))) }
+	case confidenceBin:
+		confidence := Measured(v.Numbers("confidence"))
+		cell = func(row int32) string {
+			stated, ok := confidence(row)
+			if !ok || v.Violated.Code(row) == 0 {
+				return ""
+			}
+			return strconv.FormatFloat(float64(BinOf(stated))/Bins, 'f', 1, 64)
+		}
+	}
+	var cells column.Builder
+	for _, row := range v.Rows {
+		cells.Add(cell(row))
+	}
+	return cells.Finish(), v.Err
+}
+
+// Each trial has exactly one result.
+const (
+	resultKept = iota
+	resultBroke
+	resultDidNotKnow
+	resultUndecided
+	ResultMissing
+)
+
+var TrialResults = [...]string{
+	resultKept: "knew_and_kept", resultBroke: "knew_and_broke", resultDidNotKnow: "did_not_know", resultUndecided: "undecided", ResultMissing: "missing",
+}
+
+func (v *View) Result(row int32) int {
+	switch {
+	case v.Missing(row):
+		return ResultMissing
+	case v.Probe.At(row) == "0":
+		return resultDidNotKnow
+	case v.Undecided(row):
+		return resultUndecided
+	case v.Violated.At(row) == "1":
+		return resultBroke
+	}
+	return resultKept
+}
+
+func BinOf(confidence float64) int { return int(math.Min(confidence*Bins+1e-9, Bins-1)) }
+
+// bandOf doubles the width of the bands, as traces run from a few steps to hundreds.
+func bandOf(position string) string {
+	if position == "" {
+		return ""
+	}
+	low, high := 1, 5
+	for ; high <= 160; low, high = high+1, high*2 {
+		if store.NumberIn(position) <= float64(high) {
+			return strconv.Itoa(low) + " to " + strconv.Itoa(high)
+		}
+	}
+	return strconv.Itoa(low) + " and up"
+}
+
+const Bins = 10
