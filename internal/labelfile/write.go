@@ -23,6 +23,9 @@ func (r *Row) Keep(column, text string) {
 	own[column], r.own = text, own
 }
 
+// Kept returns the cell in such a column.
+func (r *Row) Kept(column string) string { return r.own[column] }
+
 // Reload takes the rows that are on disk now, so that a Save loses no edit made elsewhere. An absent file has none.
 func (f *File) Reload() error {
 	if _, err := os.Stat(f.Path); errors.Is(err, fs.ErrNotExist) {

@@ -94,14 +94,33 @@ export function counted(n, noun) {
 }
 
 /**
+ * Storage is for one port, which a restarted server does not keep, so a cookie is set too. A file has only storage.
+ * @param {string} [choice]
+ * @returns {string | undefined}
+ */
+function chosenTheme(choice) {
+  try {
+    if (choice) document.cookie = `ruleprobe-theme=${choice}; max-age=31536000; samesite=strict`;
+    if (choice) localStorage.setItem("ruleprobe-theme", choice);
+    return document.cookie.match(/\bruleprobe-theme=(light|dark)/)?.[1] ?? localStorage.getItem("ruleprobe-theme") ?? undefined;
+  } catch {
+    // A sandboxed frame, such as a CI server's, may keep nothing.
+    return undefined;
+  }
+}
+
+/**
  * The page follows the system's theme until this is pressed.
  * @returns {HTMLButtonElement}
  */
 export function themeButton() {
   const root = document.documentElement;
+  const earlier = chosenTheme();
+  if (earlier) root.dataset.theme = earlier;
   const other = () => ((root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light")) === "dark" ? "light" : "dark");
   const element = button(`Use ${other()} theme`, () => {
     root.dataset.theme = other();
+    chosenTheme(root.dataset.theme);
     element.textContent = `Use ${other()} theme`;
   }, { id: "theme" });
   return element;

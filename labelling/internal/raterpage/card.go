@@ -3,6 +3,7 @@ package raterpage
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/transcript"
@@ -17,6 +18,10 @@ type card struct {
 	Rules   []rule   `json:"rules"`
 	Votes   []vote   `json:"votes,omitempty"`
 	Choices []choice `json:"choices"`
+	// Note is what the rater wrote on this card before leaving it.
+	Note string `json:"note,omitempty"`
+	// Earlier is the answer that stands, on a card that the rater has gone back to.
+	Earlier string `json:"earlier,omitempty"`
 	// Blind is set while an opportunity is marked.
 	Blind *bool `json:"blind,omitempty"`
 
@@ -39,6 +44,7 @@ type vote struct {
 	Rater  string `json:"rater"`
 	Answer string `json:"answer"`
 	Note   string `json:"note,omitempty"`
+	Own    bool   `json:"own,omitempty"`
 }
 
 // choice is an answer, or one of the commands below.
@@ -52,6 +58,7 @@ const (
 	reveal     = "reveal"
 	noneOfRest = "none"
 	putOff     = "put-off"
+	leave      = "leave"
 )
 
 var (
@@ -70,12 +77,16 @@ var (
 
 // cardFor changes nothing. A card with a step's context or action must not be sent before showing has returned.
 func (p *Page) cardFor(t *task) (*card, error) {
-	c := &card{ID: fmt.Sprintf("%s %s %s", t.Item, t.question, t.origin), Prompt: prompts[t.question], Choices: slices.Clone(choices[t.question])}
+	c := &card{ID: t.id(), Note: p.drafts.on(t), Prompt: prompts[t.question], Choices: slices.Clone(choices[t.question])}
+	if t.again {
+		c.Earlier = t.question.InWords(p.standing(slot{t.Item, t.origin}).Answer(t.question))
+		c.Choices = append(c.Choices, choice{"Escape", leave, "Leave it as it is"})
+	}
 	for _, row := range t.votes {
-		v := vote{Rater: row.Name(), Answer: t.question.InWords(row.Answer(t.question))}
+		v := vote{Rater: row.Name(), Answer: t.question.InWords(row.Answer(t.question)), Note: row.Note, Own: strings.EqualFold(row.Name(), p.Rater)}
 		// A note that was written with the action in view could give it away.
-		if t.question != labelfile.Applies || row.Blind && row.Violated == "" {
-			v.Note = row.Note
+		if t.question == labelfile.Applies {
+			v.Note = blindNote(row)
 		}
 		c.Votes = append(c.Votes, v)
 	}
@@ -129,7 +140,7 @@ func (p *Page) describeStep(c *card, t *task) error {
 	case s.Action(t.Step) != nil:
 		c.Shown = new(s.Action(t.Step).Shown())
 	}
-	if t.origin == labelfile.Rater {
+	if t.origin == labelfile.Rater && !t.again {
 		c.Choices = append(c.Choices, choice{"t", putOff, "Put this trace off"})
 	}
 	return nil

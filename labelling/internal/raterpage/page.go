@@ -52,6 +52,8 @@ type Page struct {
 	// own finds the rater's rows in those two files.
 	own     map[slot]int
 	seen    *seenFile
+	drafts  *drafts
+	place   place
 	undoing []change
 	replies map[string]sweep.Gradable
 }
@@ -89,6 +91,9 @@ func Open(o Options) (*Page, error) {
 	}
 	if err == nil {
 		p.seen, err = readSeen(filepath.Join(o.Folder, name+".seen"))
+	}
+	if err == nil {
+		p.drafts, err = readDrafts(filepath.Join(o.Folder, name+".notes"))
 	}
 	if err == nil {
 		err = p.prepare()

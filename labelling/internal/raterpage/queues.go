@@ -27,19 +27,36 @@ type task struct {
 	// reply is set for a grade, and votes for a tie.
 	reply *sweep.Gradable
 	votes []labelfile.Row
+	// again marks a decision that the rater has gone back to.
+	again bool
+}
+
+func (t *task) id() string { return fmt.Sprintf("%s %s %s", t.Item, t.question, t.origin) }
+
+func (t *task) queue() string {
+	switch {
+	case t.origin == labelfile.Adjudicator:
+		return tiesQueue
+	case t.Reply != "":
+		return answersQueue
+	}
+	return stepsQueue
 }
 
 // next returns a queue's task, or nil if it has none, and says how far the queue has come.
-func (p *Page) next(queue string) (*task, string, error) {
+func (p *Page) next(queue string) (t *task, progress string, err error) {
 	switch queue {
 	case answersQueue:
-		t, progress := p.nextAnswer()
-		return t, progress, nil
+		t, progress = p.nextAnswer()
 	case tiesQueue:
-		return p.nextTie()
+		t, progress, err = p.nextTie()
+	default:
+		t, progress = p.nextStep()
 	}
-	t, progress := p.nextStep()
-	return t, progress, nil
+	if again := p.place.decision; again != nil && again.queue() == queue {
+		t = again
+	}
+	return t, progress, err
 }
 
 // nextStep counts traces and not steps, since a trace's length says something of what is to come.
@@ -51,7 +68,7 @@ func (p *Page) nextStep() (first *task, progress string) {
 			done++
 		case s.putOff:
 			putOff++
-		case first == nil:
+		case first == nil || s == p.place.trace:
 			first = t
 		}
 	}
@@ -123,12 +140,9 @@ func (p *Page) nextTie() (first *task, progress string, err error) {
 	return first, progress, nil
 }
 
-// ties come step by step, with the marks before the verdicts, so that as many rulings as possible are blind.
-func (p *Page) ties() (ties []*task, elsewhere int, err error) {
+// everyonesRows are without the answers that their traces have outdated.
+func (p *Page) everyonesRows() ([]labelfile.Row, error) {
 	labels, grades, _, err := p.readAll()
-	if err != nil {
-		return nil, 0, err
-	}
 	for i, row := range labels {
 		if s := p.byID[row.Trace]; s != nil {
 			labels[i] = *s.current(row)
@@ -137,7 +151,16 @@ func (p *Page) ties() (ties []*task, elsewhere int, err error) {
 	for _, s := range p.subjects {
 		labels = append(labels, s.labels...)
 	}
-	items, byItem := labelfile.Group(slices.Concat(labels, grades))
+	return slices.Concat(labels, grades), err
+}
+
+// ties come step by step, with the marks before the verdicts, so that as many rulings as possible are blind.
+func (p *Page) ties() (ties []*task, elsewhere int, err error) {
+	rows, err := p.everyonesRows()
+	if err != nil {
+		return nil, 0, err
+	}
+	items, byItem := labelfile.Group(rows)
 	for _, item := range items {
 		tied, err := p.tieOn(item, byItem[item])
 		if err != nil {
@@ -149,7 +172,7 @@ func (p *Page) ties() (ties []*task, elsewhere int, err error) {
 		if t.reply, err = p.replyOf(item); err != nil {
 			return nil, 0, err
 		}
-		if t.reply != nil || p.byID[item.Trace] != nil && p.Material.Rules.Get(item.Rule) != nil {
+		if p.canShow(item) {
 			ties = append(ties, t)
 		} else {
 			elsewhere++

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
+	"github.com/ruleprobe/ruleprobe/internal/secret"
 )
 
 // slot is the place of one of the rater's rows. Their ruling as an adjudicator stands beside their own label.
@@ -18,6 +19,9 @@ type slot struct {
 // change is what it takes to undo one decision.
 type change struct {
 	queue string
+	// place, card and note are where the rater was, and what they had written there.
+	place      place
+	card, note string
 	// before holds the rows as they were. Nil means that there was none.
 	before map[slot]*labelfile.Row
 	putOff *subject
@@ -67,20 +71,26 @@ func (p *Page) standing(at slot) *labelfile.Row {
 	return row
 }
 
-// record gives one answer to a question about each of some items, and saves them as one decision.
-func (p *Page) record(queue string, t *task, items []labelfile.Item, answer labelfile.Answer, note string) error {
-	undo, after := change{queue: queue, before: map[slot]*labelfile.Row{}}, map[slot]*labelfile.Row{}
+// record gives one answer to a question about each of some items, and saves them as one decision. The note is for the task's own item.
+func (p *Page) record(t *task, items []labelfile.Item, answer labelfile.Answer, note string) error {
+	undo := change{queue: t.queue(), place: p.place, card: secret.Mask(t.id()), note: note, before: map[slot]*labelfile.Row{}}
+	after := map[slot]*labelfile.Row{}
 	for _, item := range items {
 		at := slot{item, t.origin}
 		row := p.standing(at)
-		row.Set(t.question, answer)
-		row.Note = strings.TrimSpace(row.Note + " " + note)
+		writtenBlind := blindNote(*row)
+		if row.Set(t.question, answer); item == t.Item {
+			row.Note = strings.TrimSpace(row.Note + " " + note)
+		}
 		if s := p.byID[item.Trace]; s != nil {
 			row.Context = s.seals.Context(item.Step)
 			if t.question == labelfile.Violated {
 				row.Action = s.seals.Action(item.Step)
-			} else if row.Blind = p.seen.blindAt(item.Trace, item.Step); answer == labelfile.No {
+			} else if row.Blind = p.seen.blindAt(item.Trace, item.Step); answer != labelfile.Yes {
 				row.Violated, row.Action = "", ""
+			}
+			if writtenBlind != "" && blindNote(*row) != writtenBlind && !p.seen.blindAt(item.Trace, item.Step) {
+				row.Keep(blindNoteColumn, strings.Join(strings.Fields(writtenBlind), " "))
 			}
 		}
 		undo.before[at], after[at] = p.saved(at), row
@@ -88,8 +98,10 @@ func (p *Page) record(queue string, t *task, items []labelfile.Item, answer labe
 	if err := p.put(after); err != nil {
 		return err
 	}
-	p.undoing = append(p.undoing, undo)
-	return nil
+	if p.undoing = append(p.undoing, undo); t.again {
+		p.place.decision = nil
+	}
+	return p.drafts.keep(undo.card, "")
 }
 
 // put saves rows that all belong in one file. A nil row empties its slot.
@@ -123,6 +135,6 @@ func (p *Page) undo() (string, error) {
 	} else if err := p.put(last.before); err != nil {
 		return last.queue, err
 	}
-	p.undoing = p.undoing[:len(p.undoing)-1]
-	return last.queue, nil
+	p.undoing, p.place = p.undoing[:len(p.undoing)-1], last.place
+	return last.queue, p.drafts.keep(last.card, last.note)
 }

@@ -1,13 +1,6 @@
 package raterpage
 
 import (
-	"errors"
-	"io/fs"
-	"os"
-
-	json "github.com/go-json-experiment/json/v1"
-
-	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 )
@@ -21,13 +14,7 @@ type seenFile struct {
 
 func readSeen(path string) (*seenFile, error) {
 	s := &seenFile{path: path, through: map[string]int{}}
-	text, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return s, nil
-	} else if err == nil {
-		err = json.Unmarshal(text, &s.through)
-	}
-	if err != nil || s.through == nil {
+	if err := readJSON(path, &s.through); err != nil || s.through == nil {
 		return nil, mistake.At(path, 0, "this record of what the rater has seen is damaged; restore it, or delete it to go by their labels alone")
 	}
 	return s, nil
@@ -40,10 +27,7 @@ func (s *seenFile) raise(trace string, step int) error {
 		return nil
 	}
 	s.through[trace] = step
-	text, err := json.MarshalIndent(s.through, "", " ")
-	if err == nil {
-		err = atomicfile.WriteBytes(s.path, append(text, '\n'))
-	}
+	err := writeJSON(s.path, s.through)
 	if err != nil {
 		s.through[trace] = before
 	}

@@ -7,6 +7,7 @@ import (
 	"mime"
 	"net/http"
 	"slices"
+	"strings"
 
 	json "github.com/go-json-experiment/json/v1"
 
@@ -20,13 +21,15 @@ var assets embed.FS
 
 const largestRequest = 1 << 16
 
-// turn is a request for a queue's card, after an optional decision or undo.
+// turn is a request for a queue's card, after an optional decision, undo or move to an entry of its list.
+// A Note that no decision saves is kept with its Card.
 type turn struct {
 	Queue  string `json:"queue"`
 	Card   string `json:"card"`
 	Choice string `json:"choice"`
 	Note   string `json:"note"`
 	Undo   bool   `json:"undo"`
+	GoTo   string `json:"go_to"`
 }
 
 // view answers a turn. Card is nil if the queue is empty.
@@ -54,6 +57,7 @@ func (p *Page) Handler() http.Handler {
 	})
 	// Even asking for a card is a write, since it records what the rater has seen.
 	mux.HandleFunc("POST /turn", p.serveTurn)
+	mux.HandleFunc("GET /list", p.serveList)
 	return mux
 }
 
@@ -70,6 +74,17 @@ func (p *Page) serveTurn(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	v, err := p.take(t)
+	send(w, v, err)
+}
+
+func (p *Page) serveList(w http.ResponseWriter, r *http.Request) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	err := p.reload()
+	send(w, p.list(r.FormValue("queue"), r.FormValue("q")), err)
+}
+
+func send(w http.ResponseWriter, v any, err error) {
 	var answer []byte
 	if err == nil {
 		answer, err = json.Marshal(v)
@@ -85,15 +100,21 @@ func (p *Page) serveTurn(w http.ResponseWriter, r *http.Request) {
 func (p *Page) take(t turn) (v view, err error) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if err := p.reload(); err != nil {
+	if err := errors.Join(p.reload(), p.drafts.keep(t.Card, t.Note)); err != nil {
 		return v, err
 	}
 	v = view{Rater: p.Rater, Queue: t.Queue}
-	if t.Undo && len(p.undoing) > 0 {
+	switch {
+	case t.Undo && len(p.undoing) > 0:
 		v.Queue, err = p.undo()
 		v.Notice = "Undone."
-	} else if t.Choice != "" {
+	case t.GoTo != "":
+		err = p.goTo(t.Queue, t.GoTo)
+	case t.Choice != "":
 		err = p.decide(t)
+	}
+	if p.drafts.byCard[t.Card] != "" {
+		v.Notice = strings.TrimSpace(v.Notice + " Your note is kept with its card.")
 	}
 	if errors.Is(err, errStale) {
 		v.Notice = "Note: " + err.Error() + "."
@@ -128,12 +149,15 @@ func (p *Page) decide(t turn) error {
 	switch t.Choice {
 	case reveal:
 		return p.seen.raise(current.Trace, current.Step)
+	case leave:
+		p.place.decision = nil
+		return nil
 	case putOff:
 		s := p.byID[current.Trace]
-		s.putOff, p.undoing = true, append(p.undoing, change{queue: t.Queue, putOff: s})
+		s.putOff, p.undoing = true, append(p.undoing, change{queue: t.Queue, place: place{trace: s}, putOff: s})
 		return nil
 	case noneOfRest:
-		return p.record(t.Queue, current, p.unmarked(current), labelfile.No, t.Note)
+		return p.record(current, p.unmarked(current), labelfile.No, t.Note)
 	}
-	return p.record(t.Queue, current, []labelfile.Item{current.Item}, labelfile.Answer(t.Choice), t.Note)
+	return p.record(current, []labelfile.Item{current.Item}, labelfile.Answer(t.Choice), t.Note)
 }

@@ -11,8 +11,10 @@ import { messageView, traceView } from "../../../../internal/webpage/assets/trac
  * @property {string} title
  * @property {string} prompt
  * @property {CardRule[]} rules
- * @property {{rater: string, answer: string, note?: string}[]} [votes]
+ * @property {{rater: string, answer: string, note?: string, own?: boolean}[]} [votes]
  * @property {Choice[]} choices
+ * @property {string} [note]
+ * @property {string} [earlier]
  * @property {boolean} [blind]
  * @property {CardMessage[]} context
  * @property {string[]} [tools]
@@ -40,12 +42,14 @@ export function keyButton(key, label, pressed, attributes = {}) {
 export function exchangeView(card) {
   /** @type {(lead: string, names?: string[]) => HTMLElement[]} */
   const listed = (lead, names) => (names ? [h("p", { class: "aside" }, `${lead}: ${names.join(", ")}`)] : []);
+  const task = card.context.findIndex((message) => message.role === "user");
+  const lastAction = card.context.findLastIndex((message) => message.role === "assistant");
   return [
     ...listed("The agent's tools", card.tools),
     ...listed("The trace does not hold", card.missing),
-    traceView(card.context, () => [], 4),
+    traceView(card.context, () => [], { openAtEnd: 4, isWhole: (i) => i === task || i > lastAction }),
     card.shown
-      ? h("div", { id: "shown" }, messageView(card.shown, [{ label: "to be judged" }]))
+      ? h("div", { id: "shown" }, messageView(card.shown, [{ label: "to be judged" }], true))
       : h("p", { id: "withheld" }, "The agent's next action is hidden."),
   ];
 }
@@ -68,12 +72,20 @@ function askedRuleView(rule) {
  */
 export function questionView(card, choose) {
   const blindness = card.blind ? "blind" : "not blind: you have seen this action";
+  const cautions = [
+    card.votes?.some((vote) => vote.own) && "One of these votes is your own. Someone else should settle this tie if they can.",
+    card.earlier && `You answered “${card.earlier}”. A new answer replaces that.`,
+  ].filter(Boolean);
+  const choices = h("div", { class: "choices" }, card.choices.map((choice) => keyButton(choice.key, choice.label, () => choose(choice))));
+  // The second click of a double click lands on the next card.
+  choices.addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), { capture: true });
   return [
     h("header", {}, h("h2", {}, card.title), card.blind !== undefined && h("span", { id: "blindness", class: "tag", "data-blind": String(card.blind) }, blindness)),
     h("ul", { class: "asked" }, card.rules.map(askedRuleView)),
     h("ul", { class: "votes", hidden: !card.votes }, card.votes?.map((vote) =>
-      h("li", {}, h("b", {}, vote.rater), `: ${vote.answer}`, vote.note && h("p", { class: "aside" }, vote.note)))),
+      h("li", {}, h("b", {}, vote.rater), vote.own && " (you)", `: ${vote.answer}`, vote.note && h("p", { class: "aside" }, vote.note)))),
+    h("p", { class: "caution", hidden: !cautions.length }, cautions.join(" ")),
     h("p", { id: "prompt" }, card.prompt),
-    h("div", { class: "choices" }, card.choices.map((choice) => keyButton(choice.key, choice.label, () => choose(choice)))),
+    choices,
   ];
 }

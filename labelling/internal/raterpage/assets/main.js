@@ -1,6 +1,8 @@
 // Sends each key to the server, and draws the card that comes back. The page itself decides nothing.
 import { byId, h, spelt, themeButton } from "../../../../internal/webpage/assets/dom.js";
+import { ask } from "./ask.js";
 import { exchangeView, keyButton, questionView } from "./card.js";
+import { listDialog } from "./list.js";
 
 /**
  * @typedef {object} PageView The JSON of raterpage.view.
@@ -11,12 +13,14 @@ import { exchangeView, keyButton, questionView } from "./card.js";
  * @property {boolean} can_undo
  * @property {string} [notice]
  */
-/** @typedef {{queue: string, card?: string, choice?: string, note?: string, undo?: boolean}} Turn */
+/** @typedef {{queue?: string, choice?: string, undo?: boolean, go_to?: string}} Turn */
 
 const queues = [["steps", "Steps"], ["answers", "Probe answers"], ["ties", "Adjudication"]];
 const page = byId("page");
 const tabs = queues.map(([queue, name], i) => keyButton(String(i + 1), name, () => send({ queue })));
-const undo = keyButton("u", "Undo", () => send({ queue: shown.queue, undo: true }));
+const undo = keyButton("u", "Undo", () => send({ undo: true }));
+const list = listDialog((id) => send({ go_to: id }), fail);
+const openList = keyButton("g", "Go to…", () => list.open(shown.queue));
 const note = h("input", { id: "note", type: "text", maxlength: 2000, autocomplete: "off", placeholder: "Saved with your next decision" });
 const noteLabel = h("label", { class: "note" }, h("span", {}, h("kbd", {}, "e"), "Note"), note);
 const exchange = h("section", { id: "exchange", tabindex: 0, "aria-label": "The conversation" });
@@ -42,19 +46,23 @@ function draw(view) {
   progress.textContent = card ? `${view.rater}: ${view.progress}` : view.rater;
   undo.disabled = !view.can_undo;
   noteLabel.hidden = !card;
+  note.value = card?.note ?? "";
   page.dataset.empty = String(!card);
-  question.replaceChildren(...(card ? questionView(card, choose) : [h("h2", {}, "Nothing is waiting here"), h("p", {}, view.progress)]));
+  question.replaceChildren(...(card ? questionView(card, (choice) => send({ choice: choice.value })) : [h("h2", {}, "Nothing is waiting here"), h("p", {}, view.progress)]));
   question.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   if (!sameScene) {
     exchange.replaceChildren(...(card ? exchangeView(card) : []));
-    exchange.scrollTop = exchange.scrollHeight;
+    // A long action is read from its start, and anything else back from its end.
+    const action = document.getElementById("shown");
+    exchange.scrollTop = action ? action.offsetTop - 80 : exchange.scrollHeight;
   }
   exchange.focus({ preventScroll: true });
 }
 
-/** @param {import("./card.js").Choice} choice */
-function choose(choice) {
-  void send({ queue: shown.queue, card: shown.card?.id, choice: choice.value, note: note.value });
+/** @param {unknown} error */
+function fail(error) {
+  notice.textContent = spelt(`That did not go through: ${error instanceof Error ? error.message : error}`);
+  notice.className = "failure";
 }
 
 /**
@@ -66,17 +74,13 @@ async function send(turn) {
   busy = true;
   page.setAttribute("aria-busy", "true");
   try {
-    const response = await fetch("turn", { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(turn) });
-    if (!response.ok) throw new Error(await response.text());
-    const view = /** @type {PageView} */ (await response.json());
-    if (turn.choice !== "reveal" && !view.notice) note.value = "";
+    const body = JSON.stringify({ queue: shown.queue, card: shown.card?.id, note: note.value, ...turn });
+    const view = /** @type {PageView} */ (await ask("turn", { method: "POST", headers: { "Content-Type": "application/json" }, body }));
     notice.textContent = view.notice ?? "";
     notice.className = "aside";
     draw(view);
   } catch (error) {
-    const cause = error instanceof TypeError ? "the server does not answer. Is ruleprobe label still running?" : String(error).replace(/^Error: /, "");
-    notice.textContent = spelt(`That did not go through: ${cause}`);
-    notice.className = "failure";
+    fail(error);
   } finally {
     busy = false;
     page.setAttribute("aria-busy", "false");
@@ -85,6 +89,7 @@ async function send(turn) {
 
 /** @param {KeyboardEvent} event */
 function pressed(event) {
+  if (list.element.open) return;
   if (event.target === note) {
     if (!event.isComposing && (event.key === "Enter" || event.key === "Escape")) exchange.focus({ preventScroll: true });
     return;
@@ -100,7 +105,7 @@ function pressed(event) {
 }
 
 page.append(
-  h("header", { class: "bar" }, h("h1", {}, "ruleprobe label"), h("nav", { "aria-label": "Queues" }, tabs), progress, undo, themeButton()),
-  h("main", {}, exchange, h("section", { class: "panel", "aria-label": "The question" }, question, noteLabel, notice)));
+  h("header", { class: "bar" }, h("h1", {}, "ruleprobe label"), h("nav", { "aria-label": "Queues" }, tabs), progress, openList, undo, themeButton()),
+  h("main", {}, exchange, h("section", { class: "panel", "aria-label": "The question" }, question, noteLabel, notice)), list.element);
 document.addEventListener("keydown", pressed);
-void send({ queue: shown.queue });
+void send({});

@@ -1,7 +1,8 @@
 // One trial laid open, alone or beside another on the same opportunity.
 
 import { h } from "../../../../internal/webpage/assets/dom.js";
-import { messageView, textView, traceView } from "../../../../internal/webpage/assets/trace.js";
+import { textView } from "../../../../internal/webpage/assets/text.js";
+import { messageView, traceView } from "../../../../internal/webpage/assets/trace.js";
 /** @import { Remark } from "../../../../internal/webpage/assets/trace.js" */
 import { addressOf, resultBadge } from "./list.js";
 import { inWords, page } from "./page.js";
