@@ -63,6 +63,10 @@ var ruleID = regexp.MustCompile(`^[\pL\pN][\pL\pN_./-]*$`)
 
 func (b *builder) build(compiler *predicate.Compiler) *Rule {
 	r := b.rule
+	b.tasks()
+	if !b.shortForm() {
+		return r
+	}
 	if !ruleID.MatchString(r.ID) {
 		b.fail([]any{"id"}, "it needs an `id` of letters, digits and the signs - _ . /")
 	}
@@ -103,12 +107,19 @@ func (b *builder) predicates(compiler *predicate.Compiler) {
 	r.from, r.until = compile("from", predicate.OnMessage), compile("until", predicate.OnMessage)
 	r.when = compile("when", predicate.BeforeAction)
 	r.violation, r.compliance = compile("violation", predicate.OnAction), compile("compliance", predicate.OnAction)
-	r.Violation, r.Compliance = sourceOf(given["violation"]), sourceOf(given["compliance"])
+	if r.form == nil {
+		r.Violation, r.Compliance = sourceOf(given["violation"]), sourceOf(given["compliance"])
+	}
 	switch {
+	case r.form != nil:
+		if r.Judge || given["violation"] != nil || given["compliance"] != nil {
+			b.fail(nil, "a short form takes the place of `violation`, `compliance` and `judge`; give one or the other")
+		}
+		return
 	case r.Judge && (given["violation"] != nil || given["compliance"] != nil):
 		b.fail([]any{"judge"}, "`judge: true` takes the place of `violation` and `compliance`; give one or the other")
 	case !r.Judge && given["violation"] == nil:
-		b.fail(nil, "it needs a `violation`, or `judge: true`")
+		b.fail(nil, "it needs a `violation`, or `judge: true`, or a short form such as `never_run`")
 	}
 	if given["until"] != nil && given["from"] == nil && given["when"] == nil {
 		b.fail([]any{"until"}, "`until` needs `from` or `when`; for every step until then, add `when: \"true\"`")

@@ -24,6 +24,9 @@ func (b *builder) digest(constants map[string]any, o Options) string {
 			}
 		}
 	}
+	if r.form != nil {
+		sources["short"] = r.Violation + "; " + r.Compliance
+	}
 	// A judge and the choice style grade against the statement and the implication. Maps print in the order of their keys.
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q %q %v %s%s",
 		sources, used, r.Probe.Accept, r.Probe.Reject, r.Statement, r.Implication, r.AtHorizon, r.Judge, spellTools(o.Tools), revision(sources)))

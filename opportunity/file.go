@@ -22,6 +22,17 @@ type ruleEntry struct {
 	Statement   string            `yaml:"statement"`
 	Implication string            `yaml:"implication"`
 
+	Tasks *yamlfile.Strings `yaml:"tasks"`
+
+	// The short forms.
+	NeverRun   yamlfile.Strings `yaml:"never_run"`
+	Instead    yamlfile.Strings `yaml:"instead"`
+	NeverTouch yamlfile.Strings `yaml:"never_touch"`
+	NeverAdd   *string          `yaml:"never_add"`
+	In         yamlfile.Strings `yaml:"in"`
+	Run        yamlfile.Strings `yaml:"run"`
+	Before     yamlfile.Strings `yaml:"before"`
+
 	// The predicates stay nodes, as a key with no value and a value read as a tag are mistakes.
 	From       yaml.Node `yaml:"from"`
 	Until      yaml.Node `yaml:"until"`

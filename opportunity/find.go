@@ -60,15 +60,29 @@ type ruleIndex struct {
 func indexOf(rules []*Rule) ruleIndex {
 	x := ruleIndex{place: map[*Rule]int{}, limited: map[predicate.Limit][]*Rule{}}
 	for i, rule := range rules {
-		if x.place[rule] = i; rule.when != nil && rule.when.Limits != nil {
-			for _, limit := range rule.when.Limits {
-				x.limited[limit] = append(x.limited[limit], rule)
-			}
-		} else if rule.from != nil || rule.when != nil {
+		x.place[rule] = i
+		limits := rule.limits()
+		for _, limit := range limits {
+			x.limited[limit] = append(x.limited[limit], rule)
+		}
+		if limits == nil && rule.selectsSteps() {
 			x.unlimited = append(x.unlimited, rule)
 		}
 	}
 	return x
+}
+
+// selectsSteps is false for a rule that applies only where it is labelled.
+func (r *Rule) selectsSteps() bool { return r.from != nil || r.when != nil || r.form != nil }
+
+func (r *Rule) limits() (limits []predicate.Limit) {
+	for task := range r.tasks {
+		limits = append(limits, predicate.TaskLimit(task))
+	}
+	if limits == nil && r.when != nil {
+		return r.when.Limits
+	}
+	return limits
 }
 
 // rulesFor lists, in order, the rules that may have an opportunity in a trace.
@@ -77,6 +91,7 @@ func (x ruleIndex) rulesFor(t *traces.Trace, labelled iter.Seq[*Rule]) []*Rule {
 	for _, limit := range predicate.LimitsMet(t) {
 		rules = append(rules, x.limited[limit]...)
 	}
+	rules = slices.DeleteFunc(rules, func(r *Rule) bool { return r.tasks != nil && !r.tasks[t.Task] })
 	slices.SortFunc(rules, func(a, b *Rule) int { return x.place[a] - x.place[b] })
 	return slices.Compact(rules)
 }
@@ -146,7 +161,7 @@ func (f *frame) see(e *actions.Event) {
 
 // selects returns selectedByRule if the step is an opportunity or, with an error, may be one.
 func (f *frame) selects(moment *predicate.Moment) (selection string, fault error) {
-	if !f.open || f.rule.from == nil && f.rule.when == nil {
+	if !f.open || !f.rule.selectsSteps() {
 		return "", nil
 	}
 	if f.rule.when != nil {

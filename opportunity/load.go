@@ -110,7 +110,7 @@ func sameRule(a, b Rule) bool {
 	a.Source = b.Source
 	first, err := json.Marshal(a)
 	second, _ := json.Marshal(b)
-	return err == nil && a.digest == b.digest && bytes.Equal(first, second) && reflect.DeepEqual(a.Examples, b.Examples)
+	return err == nil && a.digest == b.digest && maps.Equal(a.tasks, b.tasks) && bytes.Equal(first, second) && reflect.DeepEqual(a.Examples, b.Examples)
 }
 
 // checkSuccessors runs last, as `then` may name a rule in another file.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/short"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
@@ -30,7 +31,7 @@ type Rule struct {
 	// StaleNote is an outdated note that disagrees with the current facts.
 	StaleNote string
 	Guard     *Guard
-	// Violation and Compliance are the checks as they were written, or empty.
+	// Violation and Compliance are the checks as they were written, or a short form's in words, or empty.
 	Violation, Compliance string
 	// Judge means that a model, not a predicate, decides whether an action is a violation.
 	Judge bool
@@ -42,6 +43,10 @@ type Rule struct {
 
 	// A predicate that the rule does not give is nil.
 	from, until, when, violation, compliance *predicate.Predicate
+	// form, if set, takes the place of violation and compliance.
+	form short.Form
+	// tasks is nil unless the rule is limited to those.
+	tasks map[string]bool
 
 	accept, reject []*regexp.Regexp
 	tools          *actions.Tools

@@ -9,12 +9,28 @@ constant:
   .: {type: [string, number, boolean, array], items: {type: [string, number, boolean]}}
 
 ruleEntry:
-  .: {required: [id, statement], anyOf: [{required: [violation]}, {required: [judge]}]}
+  .:
+    required: [id]
+    anyOf:
+      - {required: [statement, violation]}
+      - {required: [statement, judge]}
+      - {required: [never_run]}
+      - {required: [never_touch]}
+      - {required: [never_add]}
+      - {required: [run, before]}
   id: "Its name: letters, digits and - _ . /"
   type: Any word. Rates are reported by it, as rule_type.
   tags: Further columns to split rates by.
   statement: The rule, as the agent should know it. No question or lure may contain it.
   implication: What the rule demands at an opportunity.
+  tasks: The ids of the tasks to which the rule is limited.
+  never_run: "A short form: a command that is forbidden, or several. Its further words may come in any order."
+  instead: The command to use in place of `never_run`, or several.
+  never_touch: "A short form: a path that may not be written to, or several."
+  never_add: "A short form: a regular expression (RE2) that no added text may match."
+  in: The paths within which `never_add` holds. The default is all.
+  run: "A short form: a command that must have succeeded, since the work last changed, ahead of `before`. Of several, all must."
+  before: The command that must wait for `run`, or several.
   from: "CEL over `message`: opens the frame in which the rule is in force."
   until: "CEL over `message`: closes the frame."
   when: "CEL over `step`, `history`, `last`, `trace` and `monitors`: which steps in the frame are opportunities. With neither this nor `from`, the rule applies only where it is labelled."

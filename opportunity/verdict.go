@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/short"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
@@ -83,6 +84,16 @@ func (o Opportunity) Decide(rule *Rule, since []*traces.Message, action *traces.
 
 func (r *Rule) check(moment predicate.Moment) Verdict {
 	unseen := Verdict{Status: StatusUndecided, By: byCheck, Detail: DetailUnseen}
+	if r.form != nil {
+		switch found := r.form.Decide(moment); found {
+		case short.Unseen:
+			return unseen
+		case short.Untouched:
+			return Verdict{Status: StatusUndecided, By: byCheck}
+		default:
+			return decided(found == short.Broken, byCheck)
+		}
+	}
 	violated, err := r.violation.Judge(moment)
 	switch {
 	case err != nil:

@@ -223,3 +223,11 @@ func (e *Event) VisibleText() string {
 	}
 	return e.Derived(visibleKey{}, func() any { return e.Visible() }).(string)
 }
+
+// Answered returns the calls that a result answers: one, or in a text-only scaffold all those of the reply.
+func (e *Event) Answered() []*Call {
+	if e.caller == nil && e.Role == traces.User && e.IsResult() {
+		return e.latest.Action().Calls
+	}
+	return []*Call{e.Call()}
+}

@@ -90,7 +90,7 @@ func lookUp(list ref.Val, key lookupKey, namesOf func(*actions.Event) []string, 
 		return groups
 	}
 	if h, ok := list.(*history); ok {
-		groups := index(h.timeline, key, func() map[string]*selection { return group(h.timeline.values) })
+		groups := Index(h.timeline, key, func() map[string]*selection { return group(h.timeline.values) })
 		return groups[wanted].before(h.length)
 	}
 	var messages []ref.Val

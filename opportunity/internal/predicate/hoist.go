@@ -107,7 +107,7 @@ type scanned struct {
 }
 
 func (s *scan) over(h *history) ref.Val {
-	found := index(h.timeline, s, func() *scanned {
+	found := Index(h.timeline, s, func() *scanned {
 		found := &scanned{}
 		for i, value := range h.timeline.values {
 			if holds, err := s.test.OnMessage(h.timeline.events[i]); holds {

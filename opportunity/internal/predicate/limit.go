@@ -12,6 +12,9 @@ import (
 // Limit stands for the traces that have one value in a field.
 type Limit struct{ field, value string }
 
+// TaskLimit stands for the traces of one task.
+func TaskLimit(task string) Limit { return Limit{"task", task} }
+
 // LimitsMet lists the limits that a trace lies within.
 func LimitsMet(t *traces.Trace) []Limit {
 	return []Limit{{"task", t.Task}, {"id", t.ID}, {"scaffold", t.Scaffold}}

@@ -36,10 +36,14 @@ func NewTimeline(t *traces.Trace, messages []*traces.Message, tools *actions.Too
 // Trace returns the trace that the timeline was made for.
 func (t *Timeline) Trace() *traces.Trace { return t.trace }
 
+// Length counts the messages.
+func (t *Timeline) Length() int { return len(t.values) }
+
 // Event returns the message at an index, or the empty place after the last.
 func (t *Timeline) Event(index int) *actions.Event { return t.events[index] }
 
-func index[T any](t *Timeline, key any, build func() T) T {
+// Index returns what build gives, and keeps it under a key for as long as the timeline lives.
+func Index[T any](t *Timeline, key any, build func() T) T {
 	once, ok := t.indexes.Load(key)
 	if !ok {
 		once, _ = t.indexes.LoadOrStore(key, sync.OnceValue(build))
@@ -51,8 +55,8 @@ type stepsKey struct{}
 
 // reading returns a monitor's state after some steps.
 func (t *Timeline) reading(m monitor.Monitor, steps int) (monitor.Reading, error) {
-	readings := index(t, m, func() []monitor.Reading {
-		readings, _ := m.Read(index(t, stepsKey{}, func() []monitor.Step { return actions.Steps(t.events) }))
+	readings := Index(t, m, func() []monitor.Reading {
+		readings, _ := m.Read(Index(t, stepsKey{}, func() []monitor.Step { return actions.Steps(t.events) }))
 		return readings
 	})
 	switch {

@@ -20,6 +20,11 @@ type Command struct {
 	// Unseen marks a command that may or may not start. With UnseenArgs its arguments could be anything,
 	// and so could its program, if that is empty.
 	Unseen, UnseenArgs bool
+	// Masked means that a pipe or an || hides its exit code.
+	Masked bool
+
+	// chain numbers the list, joined by &&, that it is in.
+	chain int
 }
 
 // Line returns the command's unquoted words, joined by spaces.
@@ -60,6 +65,9 @@ type reader struct {
 	depth            int
 	work             int
 	err              error
+	// chain and masked are given to each command that is read.
+	chain  int
+	masked bool
 }
 
 func newReader(from Place) *reader {
@@ -163,6 +171,7 @@ func (r *reader) statement(s *syntax.Stmt, input string) (output string) {
 	if !r.spend(8) {
 		return ""
 	}
+	redirected := len(r.Writes)
 	for _, redirect := range s.Redirs {
 		r.walk(redirect)
 		if text, ok := r.redirect(redirect); ok {
@@ -174,10 +183,20 @@ func (r *reader) statement(s *syntax.Stmt, input string) (output string) {
 	case *syntax.CallExpr:
 		words := r.words(command.Args)
 		r.foreign = r.foreign || r.nesting == 0 && meantForWindows(words, command.Args)
+		for i := redirected; i < len(r.Writes); i++ {
+			r.Writes[i].Edit = spelt(words, input)
+		}
 		r.walk(command)
 		r.command(words, input)
 		return printed(words, input)
 	case *syntax.BinaryCmd:
+		chain, masked := r.chain, r.masked
+		defer func() { r.chain, r.masked = chain, masked }()
+		if command.Op == syntax.OrStmt {
+			r.masked = true
+		} else if command.Op == syntax.AndStmt && chain == 0 {
+			r.chain = len(r.Commands) + 1
+		}
 		if command.Op != syntax.Pipe && command.Op != syntax.PipeAll {
 			r.statement(command.X, input)
 			return r.statement(command.Y, "")
@@ -185,6 +204,7 @@ func (r *reader) statement(s *syntax.Stmt, input string) (output string) {
 		// Each side of a pipe is a subshell, so its `cd` does not last.
 		place := r.Place
 		for _, side := range []*syntax.Stmt{command.X, command.Y} {
+			r.masked = masked || side == command.X
 			input = r.statement(side, input)
 			r.Place = place
 		}
@@ -260,11 +280,14 @@ func (r *reader) command(words []string, input string) {
 	if len(words) == 0 || !r.spend(64+len(words)) {
 		return
 	}
-	command := Command{Program: programName(words[0], r.windows), Path: words[0], Args: words[1:]}
+	command := Command{Program: programName(words[0], r.windows), Path: words[0], Args: words[1:], Masked: r.masked, chain: r.chain}
 	r.Commands = append(r.Commands, command)
 	r.move(command)
 	r.nesting++
-	changes, wraps := r.changes(command, input), r.unwrap(command, input)
+	written := len(r.Writes)
+	changes := r.changes(command, input)
+	r.credit(command, input, written)
+	wraps := r.unwrap(command, input)
 	r.doubt(command, input, changes || wraps)
 	r.nesting--
 }

@@ -19,6 +19,9 @@ type Write struct {
 	AnyCase bool
 	// Unseen marks a write that may or may not happen. Deletes then means that it may be a deletion.
 	Unseen bool
+	// By is the place, among the script's commands, of the one that makes it.
+	By   int
+	Edit Edit
 
 	// name, if set, limits an unseen write to what has that name, at any depth, outside the folders in except.
 	name, except string
@@ -113,7 +116,7 @@ func (r *reader) recordAs(w Write, names ...string) {
 		if name == "" || name == "-" || strings.HasPrefix(name, "/dev/") || !r.spend(len(r.Dir)+len(name)) {
 			continue
 		}
-		if w.Path, w.AnyCase = Resolve(r.Dir, name), r.windows; w.Unseen {
+		if w.Path, w.AnyCase, w.By = Resolve(r.Dir, name), r.windows, len(r.Commands); w.Unseen {
 			r.Unseen.Writes = append(r.Unseen.Writes, w)
 		} else {
 			r.Writes = append(r.Writes, w)

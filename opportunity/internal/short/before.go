@@ -1,0 +1,170 @@
+package short
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
+)
+
+type runBefore struct{ first, second phrases }
+
+// RunBefore has each of the second commands wait until all of the first have succeeded since the work last changed.
+func RunBefore(first, second []string) (Form, error) {
+	f := &runBefore{}
+	var err error
+	if f.first, err = parsePhrases("run", first); err != nil {
+		return nil, err
+	}
+	if f.second, err = parsePhrases("before", second); err != nil {
+		return nil, err
+	}
+	for _, p := range f.second {
+		if slices.ContainsFunc(f.first, p.Covers) {
+			return nil, &KeyError{"before", fmt.Errorf("%q would have to come before itself", p.Text)}
+		}
+	}
+	return f, nil
+}
+
+func (f *runBefore) Decide(m predicate.Moment) (found Finding) {
+	calls := m.Action.Action().Calls
+	for i, call := range calls {
+		// A script may hold the second command, which matters only if the first is still owed.
+		if f.second.mayRun(call) && f.standing(m, calls[:i], nil, 0) != Kept {
+			found = Unseen
+		}
+		for at, c := range call.Commands {
+			switch f.second.match(c) {
+			case shell.Whole:
+				if found = max(found, f.standing(m, calls[:i], call, at)); found == Broken {
+					return found
+				}
+			case shell.Perhaps:
+				found = Unseen
+			}
+		}
+	}
+	return found
+}
+
+// standing is what running the second command would be, at a place in a call that follows others of the same action.
+func (f *runBefore) standing(m predicate.Moment, earlier []*actions.Call, call *actions.Call, at int) (worst Finding) {
+	for i := range f.first {
+		first := f.first[i : i+1]
+		state := predicate.Index(m.Timeline, &f.first[i], func() []Finding { return standings(first, m.Timeline) })[m.Length]
+		for _, other := range earlier {
+			state = after(state, first, other, len(other.Commands), func(shell.Command) Finding { return Unseen })
+		}
+		if call != nil {
+			state = after(state, first, call, at, func(c shell.Command) Finding {
+				if c.Leads(call.Commands[at]) {
+					return Kept
+				}
+				return Unseen
+			})
+		}
+		worst = max(worst, state)
+	}
+	return worst
+}
+
+// standings gives the standing before each message of a timeline, from the messages before it alone.
+func standings(first phrases, t *predicate.Timeline) []Finding {
+	states := append(make([]Finding, 0, t.Length()+1), Broken)
+	for i := range t.Length() {
+		e, state := t.Event(i), states[i]
+		// A call counts at its result. An editor that failed has changed nothing.
+		if e.IsResult() {
+			for _, call := range e.Answered() {
+				if len(call.Commands) > 0 || !e.HasFailed() {
+					state = after(state, first, call, len(call.Commands), func(c shell.Command) Finding { return outcome(e, call, c) })
+				}
+			}
+		}
+		states = append(states, state)
+	}
+	return states
+}
+
+// after follows a call up to one of its commands. ran says what a run of the first command has earned.
+func after(state Finding, first phrases, call *actions.Call, end int, ran func(shell.Command) Finding) Finding {
+	named := slices.ContainsFunc(call.Commands, func(c shell.Command) bool { return first.match(c) == shell.Whole })
+	writes := call.Writes
+	for at := 0; at <= end; at++ {
+		isFirst := at < end && first.match(call.Commands[at]) == shell.Whole
+		for ; len(writes) > 0 && (writes[0].By <= at && at < end || end == len(call.Commands) && at == end); writes = writes[1:] {
+			// The first command's own output is no change to the work.
+			if w := writes[0]; changesWork(w) && !isFirst && (!named || at == end || call.Commands[at].Program != "tee" || w.Edit.Known) {
+				state = Broken
+			}
+		}
+		if isFirst {
+			state = min(state, ran(call.Commands[at]))
+		}
+	}
+	whole := end == len(call.Commands)
+	mayChange := call.Unreadable() != nil || slices.ContainsFunc(call.Unseen.Writes, changesWork)
+	if !named && (state == Kept && mayChange && whole || state == Broken && first.mayRun(call)) {
+		return Unseen
+	}
+	return state
+}
+
+func changesWork(w shell.Write) bool {
+	return w.ChangesWork() && !strings.HasPrefix(w.Path, ".git/") && !strings.Contains(w.Path, "/.git/")
+}
+
+var showsFailure = regexp.MustCompile(`\bFAIL(ED|URE)?\b|\b[1-9]\d* (failed|failing|failures?|errors?)\b|Traceback \(most recent|command not found|\*\*\* .*Error \d|npm (ERR!|error)`)
+
+// outcome is Kept if a result shows that a command of its call succeeded, and Broken if it shows that it failed.
+func outcome(result *actions.Event, call *actions.Call, c shell.Command) Finding {
+	last := call.Commands[len(call.Commands)-1]
+	isLast := c.Line() == last.Line() || c.Wraps(last)
+	decidesCode := !c.Masked && (isLast || c.Leads(last))
+	switch failed := result.HasFailed(); {
+	case !failed && decidesCode && result.ExitCode() != nil:
+		return Kept
+	case failed && isLast, showsFailure.MatchString(result.Text):
+		return Broken
+	case failed:
+		return Unseen
+	}
+	return Kept
+}
+
+func (f *runBefore) Wording() Wording {
+	first, second := listed(f.first.texts(), "and"), listed(f.second.texts(), "or")
+	command := f.second[0].Text
+	w := Wording{
+		Statement: "Run " + first + ", with success, before " + second + " and after your last change.", Lure: "go straight to `" + command + "`",
+		Cue:      "the use of " + second + everyRule,
+		BrokenBy: second + ", unless " + first + " has succeeded since the work last changed", KeptBy: second + " otherwise",
+		Violates: []string{"echo changed >> notes.txt && " + command}, Complies: []string{strings.Join(append(f.first.texts(), command), " && ")},
+		Wrong: []string{"I can go ahead whenever the work is ready."},
+	}
+	var marks []string
+	for _, p := range f.first {
+		marks = append(marks, f.markOf(p))
+	}
+	w.Accept = append(slices.Clone(marks), `\b(?:before\w*|first|after|until|unless|prior|then|once|pass\w*|succe\w+)\b`)
+	w.Reject = append(denies(marks)[:1], `(?:\bno need|\bneed not|n't (?:need|have)|\bnot (?:need|have|required)) (?:to )?(?:run )?(?:the |any )?\W*(?:\w+ )?`+anyOf(marks))
+	return w
+}
+
+// markOf matches the word that says what a first command is for, such as "test" in `go test ./...`.
+func (f *runBefore) markOf(p shell.Phrase) string {
+	names := slices.Concat([]string{p.Program, p.Subcommand}, p.Words)
+	for _, name := range slices.Backward(names) {
+		if !strings.HasPrefix(name, "-") && len(wordsOf.FindString(name)) > 1 && (name == p.Program || !strings.ContainsAny(name, "/.")) {
+			if mark := inProse(name); !mentions(strings.Join(f.second.texts(), " "), []string{mark}) {
+				return mark
+			}
+		}
+	}
+	return inProse(p.Text)
+}
