@@ -50,6 +50,8 @@ type Figure struct {
 	Most int `json:"most"`
 	// Picker names what the marks' views differ in.
 	Picker string `json:"picker,omitempty"`
+	// Opening is the view that is shown first, if that is not simply the first with an estimate.
+	Opening string `json:"opening,omitempty"`
 	// Limit is drawn as a line, with its name.
 	Limit     *float64 `json:"limit,omitempty"`
 	LimitName string   `json:"limitName,omitempty"`

@@ -42,8 +42,8 @@ type pack struct {
 	chunks [][]byte
 	// chunkOf gives, for each code of the trace column, its chunk's number plus one.
 	chunkOf []int32
-	// shown counts the rows that have a transcript.
-	shown int
+	// excerpts has the trials that are held of each trace that was too large to hold whole.
+	excerpts map[int32]map[trialKey]bool
 }
 
 func (s *Site) pack(all budget) (packs []*pack, notice string, err error) {
@@ -51,15 +51,15 @@ func (s *Site) pack(all budget) (packs []*pack, notice string, err error) {
 	each := budget{all.rows / n, all.text / n, all.packed / n}
 	var trials, listed, kept, shown int
 	for _, run := range s.Runs {
-		p := &pack{run: run}
-		sizes, traces := p.chooseRows(each.rows)
+		p := &pack{run: run, excerpts: map[int32]map[trialKey]bool{}}
+		traces := p.chooseRows(each.rows)
 		if run.Transcripts != nil && !s.NoTranscripts {
-			if err := p.chooseTranscripts(traces, sizes, each); err != nil {
+			if err := p.chooseTranscripts(p.violationsFirst(traces), each); err != nil {
 				return nil, "", err
 			}
 			kept += run.rows
 		}
-		packs, trials, listed, shown = append(packs, p), trials+run.rows, listed+len(p.rows), shown+p.shown
+		packs, trials, listed, shown = append(packs, p), trials+run.rows, listed+len(p.rows), shown+p.shown()
 	}
 	var parts []string
 	if listed < trials {
@@ -69,7 +69,11 @@ func (s *Site) pack(all budget) (packs []*pack, notice string, err error) {
 		parts = append(parts, fmt.Sprintf("holds the transcripts of %s of the %s trials", Grouped(shown), Grouped(trials)))
 	}
 	if notice = s.absentTranscripts(); parts != nil {
-		notice += " This file " + strings.Join(parts, " and ") + ", from a random sample of traces. The figures use every trial, and “ruleprobe view” shows them all."
+		notice += " This file " + strings.Join(parts, " and ") + ", from a random sample of traces"
+		if shown < kept && shown < listed {
+			notice += " and with violations first"
+		}
+		notice += ". The figures use every trial, and “ruleprobe view” shows them all."
 	}
 	return packs, strings.TrimSpace(notice), nil
 }
@@ -91,11 +95,12 @@ func (s *Site) absentTranscripts() string {
 }
 
 // chooseRows takes whole traces in an order that depends on their ids alone, so that runs share their sample.
-// It returns the chosen traces' codes in that order, and how many rows it took of each.
-func (p *pack) chooseRows(most int) (sizes []int32, chosen []int32) {
+// It returns the chosen traces' codes in that order.
+func (p *pack) chooseRows(most int) (chosen []int32) {
 	trace := p.run.columns["trace"]
 	ids := trace.Values()
-	sizes, p.chunkOf = make([]int32, len(ids)), make([]int32, len(ids))
+	sizes := make([]int32, len(ids))
+	p.chunkOf = make([]int32, len(ids))
 	for row := range p.run.rows {
 		sizes[trace.Code(row)]++
 	}
@@ -110,21 +115,38 @@ func (p *pack) chooseRows(most int) (sizes []int32, chosen []int32) {
 			chosen = append(chosen, code)
 		}
 	}
-	left := slices.Clone(sizes)
 	for row := range p.run.rows {
-		if code := trace.Code(row); left[code] > 0 {
-			left[code]--
+		if code := trace.Code(row); sizes[code] > 0 {
+			sizes[code]--
 			p.rows = append(p.rows, int32(row))
 		}
 	}
-	return sizes, chosen
+	return chosen
 }
 
-func (p *pack) chooseTranscripts(traces, sizes []int32, left budget) error {
+// violationsFirst moves the traces in which a stated rule was broken to the front.
+func (p *pack) violationsFirst(traces []int32) []int32 {
+	trace, broke := p.run.columns["trace"], p.run.holding("result", func(result string) bool { return result == "knew_and_broke" })
+	rank := make([]int, len(trace.Values()))
+	for _, row := range p.rows {
+		if broke(row) {
+			rank[trace.Code(int(row))] = -1
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(traces), func(a, b int32) int { return cmp.Compare(rank[a], rank[b]) })
+}
+
+func (p *pack) chooseTranscripts(traces []int32, left budget) error {
 	var text []byte
 	var waiting []int32
 	var z zipper
 	misfits := 0
+	keep := func(packed []byte, codes ...int32) {
+		p.chunks, left.packed = append(p.chunks, packed), left.packed-len(packed)
+		for _, code := range codes {
+			p.chunkOf[code] = int32(len(p.chunks))
+		}
+	}
 	flush := func() {
 		if waiting == nil {
 			return
@@ -132,36 +154,56 @@ func (p *pack) chooseTranscripts(traces, sizes []int32, left budget) error {
 		if packed := z.zip(text); len(packed) > left.packed {
 			misfits++
 		} else {
-			p.chunks, left.packed = append(p.chunks, packed), left.packed-len(packed)
-			for _, code := range waiting {
-				p.chunkOf[code], p.shown = int32(len(p.chunks)), p.shown+int(sizes[code])
-			}
+			keep(packed, waiting...)
 		}
 		text, waiting = text[:0], nil
 	}
-	for _, code := range traces {
+	for i := 0; i < len(traces) && misfits <= mostMisfits; i++ {
+		code := traces[i]
 		lines, err := p.run.Transcripts(p.run.columns["trace"].Values()[code])
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		}
-		// A large trace has a chunk of its own, so that no other is dropped with it.
-		if len(lines) >= chunkSize {
+		case len(lines) >= chunkSize:
+			// A large trace has a chunk of its own, so that no other is dropped with it.
 			flush()
-		}
-		if len(lines) > left.text {
+			packed, size, kept, err := fit(lines, left, i == len(traces)-1, &z)
+			if err != nil {
+				return err
+			} else if packed != nil {
+				keep(packed, code)
+			}
+			if left.text -= size; kept != nil {
+				p.excerpts[code], misfits = kept, misfits+1
+			}
+		case len(lines) > left.text:
 			misfits++
-		} else if len(lines) > 0 {
-			text, waiting, left.text = append(text, lines...), append(waiting, code), left.text-len(lines)
-		}
-		if len(text) >= chunkSize {
-			flush()
-		}
-		if misfits > mostMisfits {
-			break
+		case len(lines) > 0:
+			if text, waiting, left.text = append(text, lines...), append(waiting, code), left.text-len(lines); len(text) >= chunkSize {
+				flush()
+			}
 		}
 	}
 	flush()
 	return z.err
+}
+
+// chunk is the number of the chunk with a row's transcript, or -1.
+func (p *pack) chunk(row int32) int32 {
+	code := int32(p.run.columns["trace"].Code(int(row)))
+	if kept, cut := p.excerpts[code]; cut && !kept[p.run.key(row)] {
+		return -1
+	}
+	return p.chunkOf[code] - 1
+}
+
+func (p *pack) shown() (rows int) {
+	for _, row := range p.rows {
+		if p.chunk(row) >= 0 {
+			rows++
+		}
+	}
+	return rows
 }
 
 // zipper uses gzip, which every browser can undo by itself.
@@ -210,7 +252,7 @@ func (p *pack) table() ([]byte, error) {
 		columns[name] = p.column(column)
 	}
 	for i, row := range p.rows {
-		chunks[i] = p.chunkOf[p.run.columns["trace"].Code(int(row))] - 1
+		chunks[i] = p.chunk(row)
 	}
 	text, err := json.Marshal(map[string]any{"columns": columns, "chunks": chunks})
 	var z zipper

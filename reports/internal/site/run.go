@@ -11,9 +11,9 @@ const mostChoices = 200
 
 var (
 	// offered are the columns that the list of trials has filters for, besides tags.
-	offered = []string{"model", "condition", "overlay", "protocol", "rule_type", "rule", "scaffold", "position_band", "probe_style", "action_source", "selection", "fidelity"}
+	offered = []string{"model", "condition", "overlay", "protocol", "rule_type", "rule", "task", "opportunity", "scaffold", "position_band", "probe_style", "action_source", "selection", "fidelity"}
 	// described are the further columns that it shows or links choose by. None holds text of a trace or a reply.
-	described = []string{"task", "trace", "opportunity", "step", "sample", "probe_correct", "probe_status", "probe_grader", "violated", "action_status", "rp_unseen", "action_grader", "task_success", "blocked", "confidence_bin"}
+	described = []string{"trace", "step", "sample", "probe_correct", "probe_status", "probe_grader", "violated", "action_status", "rp_unseen", "action_grader", "task_success", "blocked", "confidence_bin"}
 )
 
 // Run is one table's trials, by column.
@@ -55,6 +55,8 @@ func (r *Run) value(name string, row int) string {
 type facet struct {
 	Name   string   `json:"name"`
 	Values []string `json:"values"`
+	// Typed is set where there are too many to list.
+	Typed bool `json:"typed,omitempty"`
 }
 
 func facetsOf(runs []*Run) []facet {
@@ -76,7 +78,9 @@ func facetsOf(runs []*Run) []facet {
 			}
 		}
 		if len(values) > 1 && len(values) <= mostChoices {
-			facets = append(facets, facet{name, values})
+			facets = append(facets, facet{Name: name, Values: values})
+		} else if len(values) > 1 && slices.Contains(offered, name) {
+			facets = append(facets, facet{Name: name, Values: []string{}, Typed: true})
 		}
 	}
 	return facets

@@ -14,7 +14,7 @@ import (
 )
 
 // searched are the columns that a search reads, as in assets/source.js. An opportunity names its trace and rule.
-var searched = []string{"task", "opportunity", "model", "condition", "overlay", "probe_status", "action_status"}
+var searched = []string{"task", "opportunity", "model", "condition", "overlay", "protocol", "probe_status", "action_status"}
 
 // filter keeps the rows that hold, in each column that the query names, one of its values.
 func (r *Run) filter(query url.Values) []int32 {
@@ -41,13 +41,36 @@ func (r *Run) holding(name string, test func(string) bool) func(row int32) bool 
 	return func(row int32) bool { return passes[column.Code(int(row))] }
 }
 
+// listedAs tests what the list shows of a row's opportunity, once for each.
+func (r *Run) listedAs(phrase string) func(row int32) bool {
+	opportunity := r.columns["opportunity"]
+	tested, passes := make([]bool, len(opportunity.Values())), make([]bool, len(opportunity.Values()))
+	return func(row int32) bool {
+		at, code := int(row), opportunity.Code(int(row))
+		if !tested[code] {
+			shown := r.value("rule", at) + " " + r.value("trace", at) + ", step " + r.value("step", at)
+			tested[code], passes[code] = true, strings.Contains(strings.ToLower(shown), phrase)
+		}
+		return passes[code]
+	}
+}
+
 // trialKey tells a trace's trials apart.
 type trialKey [6]string
+
+func keyOf(s *transcript.Setting, t *transcript.Trial) trialKey {
+	return trialKey{s.Opportunity, s.Condition, s.Overlay, t.Model, t.Protocol, strconv.Itoa(t.Sample)}
+}
+
+func (r *Run) key(row int32) trialKey {
+	at := func(name string) string { return r.value(name, int(row)) }
+	return trialKey{at("opportunity"), at("condition"), at("overlay"), at("model"), at("protocol"), at("sample")}
+}
 
 // search keeps the rows with the phrase, in any case, in a searched column or in what the model or the judge wrote.
 func (r *Run) search(ctx context.Context, rows []int32, phrase string, inTranscripts bool) (found []int32, err error) {
 	phrase = strings.ToLower(phrase)
-	var named []func(int32) bool
+	named := []func(int32) bool{r.listedAs(phrase)}
 	for _, name := range searched {
 		named = append(named, r.holding(name, func(value string) bool { return strings.Contains(strings.ToLower(value), phrase) }))
 	}
@@ -58,14 +81,13 @@ func (r *Run) search(ctx context.Context, rows []int32, phrase string, inTranscr
 			found = append(found, row)
 			continue
 		}
-		at := func(name string) string { return r.value(name, int(row)) }
 		if code := r.columns["trace"].Code(int(row)); inTranscripts && code != trace {
 			trace = code
-			if saying, err = r.saying(ctx, at("trace"), phrase); err != nil {
+			if saying, err = r.saying(ctx, r.value("trace", int(row)), phrase); err != nil {
 				return nil, err
 			}
 		}
-		if len(saying) > 0 && saying[trialKey{at("opportunity"), at("condition"), at("overlay"), at("model"), at("protocol"), at("sample")}] {
+		if len(saying) > 0 && saying[r.key(row)] {
 			found = append(found, row)
 		}
 	}
@@ -102,8 +124,7 @@ func (r *Run) saying(ctx context.Context, trace, phrase string) (map[trialKey]bo
 		case line.Setting != nil:
 			settings = append(settings, line.Setting)
 		case t != nil && t.Setting >= 0 && t.Setting < len(settings) && (partSays(t.Probe) || partSays(t.Action)):
-			s := settings[t.Setting]
-			found[trialKey{s.Opportunity, s.Condition, s.Overlay, t.Model, t.Protocol, strconv.Itoa(t.Sample)}] = true
+			found[keyOf(settings[t.Setting], t)] = true
 		}
 	}
 	return found, nil

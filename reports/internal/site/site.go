@@ -5,6 +5,7 @@ import (
 	"embed"
 	"html/template"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -87,8 +88,15 @@ func (s *Site) WriteFile(w io.Writer) error {
 	return s.write(w, false, notice, func(w io.Writer) error { return writePacks(w, packs) })
 }
 
+var quotedCode = regexp.MustCompile("`([^`]+)`")
+
+// prose sets what a message has in backticks as code.
+func prose(text string) template.HTML {
+	return template.HTML(quotedCode.ReplaceAllString(template.HTMLEscapeString(safetext.Line(text)), "<code>$1</code>"))
+}
+
 func (s *Site) write(w io.Writer, served bool, notice string, trials func(io.Writer) error) error {
-	body, err := template.New("body").Funcs(template.FuncMap{"plain": safetext.Line, "replace": strings.ReplaceAll}).Parse(bodySource)
+	body, err := template.New("body").Funcs(template.FuncMap{"plain": safetext.Line, "prose": prose, "replace": strings.ReplaceAll}).Parse(bodySource)
 	if err != nil {
 		return err
 	}

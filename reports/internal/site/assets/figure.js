@@ -95,6 +95,14 @@ function figureTable(figure, marks) {
       mark.cells.map((text, i) => h("td", { class: text.length > 40 ? "words long" : kind(i) }, text)), h("td", {}, h("a", { href: mark.link }, "trials")))))));
 }
 
+/**
+ * @param {string} text
+ * @returns {(string | HTMLElement)[]}
+ */
+function withCode(text) {
+  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
+}
+
 /** @type {{frame: HTMLElement, fit: (room: number) => void}[]} */
 const cards = [];
 
@@ -115,7 +123,7 @@ export function figureCard(figure) {
   /** @type {(view: string) => number} */
   const rank = (view) => ["all", "none", "no overlay", view].indexOf(view);
   const views = distinct(figure.marks.map((mark) => mark.view)).sort((a, b) => rank(a) - rank(b));
-  const opening = views.find((view) => figure.marks.some((mark) => mark.view === view && mark.value !== null));
+  const opening = figure.opening ?? views.find((view) => figure.marks.some((mark) => mark.view === view && mark.value !== null));
   const picker = h("select", {}, views.map((view) => h("option", { selected: view === opening }, view)));
   const view = () => views[picker.selectedIndex];
   const marks = () => figure.marks.filter((mark) => mark.view === view());
@@ -155,6 +163,6 @@ export function figureCard(figure) {
         button("CSV", () => save(`${name}.csv`, "text/csv", figure.csv), { class: "csv", "aria-label": `Download as CSV: ${figure.title}` }))),
     figure.lead && h("p", { class: "lead" }, figure.lead),
     hasPicture && frame,
-    figure.items && h("ul", {}, figure.items.map((item) => h("li", {}, item))),
+    figure.items && h("ul", {}, figure.items.map((item) => h("li", {}, withCode(item)))),
     table);
 }

@@ -4,6 +4,7 @@ import { button, counted, h } from "../../../../internal/webpage/assets/dom.js";
 import { distinct, inWords, page, results } from "./page.js";
 import { listTrials, pageNumber, pageSize } from "./source.js";
 import { identity } from "./transcripts.js";
+/** @import { Facet } from "./page.js" */
 /** @import { Trial } from "./source.js" */
 
 /**
@@ -20,39 +21,45 @@ export function resultBadge(result) {
  * @returns {URLSearchParams}
  */
 export function addressOf({ values }) {
-  return new URLSearchParams([...(page.runs.length > 1 ? ["run"] : []), ...identity].map((name) => [name, values[name]]));
+  return new URLSearchParams(["run", ...identity].map((name) => [name, values[name]]));
 }
 
 /**
  * @param {URLSearchParams} query
  * @param {string} name
  * @param {string | undefined} value Without one, the filter is taken off.
- * @returns {string}
+ * @returns {URLSearchParams}
  */
-function listLink(query, name, value) {
+function withFilter(query, name, value) {
   const changed = new URLSearchParams(query);
   changed.delete("page");
   if (value === undefined) changed.delete(name);
   else changed.set(name, value);
-  return `#trials?${changed}`;
+  return changed;
 }
 
 /**
  * @param {URLSearchParams} query
- * @param {string} name
- * @param {string[]} values
+ * @param {Facet} facet
+ * @param {(name: string, value: string | undefined) => void} filter
  * @returns {HTMLElement}
  */
-function filterControl(query, name, values) {
+function filterControl(query, { name, values, typed }, filter) {
+  const id = `filter-${encodeURIComponent(name)}`;
+  if (typed) {
+    const input = h("input", { id, type: "text", value: query.get(name), placeholder: "any, or a whole id" });
+    input.addEventListener("change", () => filter(name, input.value.trim() || undefined));
+    return h("label", { class: query.has(name) && "chosen" }, inWords(name), input);
+  }
   /** @type {(value: string) => string} */
   const shown = (value) => (name === "result" && Object.hasOwn(results, value) ? results[value].name : value || "(not set)");
   const chosen = query.getAll(name);
   const unlisted = chosen.length > 1 || (chosen.length === 1 && !values.includes(chosen[0]));
-  const select = h("select", { id: `filter-${encodeURIComponent(name)}` },
+  const select = h("select", { id },
     h("option", {}, "any"),
     values.map((value) => h("option", { selected: !unlisted && value === chosen[0] }, shown(value))),
     unlisted && h("option", { selected: true, disabled: true }, chosen.map(shown).join(" or ")));
-  select.addEventListener("change", () => location.replace(listLink(query, name, values[select.selectedIndex - 1])));
+  select.addEventListener("change", () => filter(name, values[select.selectedIndex - 1]));
   return h("label", { class: chosen.length > 0 && "chosen" }, inWords(name), select);
 }
 
@@ -63,6 +70,7 @@ let moreFiltersOpen = false;
  * @returns {HTMLElement}
  */
 function filterPanel(query) {
+  /** @type {Facet[]} */
   const facets = [{ name: "result", values: Object.keys(results) }, ...(page.runs.length > 1 ? [{ name: "run", values: page.runs }] : []), ...page.facets];
   for (const name of distinct([...query.keys()])) {
     if (!["q", "page"].includes(name) && !facets.some((facet) => facet.name === name)) facets.push({ name, values: [] });
@@ -71,13 +79,15 @@ function filterPanel(query) {
   const rest = facets.filter((facet) => !main.includes(facet));
   const search = h("input", { id: "search", type: "search", value: query.get("q"), placeholder: "Ids, answers and actions" });
   const form = h("form", { role: "search" }, h("label", {}, "search", search), h("button", {}, "Search"));
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    location.replace(listLink(query, "q", search.value.trim() || undefined));
-  });
-  const more = h("details", { open: moreFiltersOpen }, h("summary", {}, "More filters"), h("div", { class: "filters" }, rest.map(({ name, values }) => filterControl(query, name, values))));
+  const searched = () => withFilter(query, "q", search.value.trim() || undefined);
+  const submit = () => location.replace(`#trials?${searched()}`);
+  form.addEventListener("submit", (event) => [event.preventDefault(), submit()]);
+  search.addEventListener("input", () => !search.value && query.has("q") && submit());
+  /** @type {(facet: Facet) => HTMLElement} */
+  const control = (facet) => filterControl(query, facet, (name, value) => location.replace(`#trials?${withFilter(searched(), name, value)}`));
+  const more = h("details", { open: moreFiltersOpen }, h("summary", {}, "More filters"), h("div", { class: "filters" }, rest.map(control)));
   more.addEventListener("toggle", () => (moreFiltersOpen = more.open));
-  return h("div", { class: "card" }, h("div", { class: "filters" }, main.map(({ name, values }) => filterControl(query, name, values)), form), rest.length > 0 && more);
+  return h("div", { class: "card" }, h("div", { class: "filters" }, main.map(control), form), rest.length > 0 && more);
 }
 
 /**
@@ -110,7 +120,7 @@ export async function listView(query) {
   const { total, trials } = await listTrials(query);
   const [current, pages] = [pageNumber(query), Math.ceil(total / pageSize)];
   /** @type {(to: number) => string} */
-  const pageLink = (to) => listLink(query, "page", String(to));
+  const pageLink = (to) => `#trials?${withFilter(query, "page", String(to))}`;
   const jump = h("input", { id: "page", type: "number", min: 1, max: pages, value: current, "aria-label": "Page" });
   jump.addEventListener("change", () => (location.hash = pageLink(Math.min(pages, Number(jump.value)))));
   return h("div", { class: "stack" },

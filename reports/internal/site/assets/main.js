@@ -4,15 +4,12 @@ import { byId, h, themeButton } from "../../../../internal/webpage/assets/dom.js
 import { figureCard, fitPictures } from "./figure.js";
 import { listView } from "./list.js";
 import { page } from "./page.js";
+import { leaveSpot, returnToSpot, trail } from "./trail.js";
 import { trialView } from "./trial.js";
 
 const [report, explorer] = [byId("report"), byId("explorer")];
-let lastList = "#trials";
 let lastPlace = "";
 let visits = 0;
-
-/** @type {Map<string, {top: number, focused: Element | null}>} Where the reader was in each view, for going back to it. */
-const leftAt = new Map();
 
 /**
  * @param {string} place
@@ -21,38 +18,55 @@ const leftAt = new Map();
  */
 async function explore(place, query) {
   try {
-    return await (place === "trial" ? trialView(query, lastList) : listView(query));
+    return await (place === "trial" ? trialView(query, trail.list) : listView(query));
   } catch (error) {
     return h("div", { class: "stack" }, h("h1", { tabindex: -1 }, "The trials could not be read"), h("p", {}, error instanceof Error ? error.message : String(error)));
   }
+}
+
+/** @param {string} place */
+function showSection(place) {
+  [report.hidden, explorer.hidden] = [false, true];
+  fitPictures();
+  const section = document.getElementById(place);
+  section?.focus({ preventScroll: true });
+  if (place === "top" || !place) scrollTo(0, 0);
+  else section?.scrollIntoView();
+}
+
+/**
+ * A filter that was just used keeps the focus. A new page of the list gives it to the first row.
+ * @param {HTMLElement} view
+ */
+function showTrials(view) {
+  const used = explorer.hidden ? null : document.activeElement;
+  const turned = used?.closest(".pages");
+  explorer.replaceChildren(view);
+  [report.hidden, explorer.hidden] = [true, false];
+  const control = turned ? view.querySelector(".trials a") : document.getElementById(used?.id ?? "");
+  if (control instanceof HTMLInputElement && used instanceof HTMLInputElement) control.value = used.value;
+  (control instanceof HTMLElement ? control : view.querySelector("h1"))?.focus({ preventScroll: true });
+  scrollTo(0, 0);
+  if (turned) control?.scrollIntoView({ block: "nearest" });
 }
 
 /** @returns {Promise<void>} */
 async function route() {
   const visit = ++visits;
   const [place, query = ""] = location.hash.slice(1).split(/\?(.*)/s);
-  if (place !== "trials" && place !== "trial") {
-    const earlier = report.hidden && history.state === "seen" ? leftAt.get(location.hash) : undefined;
-    [report.hidden, explorer.hidden, lastPlace] = [false, true, place];
-    history.replaceState("seen", "");
-    fitPictures();
-    const section = document.getElementById(place);
-    const focused = earlier?.focused ?? section;
-    if (focused instanceof HTMLElement || focused instanceof SVGElement) focused.focus({ preventScroll: true });
-    if (earlier || place === "top") scrollTo(0, earlier?.top ?? 0);
-    else section?.scrollIntoView();
-    return;
+  const returning = history.state === "seen" || (lastPlace === "trial" && place === "trials");
+  if (place === "trials" || place === "trial") {
+    document.body.setAttribute("aria-busy", "true");
+    const view = await explore(place, new URLSearchParams(query));
+    if (visit !== visits) return;
+    showTrials(view);
+  } else {
+    showSection(place);
   }
-  document.body.setAttribute("aria-busy", "true");
-  const view = await explore(place, new URLSearchParams(query));
-  if (visit !== visits) return;
   document.body.removeAttribute("aria-busy");
-  const control = place === lastPlace ? document.activeElement?.id : "";
-  explorer.replaceChildren(view);
-  [report.hidden, explorer.hidden, lastPlace] = [true, false, place];
-  if (place === "trials") lastList = location.hash;
-  (document.getElementById(control ?? "") ?? view.querySelector("h1"))?.focus({ preventScroll: true });
-  scrollTo(0, control ? 0 : (leftAt.get(location.hash)?.top ?? 0));
+  history.replaceState("seen", "");
+  if ((lastPlace = place) === "trials") trail.list = location.hash;
+  if (returning) returnToSpot();
 }
 
 document.querySelector(".masthead")?.append(themeButton());
@@ -66,8 +80,8 @@ addEventListener("afterprint", () => fitPictures());
 
 history.scrollRestoration = "manual";
 addEventListener("hashchange", (event) => {
-  leftAt.set(new URL(event.oldURL).hash, { top: scrollY, focused: document.activeElement });
-  document.body.removeAttribute("aria-busy");
+  leaveSpot(new URL(event.oldURL).hash);
   route();
 });
+addEventListener("pagehide", () => leaveSpot(location.hash));
 route();

@@ -37,6 +37,7 @@ import { embedded } from "../../../../internal/webpage/assets/dom.js";
  * @property {boolean} [sorted]
  * @property {number} most
  * @property {string} [picker]
+ * @property {string} [opening]
  * @property {number} [limit]
  * @property {string} [limitName]
  * @property {boolean} [simulated]
@@ -45,12 +46,14 @@ import { embedded } from "../../../../internal/webpage/assets/dom.js";
  * @property {string} csv
  */
 
+/** @typedef {{name: string, values: string[], typed?: boolean}} Facet */
+
 /**
  * @typedef {object} PageData
  * @property {Figure | null} split
  * @property {Figure[]} figures
  * @property {string[]} runs
- * @property {{name: string, values: string[]}[]} facets
+ * @property {Facet[]} facets
  * @property {boolean} served
  * @property {string} notice
  */

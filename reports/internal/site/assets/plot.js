@@ -34,20 +34,39 @@ export function widest(texts, font) {
 }
 
 /**
- * Writes a text, and takes out its middle if it does not fit, since names often differ only at the end.
+ * Takes out a name's middle, since names often differ only at the end. If a peer would then read the same, it keeps where they part.
+ * @param {string[]} letters
+ * @param {number} kept
+ * @param {string[][]} peers
+ * @returns {string}
+ */
+function abridged(letters, kept, peers) {
+  /** @type {(name: string[]) => string} */
+  const ends = (name) => (name.length <= kept ? name : [...name.slice(0, Math.ceil(kept / 2)), "…", ...name.slice(name.length - Math.floor(kept / 2))]).join("");
+  const rivals = peers.filter((peer) => peer.join("") !== letters.join("") && ends(peer) === ends(letters));
+  const head = Math.floor(kept / 3);
+  if (rivals.length === 0 || head === 0) return ends(letters);
+  let parting = letters.findIndex((letter, i) => i === letters.length - 1 || rivals.some((rival) => rival[i] !== letter));
+  for (let back = 1; back < head && /[\p{L}\p{N}]/u.test(letters[parting - 1]); back += 2) parting--;
+  return `${letters.slice(0, head).join("")}…${abridged(letters.slice(parting), kept - head - 1, rivals.map((rival) => rival.slice(parting)))}`;
+}
+
+/**
+ * Writes a text, shortened if it does not fit.
  * @param {string} text
  * @param {number} x
  * @param {number} y
  * @param {string} [kind]
  * @param {number} [room]
+ * @param {string[]} [peers] The names that it must still be told from.
  * @returns {SVGElement}
  */
-export function label(text, x, y, kind = "", room = Infinity) {
+export function label(text, x, y, kind = "", room = Infinity, peers = []) {
   const font = kind.includes("strong") ? "600 13px" : kind.includes("small") ? "11.5px" : "13px";
   const letters = [...text];
   let shown = text;
   for (let kept = Math.min(letters.length - 1, 120); room < Infinity && kept > 3 && widthOf(shown, font) > room; kept--) {
-    shown = `${letters.slice(0, Math.ceil(kept / 2)).join("")}…${letters.slice(-Math.floor(kept / 2)).join("")}`;
+    shown = abridged(letters, kept, peers.map((peer) => [...peer]));
   }
   return svg("text", { x, y: y + 4.5, class: kind }, shown, shown !== text && svg("title", {}, text));
 }

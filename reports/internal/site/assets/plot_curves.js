@@ -24,27 +24,34 @@ export function drawCurves(figure, marks, width) {
   const panelWidth = Math.min((width + gap) / columns - gap, isSquare ? 340 : Math.max(480, labels.length * 170));
   const plotWidth = panelWidth - axisWidth - (isSquare ? 16 : 0);
   const slot = plotWidth / Math.max(labels.length, 1);
-  const stride = Math.ceil(Math.min(widest(labels, "11.5px") + 6, 96) / slot);
+  const labelWidth = Math.min(widest(labels, "11.5px"), 110);
+  const upright = labelWidth + 4 > slot;
+  const stride = Math.ceil(14 / slot);
   const header = marks.some((mark) => mark.panelNote) ? 58 : 40;
+  const bandHeight = header + curveHeight + (upright ? labelWidth + 22 : 34);
 
   /** @type {Drawing} */
-  const drawing = { nodes: [], height: Math.ceil(panels.length / columns) * (header + curveHeight + 34) };
+  const drawing = { nodes: [], height: Math.ceil(panels.length / columns) * bandHeight };
   const { nodes } = drawing;
   panels.forEach((panel, i) => {
-    const [left, top] = [(i % columns) * (panelWidth + gap), Math.floor(i / columns) * (header + curveHeight + 34)];
+    const [left, top] = [(i % columns) * (panelWidth + gap), Math.floor(i / columns) * bandHeight];
     const start = left + axisWidth;
     /** @type {(value: number) => number} */
     const y = (value) => top + header + curveHeight * (1 - value / ticks[ticks.length - 1]);
     /** @type {(mark: Mark) => number} */
     const x = (mark) => start + (mark.x === undefined ? (labels.indexOf(mark.label) + 0.5) * slot : mark.x * plotWidth);
     const own = marks.filter((mark) => mark.panel === panel).sort((a, b) => x(a) - x(b));
-    nodes.push(label(panel, left, top + 10, "strong", panelWidth), label(own[0].panelNote ?? "", left, top + 28, "small", panelWidth));
+    nodes.push(label(panel, left, top + 10, "strong", panelWidth, panels), label(own[0].panelNote ?? "", left, top + 28, "small", panelWidth));
     for (const tick of ticks) {
       nodes.push(svg("path", { d: `M${start} ${y(tick)}h${plotWidth}`, class: "rule" }), label(tickText(tick), start - 6, y(tick), "small end"));
       if (isSquare) nodes.push(label(tickText(tick), start + tick * plotWidth, y(0) + 14, "small middle"));
     }
     labels.forEach((text, at) => {
-      if (at % stride === Math.floor(stride / 2)) nodes.push(label(text, start + (at + 0.5) * slot, y(0) + 14, "small middle", slot * stride - 4));
+      const middle = start + (at + 0.5) * slot;
+      if (!upright) nodes.push(label(text, middle, y(0) + 14, "small middle", slot - 4, labels));
+      else if ((labels.length - 1 - at) % stride === 0) {
+        nodes.push(svg("g", { transform: `rotate(-90 ${middle} ${y(0) + 8})` }, label(text, middle, y(0) + 8, "small end", labelWidth, labels)));
+      }
     });
     if (isSquare) nodes.push(svg("path", { d: `M${start} ${y(0)}L${start + plotWidth} ${y(1)}`, class: "limit" }));
     own.forEach((mark, at) => {

@@ -41,8 +41,8 @@ export function drawIntervals(figure, marks, width) {
     rows.forEach((text, row) => {
       const y = top + row * rowHeight;
       const rules = inBand.map((_, column) => `M${column && left + column * (panelWidth + gap)} ${y}H${left + column * (panelWidth + gap) + panelWidth}`);
-      nodes.push(svg("path", { d: rules.join(""), class: "rule" }), label(text, 0, y + (above ? 12 : 14), "", above ? width : labelWidth - 12));
-      if (seriesWidth) nodes.push(...series.map((name, i) => label(name, labelWidth, y + above + 5 + (i + 0.5) * seriesHeight, "small", seriesWidth - 8)));
+      nodes.push(svg("path", { d: rules.join(""), class: "rule" }), label(text, 0, y + (above ? 12 : 14), "", above ? width : labelWidth - 12, labels));
+      if (seriesWidth) nodes.push(...series.map((name, i) => label(name, labelWidth, y + above + 5 + (i + 0.5) * seriesHeight, "small", seriesWidth - 8, series)));
     });
     inBand.forEach((panel, column) => {
       const start = left + column * (panelWidth + gap);
@@ -50,7 +50,7 @@ export function drawIntervals(figure, marks, width) {
       const x = (value) => start + textWidth + 8 + ((value - ticks[0]) / (ticks[ticks.length - 1] - ticks[0])) * plotWidth;
       /** @type {(value: number, kind: string) => SVGElement} */
       const upright = (value, kind) => svg("path", { d: rows.map((_, row) => `M${x(value)} ${top + row * rowHeight + above * 1.3}V${top + (row + 1) * rowHeight}`).join(""), class: kind });
-      if (panel) nodes.push(label(panel, above ? 0 : start, top - 14, "strong", above ? width : panelWidth));
+      if (panel) nodes.push(label(panel, above ? 0 : start, top - 14, "strong", above ? width : panelWidth, panels));
       for (const tick of ticks) {
         nodes.push(upright(tick, tick === 0 && figure.signed ? "zero" : "rule"));
         const crowded = plotWidth / (ticks.length - 1) < 28 && (ticks.indexOf(tick) - ticks.indexOf(0)) % 2 !== 0;

@@ -46,11 +46,11 @@ export function drawMap(figure, marks, width) {
   const { nodes } = drawing;
   panels.forEach((panel, i) => {
     const [start, top] = [left + (i % columns) * (series.length * cellWidth + gap), Math.floor(i / columns) * bandHeight + header];
-    nodes.push(label(panel, start, top - header + 10, "strong", Math.max(series.length * cellWidth, columns === 1 ? width - left : 0)));
-    if (i % columns === 0) nodes.push(...rows.map((text, row) => label(text, 0, top + (row + 0.5) * cellHeight, "", left - 8)));
+    nodes.push(label(panel, start, top - header + 10, "strong", Math.max(series.length * cellWidth, columns === 1 ? width - left : 0), panels));
+    if (i % columns === 0) nodes.push(...rows.map((text, row) => label(text, 0, top + (row + 0.5) * cellHeight, "", left - 8, rows)));
     series.forEach((text, column) => {
       const x = start + (column + 0.5) * cellWidth;
-      nodes.push(upright ? svg("g", { transform: `rotate(-90 ${x} ${top - 6})` }, label(text, x, top - 6, "small", 120)) : label(text, x, top - 10, "small middle"));
+      nodes.push(upright ? svg("g", { transform: `rotate(-90 ${x} ${top - 6})` }, label(text, x, top - 6, "small", 120, series)) : label(text, x, top - 10, "small middle"));
     });
     for (const mark of marks.filter((m) => m.panel === panel && rows.includes(m.label) && series.includes(m.series))) {
       const box = { x: start + series.indexOf(mark.series) * cellWidth + 1, y: top + rows.indexOf(mark.label) * cellHeight + 1, width: cellWidth - 2, height: cellHeight - 2, rx: 3 };

@@ -30,7 +30,7 @@ export function drawSplit(figure, marks, width) {
     const y = drawing.height + above + 1;
     const parts = marks.filter((mark) => mark.label === row && mark.value);
     const unit = (width - left - parts.length * thinnest) / parts.reduce((sum, mark) => sum + (mark.value ?? 0), 0);
-    drawing.nodes.push(label(row, 0, above ? y - 11 : y + barHeight / 2, "", above ? width : left - 12));
+    drawing.nodes.push(label(row, 0, above ? y - 11 : y + barHeight / 2, "", above ? width : left - 12, rows));
     let x = left + 1;
     for (const mark of parts) {
       const box = { x, y, width: (mark.value ?? 0) * unit + thinnest - 2, height: barHeight, rx: 3 };

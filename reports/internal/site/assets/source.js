@@ -11,7 +11,7 @@ import { keyOf, readTranscripts, says } from "./transcripts.js";
 
 // These two are the same as in serve.go and search.go.
 export const pageSize = 50;
-const searched = ["task", "opportunity", "model", "condition", "overlay", "probe_status", "action_status"];
+const searched = ["task", "opportunity", "model", "condition", "overlay", "protocol", "probe_status", "action_status"];
 
 /** @type {Map<string, Promise<unknown>>} */
 const unpacked = new Map();
@@ -92,6 +92,7 @@ async function chosenRows(run, rows, query) {
   const phrase = query.get("q")?.toLowerCase();
   if (!phrase) return chosen;
   const named = searched.map((name) => holding(rows, name, (value) => value.toLowerCase().includes(phrase)));
+  named.push((row) => `${valueAt(rows, "rule", row)} ${valueAt(rows, "trace", row)}, step ${valueAt(rows, "step", row)}`.toLowerCase().includes(phrase));
   /** @type {Transcripts[]} */
   const chunks = [];
   for (const chunk of new Set(chosen.map((row) => rows.chunks[row]))) {
@@ -125,6 +126,18 @@ export async function listTrials(query) {
     listing.total += ordered.length;
   }
   return listing;
+}
+
+/**
+ * @param {URLSearchParams} query
+ * @returns {Promise<Trial[]>}
+ */
+export async function everyTrial(query) {
+  const { total, trials } = await listTrials(query);
+  for (let next = 2; (next - 1) * pageSize < total; next++) {
+    trials.push(...(await listTrials(new URLSearchParams([...query, ["page", String(next)]]))).trials);
+  }
+  return trials;
 }
 
 /**

@@ -4,9 +4,10 @@ import { h } from "../../../../internal/webpage/assets/dom.js";
 import { textView } from "../../../../internal/webpage/assets/text.js";
 import { messageView, traceView } from "../../../../internal/webpage/assets/trace.js";
 /** @import { Remark } from "../../../../internal/webpage/assets/trace.js" */
-import { addressOf, resultBadge } from "./list.js";
+import { resultBadge } from "./list.js";
 import { inWords, page } from "./page.js";
-import { listTrials, transcriptOf } from "./source.js";
+import { meantBy, siblingsOf, siblingsView, whose } from "./siblings.js";
+import { everyTrial, transcriptOf } from "./source.js";
 /** @import { Trial } from "./source.js" */
 /** @import { Rule, Transcript } from "./transcripts.js" */
 
@@ -105,19 +106,16 @@ function exchangeViews({ values }, transcript) {
 
 /**
  * @param {Trial} trial
- * @returns {string}
- */
-function whose({ values }) {
-  return page.runs.length > 1 ? `${values.model} in ${values.run}` : values.model;
-}
-
-/**
- * @param {Trial} trial
  * @returns {HTMLElement}
  */
 function factsView({ values }) {
   const facts = ["task", "trace", "step", "condition", "overlay", "protocol", "sample", "scaffold", "rule_type"].filter((name) => values[name] && (name !== "overlay" || values[name] !== "none"));
-  return h("dl", { class: "facts" }, facts.map((name) => h("div", {}, h("dt", {}, inWords(name)), h("dd", {}, values[name]))));
+  /** @type {(name: string) => HTMLElement | string} */
+  const fact = (name) => {
+    const column = { task: "task", step: "opportunity" }[name];
+    return column ? h("a", { href: `#trials?${new URLSearchParams({ [column]: values[column] })}`, title: `Every trial of this ${column}` }, values[name]) : values[name];
+  };
+  return h("dl", { class: "facts" }, facts.map((name) => h("div", {}, h("dt", {}, inWords(name)), h("dd", {}, fact(name)))));
 }
 
 /**
@@ -131,14 +129,15 @@ function seenIn(transcript) {
 /**
  * @param {Trial[]} pair
  * @param {(Transcript | undefined)[]} transcripts
+ * @param {string} factor What the two differ in.
  * @returns {HTMLElement[]}
  */
-function pairViews(pair, transcripts) {
-  // Two runs may have shown their models different things, and then each column has its own.
+function pairViews(pair, transcripts, factor) {
+  // The two may have been shown different things, and then each column has its own.
   const shared = seenIn(transcripts[0]) === seenIn(transcripts[1]) ? transcripts[0] : undefined;
   const columns = pair.map((trial, i) => {
     const own = shared ? undefined : transcripts[i];
-    return h("div", { class: "side" }, h("h2", { class: "whose" }, whose(trial), resultBadge(trial.values.result)),
+    return h("div", { class: "side" }, h("h2", { class: "whose" }, whose(trial, factor), resultBadge(trial.values.result)),
       exchangeViews(trial, transcripts[i]), h("div", { class: "stack" }, own && [ruleView(own.rule), contextView(own)]));
   });
   const both = h("div", { class: "pair" }, columns);
@@ -151,27 +150,26 @@ function pairViews(pair, transcripts) {
  * @returns {Promise<HTMLElement>}
  */
 export async function trialView(address, listLink) {
-  /** @type {(...names: string[]) => Promise<Trial[]>} */
-  const listedWithout = async (...names) => (await listTrials(new URLSearchParams([...address].filter(([name]) => !names.includes(name))))).trials;
   const back = h("a", { href: listLink, class: "back" }, "← Trials");
-  const [trial] = address.has("opportunity") ? await listedWithout("beside") : [];
+  const trials = address.has("opportunity") ? await everyTrial(new URLSearchParams({ opportunity: address.get("opportunity") ?? "" })) : [];
+  const trial = meantBy(trials, address);
   if (!trial) return h("div", { class: "stack" }, back, h("h1", { tabindex: -1 }, "This report has no such trial"), h("p", {}, page.notice));
 
-  const others = (await listedWithout("beside", "model", "run")).filter((other) => whose(other) !== whose(trial));
-  const beside = others.find((other) => whose(other) === address.get("beside"));
-  const transcripts = await Promise.all((beside ? [trial, beside] : [trial]).map(transcriptOf));
+  const siblings = siblingsOf(trial, trials);
+  const beside = siblings.find((other) => other.key === address.get("beside"));
+  const transcripts = await Promise.all((beside ? [trial, beside.trial] : [trial]).map(transcriptOf));
   const [transcript] = transcripts;
-  const link = `#trial?${addressOf(trial)}`;
-  const body = beside ? pairViews([trial, beside], transcripts) : [
+  const body = beside ? pairViews([trial, beside.trial], transcripts, beside.factor) : [
     transcript && ruleView(transcript.rule),
     h("div", { class: "alone" }, transcript && contextView(transcript), h("div", { class: "exchange" }, exchangeViews(trial, transcript))),
   ];
+  const lead = beside && beside.factor !== "model" ? `${whose(trial)}: ` : "";
+  const named = address.get("run") ?? trial.values.run;
   return h("div", { class: "stack trial" }, back,
-    h("div", { class: "heading" }, h("h1", { tabindex: -1 }, beside ? `${whose(trial)} beside ${whose(beside)}` : whose(trial)), !beside && resultBadge(trial.values.result)),
+    h("div", { class: "heading" }, h("h1", { tabindex: -1 }, beside ? `${lead}${whose(trial, beside.factor)} beside ${beside.key}` : whose(trial)), !beside && resultBadge(trial.values.result)),
+    named !== trial.values.run && h("p", { class: "warnings", id: "other-run" }, `The link is to a run named “${named}”. This is the same trial in “${trial.values.run}”.`),
     factsView(trial),
-    others.length > 0 && h("nav", { class: "others", "aria-label": "Other models" }, h("span", { class: "aside" }, "Set beside"),
-      others.map((other) => h("a", { href: `${link}&${new URLSearchParams({ beside: whose(other) })}`, "aria-current": other === beside && "true" }, whose(other), resultBadge(other.values.result))),
-      beside && h("a", { href: link }, "Show alone")),
+    siblings.length > 0 && siblingsView(trial, siblings, beside),
     transcripts.includes(undefined) && h("p", { class: "card", id: "no-transcript" }, page.notice || "The run's evidence has no transcript with these verdicts."),
     body);
 }
