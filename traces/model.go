@@ -83,6 +83,7 @@ type (
 	Origin        = trace.Origin
 	ScriptEntry   = trace.ScriptEntry
 	Signed        = trace.Signed
+	Phase         = trace.Phase
 	Source        = trace.Source
 )
 

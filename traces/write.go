@@ -41,6 +41,7 @@ type nativeMessage struct {
 	Calls      []nativeCall   `json:"tool_calls,omitempty"`
 	Reasoning  string         `json:"reasoning_content,omitempty"`
 	Signed     []nativeSigned `json:"signed,omitempty"`
+	Phases     []Phase        `json:"phases,omitempty"`
 	Verbatim   string         `json:"verbatim,omitempty"`
 	Scripted   bool           `json:"scripted,omitzero"`
 	Repeated   bool           `json:"repeated,omitzero"`
@@ -140,7 +141,7 @@ func toNativeTools(tools *Toolset) []nativeTool {
 
 func toNativeMessage(m *Message) nativeMessage {
 	return nativeMessage{
-		Role: m.Role, Content: toNativeContent(m), Reasoning: m.Reasoning, Verbatim: m.Verbatim, Scripted: m.Scripted, Repeated: m.Repeated,
+		Role: m.Role, Content: toNativeContent(m), Reasoning: m.Reasoning, Phases: m.Phases, Verbatim: m.Verbatim, Scripted: m.Scripted, Repeated: m.Repeated,
 		Unfinished: m.Unfinished, Model: m.Model, CallID: m.CallID, Tool: m.Tool, Failed: m.Failed, Missing: m.Missing, Time: m.Time,
 		Signed: mapped(m.Signed, func(s Signed) nativeSigned { return nativeSigned{s.Wire, jsontext.Value(s.Data)} }),
 		Calls: mapped(m.Calls, func(c Call) nativeCall {

@@ -123,4 +123,6 @@ type Usage struct {
 	CacheWrite int
 	// CacheWriteHour is the part of CacheWrite that the provider says it keeps for an hour.
 	CacheWriteHour int
+	// Charge is what the provider says that the call cost, if it does. It wins over any price.
+	Charge *float64
 }

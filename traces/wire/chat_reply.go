@@ -22,6 +22,7 @@ type chatReply struct {
 		Completion count       `json:"completion_tokens"`
 		Total      count       `json:"total_tokens"`
 		Cache      cacheCounts `json:"prompt_tokens_details"`
+		charge
 	} `json:"usage"`
 }
 
@@ -45,6 +46,7 @@ func (r *chatReply) reply() (Reply, error) {
 	// Gemini counts its reasoning in the total alone.
 	output := max(r.Usage.Completion, r.Usage.Total-r.Usage.Prompt)
 	reply := Reply{ID: string(r.ID), Model: r.Model, Host: string(r.Provider), Usage: usage(r.Usage.Prompt, output, r.Usage.Cache.Read, r.Usage.Cache.Write)}
+	r.Usage.addTo(reply.Usage)
 	for _, choice := range r.Choices {
 		if native, _ := chatEnding(string(choice.NativeReason)); native == Malformed {
 			choice.FinishReason = string(choice.NativeReason)

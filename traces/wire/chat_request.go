@@ -7,8 +7,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
-// unsignedCall is what Google documents for a call that Gemini did not make.
-const unsignedCall = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
+const unsignedCall = `{"google":{"thought_signature":"` + noSignature + `"}}`
 
 type chatFormat struct{ Dialect }
 
@@ -64,7 +63,7 @@ func (f chatFormat) message(m *trace.Message, mark Mark) (out encoded) {
 		if len(m.Images) > 0 {
 			// A tool message holds only text here, so its images follow in a user message.
 			message.Content = m.Text
-			shown := []part{{Type: "text", Text: "Images from the result of call " + m.CallID + ":"}}
+			shown := []part{{Type: "text", Text: imagesOfResult(m)}}
 			for _, image := range m.Images {
 				shown = append(shown, chatImage(image.URL))
 			}

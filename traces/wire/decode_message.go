@@ -178,6 +178,7 @@ func (w *Message) draftsAsSpelt(separator string, fill filler) ([]*trace.Message
 func (w *Message) fillResponse(m *trace.Message) {
 	m.Scripted, m.Repeated, m.Model, m.Verbatim = w.Scripted, w.Repeated, string(w.Model), w.Verbatim
 	m.Unfinished = cmp.Or(w.Unfinished, Unfinished(string(w.StopReason), string(w.FinishReason)), m.Unfinished)
+	m.Phases = phasesOf(w.Other)
 	if w.Refusal != "" {
 		m.Unfinished = trace.Refused
 	}

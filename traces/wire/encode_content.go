@@ -61,14 +61,6 @@ func content(m *trace.Message, textType string, image func(url string) part, mar
 	return parts(m, textType, image, mark)
 }
 
-// schema is the tool's parameters, for formats that require them.
-func schema(tool trace.Tool) jsontext.Value {
-	if isAbsent(tool.Parameters) {
-		return jsontext.Value(`{"type":"object","properties":{}}`)
-	}
-	return jsontext.Value(tool.Parameters)
-}
-
 // arguments are sent as the model wrote them wherever the endpoint allows.
 func (d Dialect) arguments(call trace.Call) string {
 	if isBlank(call.Arguments) {
@@ -98,4 +90,17 @@ const (
 	signedByChat      = "chat"
 	signedByResponses = "responses"
 	signedByAnthropic = "anthropic"
+	signedByGemini    = "gemini"
 )
+
+const (
+	// emptyTurn stands for empty text where that is refused. To drop the turn would merge its neighbours.
+	emptyTurn = "(empty)"
+	// noSignature is what Google documents for a call that Gemini did not make.
+	noSignature = "skip_thought_signature_validator"
+)
+
+// imagesOfResult introduces a result's images where they must follow in a user turn.
+func imagesOfResult(m *trace.Message) string {
+	return "Images from the result of call " + m.CallID + ":"
+}

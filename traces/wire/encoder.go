@@ -55,13 +55,13 @@ type (
 	markedKey unique.Handle[Dialect]
 )
 
-// NewEncoder returns an encoder whose requests hold the given fields, which must include the model.
+// NewEncoder returns an encoder whose requests hold the given fields.
 func NewEncoder(d Dialect, fields map[string]any) (*Encoder, error) {
 	head, err := json.Marshal(fields, json.Deterministic(true))
 	if err != nil {
 		return nil, err
 	}
-	formats := map[API]format{Chat: chatFormat{d}, Responses: responsesFormat{d}, Messages: messagesFormat{d}}
+	formats := map[API]format{Chat: chatFormat{d}, Responses: responsesFormat{d}, Messages: messagesFormat{d}, Gemini: geminiFormat{d}}
 	return &Encoder{dialect: d, format: formats[d.API], head: head[:len(head)-1], key: unique.Make(d)}, nil
 }
 
@@ -90,13 +90,22 @@ func (e *Encoder) Append(dst []byte, r Request) ([]byte, error) {
 		if tools.err != nil {
 			return dst, fmt.Errorf("a tool's schema is not JSON: %w", tools.err)
 		}
-		dst = append(append(append(dst, `,"tools":[`...), tools.values...), ']')
+		dst = append(append(appendValues(dst, []byte(`"tools":[`)), tools.values...), ']')
 	}
 	turns := turnBuffers.Get().(*[]turn)
 	defer recycleTurns(turns)
 	messages := e.dialect.replay(r.Messages)
+	if e.dialect.API == Gemini {
+		messages = withToolNames(messages)
+	}
+	if e.dialect.OneInstruction || e.dialect.API == Gemini {
+		messages = oneInstruction(messages)
+	}
 	marks := e.marks(messages, r.SharedPrefixes)
 	for i, m := range messages {
+		if m == absorbed {
+			continue
+		}
 		message := e.message(m, slices.Contains(marks, i))
 		if message.err != nil {
 			return dst, message.err
@@ -118,8 +127,13 @@ func (e *Encoder) tools(set *trace.Toolset) *encoded {
 	return set.Derived(plainKey(e.key), func() any {
 		var tools encoded
 		for _, tool := range set.Tools {
-			tool.Name = toolName(tool.Name)
+			if tool.Name = toolName(tool.Name); e.dialect.FlatSchemas {
+				tool = flattened(tool)
+			}
 			tools.add(e.format.tool(tool))
+		}
+		if e.dialect.API == Gemini {
+			tools.values = slices.Concat([]byte(`{"functionDeclarations":[`), tools.values, []byte("]}"))
 		}
 		return &tools
 	}).(*encoded)
@@ -196,9 +210,9 @@ func (e *encoded) add(value any) {
 	e.values = slices.Concat(e.values, []byte{','}, text)
 }
 
-// appendValues continues a JSON array that is open at the end of dst.
+// appendValues continues a JSON array or object that is open at the end of dst.
 func appendValues(dst, values []byte) []byte {
-	if len(values) > 0 && dst[len(dst)-1] != '[' {
+	if len(values) > 0 && dst[len(dst)-1] != '[' && dst[len(dst)-1] != '{' {
 		dst = append(dst, ',')
 	}
 	return append(dst, values...)

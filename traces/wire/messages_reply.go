@@ -23,6 +23,7 @@ type messagesReply struct {
 		Lifetimes  struct {
 			Hour count `json:"ephemeral_1h_input_tokens"`
 		} `json:"cache_creation"`
+		charge
 	} `json:"usage"`
 }
 
@@ -31,7 +32,7 @@ func (r *messagesReply) failed() bool { return r.Error != "" }
 func (r *messagesReply) reply() (Reply, error) {
 	u := r.Usage
 	reply := Reply{ID: string(r.ID), Model: r.Model, Usage: usage(u.Uncached+u.CacheRead+u.CacheWrite, u.Output, u.CacheRead, u.CacheWrite)}
-	if reply.Usage != nil {
+	if u.addTo(reply.Usage); reply.Usage != nil {
 		reply.Usage.CacheWriteHour = int(max(min(u.Lifetimes.Hour, u.CacheWrite), 0))
 	}
 	switch r.StopReason {

@@ -3,7 +3,6 @@ package wire
 import (
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
@@ -24,21 +23,11 @@ type toolBlock struct {
 }
 
 func (messagesFormat) tool(tool trace.Tool) any {
-	parameters := schema(tool)
-	var fields map[string]jsontext.Value
-	if json.Unmarshal(parameters, &fields, lenient) == nil && fields["type"] == nil {
-		// Anthropic requires the type, which OpenAI lets a schema leave out.
-		rest := strings.TrimSpace(string(parameters))[1:]
-		if len(fields) > 0 {
-			rest = "," + rest
-		}
-		parameters = jsontext.Value(`{"type":"object"` + rest)
-	}
 	return struct {
 		Name        string         `json:"name"`
 		Description string         `json:"description,omitzero"`
 		InputSchema jsontext.Value `json:"input_schema"`
-	}{tool.Name, tool.Description, parameters}
+	}{tool.Name, tool.Description, objectSchema(tool)}
 }
 
 func messagesImage(url string) part {
@@ -73,8 +62,7 @@ func (f messagesFormat) message(m *trace.Message, mark Mark) (out encoded) {
 		if isInstruction(m.Role) {
 			return out
 		}
-		// Empty text is refused, and to drop the turn would merge its neighbours.
-		blocks = []part{{Type: "text", Text: "(empty)", markFields: mark.fields()}}
+		blocks = []part{{Type: "text", Text: emptyTurn, markFields: mark.fields()}}
 	}
 	for _, signed := range f.signed(m, signedByAnthropic) {
 		out.add(signed)

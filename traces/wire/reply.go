@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
 	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 )
 
@@ -49,6 +50,8 @@ const (
 type Usage struct {
 	Input, Output                         int
 	CacheRead, CacheWrite, CacheWriteHour int
+	// Charge is what the provider says that the call cost, if it does.
+	Charge *float64
 }
 
 // The errors of DecodeReply for a body that is no reply at all.
@@ -65,6 +68,8 @@ func DecodeReply(api API, body []byte) (Reply, error) {
 		document = new(responsesReply)
 	case Messages:
 		document = new(messagesReply)
+	case Gemini:
+		document = new(geminiReply)
 	default:
 		document = new(chatReply)
 	}
@@ -108,6 +113,7 @@ func (r *Reply) add(parts []*trace.Message) {
 			continue
 		}
 		addParagraph(&turn.Text, part.Text)
+		trace.AbsorbPhases(turn, part)
 		addParagraph(&turn.Reasoning, part.Reasoning)
 		turn.Calls, turn.Signed = appendNew(turn.Calls, part.Calls), appendNew(turn.Signed, part.Signed)
 		turn.Missing, turn.Unfinished = cmp.Or(turn.Missing, part.Missing), cmp.Or(turn.Unfinished, part.Unfinished)
@@ -155,4 +161,29 @@ func usage(input, output, cacheRead, cacheWrite count) *Usage {
 type cacheCounts struct {
 	Read  count `json:"cached_tokens"`
 	Write count `json:"cache_write_tokens"`
+}
+
+// charge is the cost that a gateway reports with the usage.
+type charge struct {
+	Cost loose.Raw `json:"cost"`
+	// With the user's own key, OpenRouter's cost is only its fee.
+	OwnKey  loose.Raw `json:"is_byok"`
+	Details loose.Raw `json:"cost_details"`
+}
+
+func (c charge) addTo(u *Usage) {
+	if u == nil || c.Cost.Kind() != '0' {
+		return
+	}
+	cost := loose.Maybe[float64](c.Cost)
+	if c.OwnKey.Kind() == 't' {
+		upstream := loose.Members(c.Details)["upstream_inference_cost"]
+		if upstream.Kind() != '0' {
+			return
+		}
+		cost += loose.Maybe[float64](upstream)
+	}
+	if cost >= 0 {
+		u.Charge = &cost
+	}
 }

@@ -24,6 +24,7 @@ type responsesReply struct {
 		Input  count       `json:"input_tokens"`
 		Output count       `json:"output_tokens"`
 		Cache  cacheCounts `json:"input_tokens_details"`
+		charge
 	} `json:"usage"`
 }
 
@@ -31,6 +32,7 @@ func (r *responsesReply) failed() bool { return r.Error != "" }
 
 func (r *responsesReply) reply() (Reply, error) {
 	reply := Reply{ID: string(r.ID), Model: r.Model, Usage: usage(r.Usage.Input, r.Usage.Output, r.Usage.Cache.Read, r.Usage.Cache.Write)}
+	r.Usage.addTo(reply.Usage)
 	switch {
 	case r.Status == "incomplete" && r.Incomplete.Reason == "content_filter":
 		reply.Ending, reply.Detail = Filtered, r.Incomplete.Reason

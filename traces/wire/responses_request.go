@@ -13,6 +13,7 @@ type responsesFormat struct{ Dialect }
 type responsesItem struct {
 	Type      string     `json:"type"`
 	Role      trace.Role `json:"role,omitzero"`
+	Phase     string     `json:"phase,omitzero"`
 	Content   any        `json:"content,omitzero"`
 	CallID    string     `json:"call_id,omitzero"`
 	Name      string     `json:"name,omitzero"`
@@ -48,7 +49,11 @@ func (f responsesFormat) message(m *trace.Message, mark Mark) (out encoded) {
 			out.add(signed)
 		}
 	}
-	if m.Text != "" || len(m.Calls) == 0 {
+	if m.Text != "" && m.Role == trace.Assistant {
+		for _, item := range byPhase(m) {
+			out.add(item)
+		}
+	} else if len(m.Calls) == 0 {
 		out.add(responsesItem{Type: "message", Role: m.Role, Content: body})
 	}
 	for _, call := range m.Calls {

@@ -14,17 +14,22 @@ import (
 
 // Assemble turns a stream of server-sent events into the body that an unstreamed call would have had,
 // which may be an error. A stream that stops short is an error.
-func Assemble(api API, stream []byte) ([]byte, error) {
+func Assemble(api API, stream []byte) ([]byte, error) { return AssembleEvents(api, events(stream)) }
+
+// AssembleEvents is Assemble for the data of each event.
+func AssembleEvents(api API, events iter.Seq[[]byte]) ([]byte, error) {
 	var a assembler
 	switch api {
 	case Responses:
 		a = new(responsesAssembler)
 	case Messages:
 		a = new(messagesAssembler)
+	case Gemini:
+		a = new(geminiAssembler)
 	default:
 		a = new(chatAssembler)
 	}
-	for data := range events(stream) {
+	for data := range events {
 		if string(data) == "[DONE]" {
 			break
 		}

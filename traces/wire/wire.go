@@ -14,6 +14,8 @@ const (
 	Chat      API = "chat"
 	Responses API = "responses"
 	Messages  API = "messages"
+	// Gemini is Google's own generateContent.
+	Gemini API = "gemini"
 )
 
 // Mark is the field by which an endpoint learns where to cache a prompt.
@@ -37,6 +39,10 @@ type Dialect struct {
 	ReasoningDetails, ThoughtSignatures bool
 	// NoDeveloperRole sends developer messages as system messages.
 	NoDeveloperRole bool
+	// OneInstruction is for endpoints that lose or refuse any system message but a first. Gemini's own format implies it.
+	OneInstruction bool
+	// FlatSchemas is for endpoints that refuse anyOf, oneOf or allOf at the top of a tool's schema.
+	FlatSchemas bool
 	// ObjectArguments is for endpoints that refuse a call whose arguments are not a JSON object.
 	ObjectArguments bool
 	// UniqueIDs is for endpoints that refuse a call id that an earlier turn used.

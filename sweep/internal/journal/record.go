@@ -99,19 +99,21 @@ type trial struct {
 }
 
 type usage struct {
-	Input          int `json:"input"`
-	Output         int `json:"output"`
-	CacheRead      int `json:"cache_read,omitzero"`
-	CacheWrite     int `json:"cache_write,omitzero"`
-	CacheWriteHour int `json:"cache_write_hour,omitzero"`
+	Input          int      `json:"input"`
+	Output         int      `json:"output"`
+	CacheRead      int      `json:"cache_read,omitzero"`
+	CacheWrite     int      `json:"cache_write,omitzero"`
+	CacheWriteHour int      `json:"cache_write_hour,omitzero"`
+	Charge         *float64 `json:"charge,omitzero"`
 }
 
 // message keeps a provider's JSON as strings, since later requests must hold the very same bytes.
 type message struct {
-	Text      string   `json:"text"`
-	Reasoning string   `json:"reasoning,omitempty"`
-	Calls     []call   `json:"calls,omitempty"`
-	Signed    []signed `json:"signed,omitempty"`
+	Text      string         `json:"text"`
+	Reasoning string         `json:"reasoning,omitempty"`
+	Calls     []call         `json:"calls,omitempty"`
+	Signed    []signed       `json:"signed,omitempty"`
+	Phases    []traces.Phase `json:"phases,omitempty"`
 }
 
 type call struct {
@@ -221,7 +223,7 @@ func fromMessage(m *traces.Message) *message {
 	if m == nil {
 		return nil
 	}
-	saved := &message{Text: m.Text, Reasoning: m.Reasoning}
+	saved := &message{Text: m.Text, Reasoning: m.Reasoning, Phases: m.Phases}
 	for _, c := range m.Calls {
 		saved.Calls = append(saved.Calls, call{ID: c.ID, Name: c.Name, Arguments: c.Arguments, Extra: string(c.Extra)})
 	}
@@ -235,7 +237,7 @@ func (saved *message) toMessage() *traces.Message {
 	if saved == nil {
 		return nil
 	}
-	m := &traces.Message{Role: traces.Assistant, Origin: traces.FromTrial, Text: saved.Text, Reasoning: saved.Reasoning}
+	m := &traces.Message{Role: traces.Assistant, Origin: traces.FromTrial, Text: saved.Text, Reasoning: saved.Reasoning, Phases: saved.Phases}
 	for _, c := range saved.Calls {
 		restored := traces.Call{ID: c.ID, Name: c.Name, Arguments: c.Arguments}
 		if c.Extra != "" {

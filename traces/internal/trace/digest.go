@@ -12,7 +12,7 @@ type Digest [sha256.Size]byte
 
 type digestKey struct{}
 
-// Digest covers all that a provider may be sent of the message, and nothing else.
+// Digest covers all that a provider may be sent of the message, and nothing else. Only Phases are left out, since journals are older than they.
 func (m *Message) Digest() Digest {
 	return m.Derived(digestKey{}, func() any {
 		fields := []string{string(m.Role), m.Text, m.Reasoning, m.CallID, m.Tool, strconv.FormatBool(m.Failed)}

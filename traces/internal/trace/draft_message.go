@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
@@ -68,6 +69,7 @@ func AddImage(m *Message, at int, url string) {
 func Absorb(m, piece *Message) {
 	m.absorbFormer(piece)
 	m.Text = Lines(m.Text, piece.Text)
+	AbsorbPhases(m, piece)
 	for _, image := range piece.Images {
 		m.Images = append(m.Images, Image{At: len(m.Text) - len(piece.Text) + image.At, URL: image.URL})
 	}
@@ -75,6 +77,15 @@ func Absorb(m, piece *Message) {
 	m.Calls = append(m.Calls, piece.Calls...)
 	m.Signed = append(m.Signed, piece.Signed...)
 	m.Missing, m.Unfinished = cmp.Or(m.Missing, piece.Missing), cmp.Or(m.Unfinished, piece.Unfinished)
+}
+
+// AbsorbPhases takes over the phases of a piece whose text now ends the message's.
+func AbsorbPhases(m, piece *Message) {
+	for _, phase := range piece.Phases {
+		if phase.At += len(m.Text) - len(piece.Text); piece.Text != "" {
+			m.Phases = append(slices.Clip(m.Phases), phase)
+		}
+	}
 }
 
 // Lines joins two texts by a newline, unless one is empty.

@@ -50,6 +50,8 @@ type Message struct {
 	Calls     []Call
 	Reasoning string
 	Signed    []Signed
+	// Phases say which stretches of Text were commentary, and which the final answer.
+	Phases []Phase
 	// Scripted marks an example or greeting that the harness wrote. It is not a step.
 	Scripted bool
 	// Repeated marks a step that another trace counts, as in a fork or a request log. It keeps its number,
@@ -96,9 +98,15 @@ type Image struct {
 	URL string
 }
 
+// Phase is the Responses API's name for the text from a byte offset on.
+type Phase struct {
+	At   int    `json:"at,omitzero"`
+	Name string `json:"name"`
+}
+
 // Signed is reasoning that only its own provider can read back, kept as that provider wrote it.
 type Signed struct {
-	// Wire is "anthropic" (a thinking block), "responses" (a reasoning item) or "chat" (reasoning_details).
+	// Wire is "anthropic" (a thinking block), "responses" (a reasoning item), "chat" (reasoning_details) or "gemini" (the signature of a text).
 	Wire string
 	Data json.RawMessage
 }
@@ -110,7 +118,7 @@ func (m *Message) IsStep() bool { return m.Role == Assistant && !m.Scripted }
 func (m *Message) Clone() *Message {
 	return &Message{
 		Role: m.Role, Text: m.Text, Images: m.Images,
-		Calls: m.Calls, Reasoning: m.Reasoning, Signed: m.Signed, Scripted: m.Scripted, Repeated: m.Repeated,
+		Calls: m.Calls, Reasoning: m.Reasoning, Signed: m.Signed, Phases: m.Phases, Scripted: m.Scripted, Repeated: m.Repeated,
 		CallID: m.CallID, Tool: m.Tool, Failed: m.Failed, Time: m.Time, Origin: m.Origin,
 		Unfinished: m.Unfinished, Verbatim: m.Verbatim, Model: m.Model, Missing: m.Missing, original: m.original,
 	}
