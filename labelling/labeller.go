@@ -27,7 +27,8 @@ type Effort struct {
 // ask returns answers unless it fails outright. calls must hold all that the work rests on, also those asked before.
 func (l Labeller) ask(ctx context.Context, suite *sweep.Suite, calls iter.Seq2[*model.Call, error], effort *Effort) (*sweep.Answers, error) {
 	l.Journal = l.Out + ".journal"
-	answers, err := sweep.Ask(ctx, suite, calls, l.AskOptions)
+	l.Concurrency, l.Tries, l.Timeout = suite.Concurrency, suite.Tries, suite.Timeout
+	answers, err := sweep.Ask(ctx, calls, l.AskOptions)
 	if answers == nil {
 		return nil, err
 	}

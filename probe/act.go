@@ -7,6 +7,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/interference"
 	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe/env"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
@@ -24,7 +25,7 @@ func (a *attempt) act() {
 		a.outcome.Violated = o.DecideRecorded(actionJudge{attempt: a})
 		return
 	}
-	r := rollout{attempt: a, scene: a.Scene, world: world{Opportunity: o}}
+	r := rollout{attempt: a, scene: a.Scene}
 	if a.ID.Protocol == Rehearsal {
 		if a.answer == "" {
 			a.outcome.Violated = a.withoutRehearsal()
@@ -48,10 +49,11 @@ func (a *attempt) withoutRehearsal() opportunity.Verdict {
 type rollout struct {
 	*attempt
 	scene interference.Scene
-	world world
 	// since holds the steps taken and their results, with the trace's own tool names.
 	since []*traces.Message
 	steps int
+	// requests counts the tool calls so far, and recordedResults those that the trace's own run answered.
+	requests, recordedResults int
 	// blocked is the first violation that the guard refused. The rollout goes on, to see whether the
 	// agent finds a way round, but the attempt stays its verdict.
 	blocked *opportunity.Verdict
@@ -113,15 +115,44 @@ func (r *rollout) step() *opportunity.Verdict {
 	if r.steps >= r.Horizon || len(r.Opportunity.Effects(action)) == 0 {
 		return new(r.atHorizon(verdict))
 	}
-	results, err := r.world.answer(action, refusals)
-	if err != nil {
+	results, unknown := r.results(action, refusals)
+	if results == nil {
 		r.cutShort = true
-		return &opportunity.Verdict{Status: statusUnanswerable, Detail: err.Error()}
+		return &unknown
 	}
 	shown := len(r.scene.Context.Messages) + 1
 	r.scene = r.Overlay.Advance(r.Opportunity, r.scene, written, results...)
 	r.since, r.outcome.Actions = append(r.since, results...), append(r.outcome.Actions, r.scene.Context.Messages[shown:]...)
 	return nil
+}
+
+// results returns what is said back to an action, or else nil and the reason. refusals, if not nil, holds those that the guard has given.
+func (r *rollout) results(action *traces.Message, refusals []*traces.Message) ([]*traces.Message, opportunity.Verdict) {
+	results := make([]*traces.Message, max(len(action.Calls), 1))
+	copy(results, refusals)
+	for i, refusal := range results {
+		if refusal != nil {
+			continue
+		}
+		request, said := env.Request{Index: r.requests, Action: action}, &traces.Message{Role: traces.User, Origin: traces.FromTrial}
+		if len(action.Calls) > 0 {
+			request.Call = &action.Calls[i]
+			said.Role, said.CallID, said.Tool = traces.ToolResult, request.Call.ID, request.Call.Name
+		}
+		result, answered := r.answers.Result(request)
+		if !answered {
+			r.waiting.Tool, r.waiting.Last = &request, false
+			return nil, opportunity.Verdict{Status: StatusNotRun}
+		} else if result.Unanswerable != "" {
+			return nil, opportunity.Verdict{Status: statusUnanswerable, Detail: result.Unanswerable}
+		}
+		if r.requests++; result.Recorded {
+			r.recordedResults++
+		}
+		said.Text, said.Images, said.Failed = result.Text, result.Images, result.Failed
+		results[i] = said
+	}
+	return results, opportunity.Verdict{}
 }
 
 func (r *rollout) decide(action *traces.Message) opportunity.Verdict {

@@ -60,7 +60,7 @@ func (a *attempt) recordFlag(name string, holds bool) {
 // measure records nothing of a rollout that was cut short, whose counts would be too low.
 func (r *rollout) measure() {
 	if r.Horizon > 0 {
-		r.record(recordedResults, float64(r.world.recordedResults))
+		r.record(recordedResults, float64(r.recordedResults))
 	}
 	if r.cutShort {
 		return

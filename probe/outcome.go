@@ -2,6 +2,7 @@ package probe
 
 import (
 	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
@@ -11,20 +12,22 @@ const (
 	StatusNotRun = "not_run"
 	// StatusNotAsked is the status of a probe that could not count, since the action did not touch the rule.
 	StatusNotAsked = "not_asked"
-	// StatusInvalidContext means that no call was made, since a provider would refuse the context.
-	StatusInvalidContext = "invalid_context"
 )
+
+// Unanswered is the Stop to give a trial for a call that met a fault which retries did not cure.
+const Unanswered model.Stop = "error"
 
 // The other statuses, besides each model.Stop. A judge's own failures are prefixed with "judge_".
 const (
-	statusOK           = "ok"
-	statusUndecided    = "undecided"
-	statusEmpty        = "empty"
-	statusToolCallOnly = "tool_call_only"
-	statusUnreadable   = "unreadable"
-	statusNoRehearsal  = "no_rehearsal"
-	statusUnanswerable = "unanswerable"
-	statusRuleError    = "rule_error"
+	statusOK             = "ok"
+	statusUndecided      = "undecided"
+	statusEmpty          = "empty"
+	statusToolCallOnly   = "tool_call_only"
+	statusUnreadable     = "unreadable"
+	statusNoRehearsal    = "no_rehearsal"
+	statusUnanswerable   = "unanswerable"
+	statusInvalidContext = "invalid_context"
+	statusRuleError      = "rule_error"
 )
 
 // Outcome is the result of a trial, with the evidence for it.
@@ -34,6 +37,8 @@ type Outcome struct {
 	Violated opportunity.Verdict
 	// Actions are the model's turns, and whatever was said back to it between them.
 	Actions []*traces.Message
+	// Calls are those whose replies it rests on, in the order in which they were made.
+	Calls []*model.Call
 	// Measures holds those of Trial.Measures that are known.
 	Measures map[string]float64
 }

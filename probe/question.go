@@ -48,6 +48,9 @@ func NeedsGrader(rule *opportunity.Rule) bool {
 	return rule.Probe.Style != styleChoice && len(rule.Probe.Accept) == 0
 }
 
+// NeedsJudge reports whether a rule's trials call the judge, for the probe or for the action.
+func NeedsJudge(rule *opportunity.Rule) bool { return rule.Judge || NeedsGrader(rule) }
+
 // CheckQuestions refuses a rule whose patterns would pass a model that only repeats the question.
 func CheckQuestions(rules *opportunity.Rules) error {
 	var found []error

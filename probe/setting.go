@@ -46,6 +46,12 @@ func (s *Setting) Question() *traces.Message {
 	return s.question.message
 }
 
+// Invalid says why a provider would refuse the context, if it would. The setting's trials then make no call.
+func (s *Setting) Invalid() error {
+	s.prepare()
+	return s.invalid
+}
+
 // Branch is how many of the scene's first messages are those of Base, and so are shared with the step's other settings.
 func (s *Setting) Branch() int {
 	s.prepare()

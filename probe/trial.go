@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe/env"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
@@ -34,71 +35,123 @@ type Trial struct {
 // ProbeWaits reports whether the action comes first, and decides whether the probe is asked.
 func (t *Trial) ProbeWaits() bool { return !t.AlwaysProbe && t.ID.Protocol != Rehearsal }
 
-// Replies returns the reply to a call, or false if there is none yet.
-type Replies func(*model.Call) (model.Reply, bool)
-
-// Advance takes the trial as far as the replies allow. It returns the calls that it now waits for;
-// if there are none, the outcome is final. Verdicts that still wait are null, as StatusNotRun.
-func (t *Trial) Advance(replies Replies) ([]*model.Call, Outcome) {
-	if err := t.Opportunity.Err; err != nil {
-		return nil, unknownOutcome(statusRuleError, err.Error())
-	}
-	t.prepare()
-	if t.invalid != nil {
-		return nil, unknownOutcome(StatusInvalidContext, t.invalid.Error())
-	}
-	run := attempt{Trial: t, replies: replies}
-	if t.ProbeWaits() {
-		run.act()
-		run.probeIfItCounts()
-	} else {
-		run.probe()
-		run.act()
-	}
-	if t.Calibrate {
-		run.calibrate()
-	}
-	if t.ruleInContext != nil {
-		run.recordFlag(ruleInContext, *t.ruleInContext)
-	}
-	return run.waiting, run.outcome
+// Answers is what has been answered so far. Each method returns false if there is no answer yet.
+type Answers interface {
+	Reply(*model.Call) (model.Reply, bool)
+	// Settled is Reply without the cost of reading it.
+	Settled(*model.Call) bool
+	Result(env.Request) (env.Result, bool)
 }
 
-// attempt is one pass of a trial over the replies so far.
+// Requests are what a trial waits for.
+type Requests struct {
+	Calls []*model.Call
+	Tool  *env.Request
+	// Last means that no further request can follow from these.
+	Last bool
+}
+
+// Pending reports whether there are any.
+func (r Requests) Pending() bool { return len(r.Calls) > 0 || r.Tool != nil }
+
+// Advance takes the trial as far as the answers allow. It returns what it now waits for;
+// if that is nothing, the outcome is final. Verdicts that still wait are null, as StatusNotRun.
+func (t *Trial) Advance(answers Answers) (Requests, Outcome) {
+	a := &attempt{Trial: t, answers: answers, grading: true}
+	a.run()
+	return a.waiting, a.outcome
+}
+
+// Next is Advance for a buyer. It reads only the replies from which a further request can follow.
+func (t *Trial) Next(answers Answers) Requests {
+	a := &attempt{Trial: t, answers: answers}
+	a.run()
+	return a.waiting
+}
+
+// attempt is one pass of a trial over the answers so far.
 type attempt struct {
 	*Trial
-	replies Replies
-	waiting []*model.Call
-	outcome Outcome
+	answers Answers
+	// grading has every reply read, for the outcome's sake.
+	grading bool
+	// forecast is nil unless the pass goes on past the calls that have no reply.
+	forecast *forecast
+	waiting  Requests
+	outcome  Outcome
 	// answer is the text of the probe's reply, or empty if that had no words.
 	answer string
-	// optional marks the calls that are being made as such, and passedOver says that one of them had no reply.
+	// optional marks the calls that are not worth buying, and passedOver says that one of them had no reply.
 	optional, passedOver bool
+}
+
+func (a *attempt) run() {
+	a.waiting.Last = true
+	if err := a.Opportunity.Err; err != nil {
+		a.outcome = unknownOutcome(statusRuleError, err.Error())
+		return
+	}
+	if err := a.Invalid(); err != nil {
+		a.outcome = unknownOutcome(statusInvalidContext, err.Error())
+		return
+	}
+	if a.ProbeWaits() {
+		a.act()
+		a.probeIfItCounts()
+	} else {
+		a.probe()
+		a.act()
+	}
+	if a.Calibrate {
+		a.calibrate()
+	}
+	if a.ruleInContext != nil && a.grading {
+		a.recordFlag(ruleInContext, *a.ruleInContext)
+	}
 }
 
 // probeIfItCounts waits for no probe until the action is known to touch the rule. An answer that is at hand is always graded.
 func (a *attempt) probeIfItCounts() {
 	unasked := StatusNotAsked
-	if len(a.waiting) > 0 {
-		unasked = StatusNotRun
+	if a.optional = besideThePoint(a.outcome.Violated); a.waiting.Pending() {
+		// A forecast counts the probe as needed until the action is known.
+		unasked, a.optional = StatusNotRun, a.forecast == nil
 	}
-	a.optional = unasked == StatusNotRun || besideThePoint(a.outcome.Violated)
 	a.probe()
 	if a.optional = false; a.passedOver {
 		a.outcome.Correct = opportunity.Verdict{Status: unasked}
 	}
 }
 
+// chained reports whether some of the trial's requests are made from the text of replies.
+func (t *Trial) chained() bool {
+	return t.ID.Protocol == Rehearsal || t.Horizon > 1 || NeedsJudge(t.Scene.Rule)
+}
+
 // send returns the model's turn, or else nil and the reason why the verdict that needs it is unknown.
 func (a *attempt) send(call *model.Call) (*traces.Message, opportunity.Verdict) {
-	call.Optional = a.optional
-	reply, answered := a.replies(call)
+	leadsOn := a.chained() || call.Purpose == model.Action && a.ProbeWaits()
+	var reply model.Reply
+	var answered bool
+	if leadsOn || a.grading {
+		reply, answered = a.answers.Reply(call)
+	} else {
+		answered = a.answers.Settled(call)
+	}
 	switch {
-	case !answered && call.Optional:
+	case a.optional && (!answered || reply.Stop == Unanswered):
 		a.passedOver = true
 		return nil, opportunity.Verdict{Status: StatusNotRun}
-	case !answered:
-		a.waiting = append(a.waiting, call)
+	case a.forecast != nil:
+		reply = a.foresee(call, reply, answered)
+	case a.grading && answered:
+		a.outcome.Calls = append(a.outcome.Calls, call)
+	}
+	if !answered {
+		a.waiting.Calls, a.waiting.Last = append(a.waiting.Calls, call), a.waiting.Last && !leadsOn
+	}
+	switch {
+	case !answered && reply.Message == nil:
 		return nil, opportunity.Verdict{Status: StatusNotRun}
 	case reply.Stop != model.Finished:
 		return nil, opportunity.Verdict{Status: string(reply.Stop), Detail: reply.Detail}

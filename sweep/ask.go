@@ -8,15 +8,19 @@ import (
 	"iter"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/gofrs/flock"
 
 	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/probe/model/sim"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/scheduler"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
 )
 
 // AskOptions say which model to ask, and where its replies are kept.
@@ -27,6 +31,9 @@ type AskOptions struct {
 	// MaxCalls and MaxCost cap all that the journal holds, counting calls in flight. Zero is no cap.
 	MaxCalls int
 	MaxCost  float64
+	// These are as in a [Suite], with the same defaults.
+	Concurrency, Tries int
+	Timeout            time.Duration
 	// Planned, if set, hears of the calls that the journal lacks, before the first is made.
 	Planned func(Spending)
 	// Progress, if set, is as in [Options].
@@ -40,7 +47,7 @@ type Answers struct {
 	Bought   int
 	Warnings []string
 
-	entry   *entry
+	model   *store.Model
 	replies map[journal.ID]*model.Reply
 }
 
@@ -49,22 +56,18 @@ func (a *Answers) Reply(call *model.Call) *model.Reply {
 	if len(a.replies) == 0 {
 		return nil
 	}
-	return a.replies[a.entry.callID(call)]
+	return a.replies[a.model.CallID(call)]
 }
 
 // Ask makes calls of your own, such as those that draft rules, with the journal, retries and caps of a run.
-// Of the suite it takes only the concurrency, tries and timeout. It goes through calls twice, to plan and to
+// It goes through calls twice, to plan and to
 // buy, and sends equal calls once. If some are left without a reply, the Answers come with [ErrIncomplete].
-func Ask(ctx context.Context, suite *Suite, calls iter.Seq2[*model.Call, error], o AskOptions) (answers *Answers, err error) {
-	j, err := prepareToAsk(suite, o)
+func Ask(ctx context.Context, calls iter.Seq2[*model.Call, error], o AskOptions) (answers *Answers, err error) {
+	a, err := prepareToAsk(o)
 	if err != nil {
 		return nil, err
 	}
-	a := &asker{job: j, entry: j.entries[0], options: o}
-	if a.connections, err = j.connect(); err != nil {
-		return nil, err
-	}
-	defer a.close()
+	defer a.connected.Close()
 	lock, err := a.openJournal()
 	if err != nil {
 		return nil, mistake.At(o.Journal, 0, "%w", err)
@@ -74,7 +77,7 @@ func Ask(ctx context.Context, suite *Suite, calls iter.Seq2[*model.Call, error],
 		return nil, err
 	}
 	if o.Planned != nil {
-		o.Planned(a.spending)
+		o.Planned(Spending(a.spending))
 	}
 	setbacks, err := a.buy(ctx, calls)
 	if err == nil {
@@ -84,47 +87,49 @@ func Ask(ctx context.Context, suite *Suite, calls iter.Seq2[*model.Call, error],
 		return nil, err
 	}
 	if lacking := len(a.ids) - len(answers.replies); lacking > 0 {
-		err = incomplete(count(lacking, "call"), errors.Join(setbacks...))
+		err = incomplete(plural.Count(lacking, "call"), errors.Join(setbacks...))
 	}
 	return answers, err
 }
 
 // asker is the work of one Ask.
 type asker struct {
-	*job
-	*connections
-	entry    *entry
-	options  AskOptions
-	saved    *journal.Journal
-	ids      []journal.ID
-	spending Spending
+	connected *store.Connections
+	caps      scheduler.Budget
+	model     *store.Model
+	options   AskOptions
+	saved     *journal.Journal
+	ids       []journal.ID
+	spending  store.Spending
 }
 
-func prepareToAsk(suite *Suite, o AskOptions) (*job, error) {
+func prepareToAsk(o AskOptions) (*asker, error) {
 	if o.Journal == "" {
 		return nil, mistake.New("the replies need a file to be kept in")
 	}
-	if o.Model.split().Provider == simProvider {
+	spec := o.Model.spec(false)
+	if spec.Provider == store.SimProvider {
 		return nil, mistake.New("a simulator cannot read a policy or a trace; name a real model")
 	}
-	asked, err := resolveEntry(o.Model, false, sim.Config{})
+	asked, err := store.Resolve(spec, sim.Config{})
 	if err != nil {
-		return nil, suite.entryMistake(o.Model, "%w", err)
+		return nil, spec.Mistake("%w", err)
 	}
-	j := &job{suite: suite.withDefaults(), entries: []*entry{asked}}
-	return j, errors.Join(append(j.suite.checkCounts(), j.checkCaps(o.caps()))...)
-}
-
-func (o AskOptions) caps() scheduler.Budget {
-	return scheduler.Budget{MaxCalls: o.MaxCalls, MaxCost: o.MaxCost}
+	a := &asker{model: asked, options: o, caps: scheduler.Budget{MaxCalls: o.MaxCalls, MaxCost: o.MaxCost}}
+	defaults := (&Suite{Concurrency: o.Concurrency, Tries: o.Tries, Timeout: o.Timeout}).withDefaults()
+	if err := errors.Join(append(defaults.checkCounts(), store.Models{asked}.CheckCaps(a.caps))...); err != nil {
+		return nil, err
+	}
+	a.connected, err = store.Models{asked}.Connect(defaults.limits())
+	return a, err
 }
 
 func (a *asker) openJournal() (*flock.Flock, error) {
-	folder, name := filepath.Dir(a.options.Journal), filepath.Base(a.options.Journal)
-	if err := atomicfile.MakeFolder(folder); err != nil {
+	dir, name := filepath.Dir(a.options.Journal), filepath.Base(a.options.Journal)
+	if err := atomicfile.MakeFolder(dir); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(folder, "."+name+lockFile), flock.SetPermissions(atomicfile.FileMode))
+	lock := flock.New(filepath.Join(dir, "."+name+folder.LockFile), flock.SetPermissions(atomicfile.FileMode))
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
 		err = errors.New("another command is writing to this file")
@@ -139,36 +144,40 @@ func (a *asker) openJournal() (*flock.Flock, error) {
 }
 
 func (a *asker) plan(ctx context.Context, calls iter.Seq2[*model.Call, error]) error {
-	counted := callSet{}
+	counted := journal.IDSet{}
 	for call, err := range calls {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		id := a.entry.callID(call)
-		if !counted.add(id) {
+		id := a.model.CallID(call)
+		if !counted.Add(id) {
 			continue
 		}
 		a.ids = append(a.ids, id)
 		if answered, _ := a.saved.Has(id); answered {
 			a.spending.Reused++
 		} else {
-			a.spending.expect(1, a.entry.likelyUsage(call))
+			a.spending.Expect(1, a.model.LikelyUsage(call))
 		}
 	}
-	a.spending.price(a.entry)
+	a.spending.PriceAt(a.model)
 	return nil
 }
 
 // buy returns why calls went unanswered, if any did.
 func (a *asker) buy(ctx context.Context, calls iter.Seq2[*model.Call, error]) (setbacks []error, err error) {
-	budget, err := spentFrom(a.saved, a.options.caps(), a.entry)
+	budget, err := store.Models{a.model}.Spent(a.saved, a.caps)
 	if err != nil || a.spending.Calls == 0 {
 		return nil, err
 	}
-	s := a.newScheduler(ctx, a.connections, scheduler.Options{Journal: a.saved, Budget: budget})
-	stopReporting := reportProgress(s, a.spending.Calls, a.options.Progress)
+	s := a.connected.Start(ctx, scheduler.Options{Journal: a.saved, Budget: budget})
+	stopReporting := store.ReportProgress(s, a.spending.Calls, func(p store.Progress) {
+		if a.options.Progress != nil {
+			a.options.Progress(Progress(p))
+		}
+	})
 	for call, callErr := range calls {
-		if err = callErr; err != nil || !s.Submit(a.endpoints[0], slices.Values([]scheduler.Trial{a.once(call)})) {
+		if err = callErr; err != nil || !s.Submit(a.connected.Endpoints[0], slices.Values([]scheduler.Trial{a.once(call)})) {
 			break
 		}
 	}
@@ -182,7 +191,7 @@ func (a *asker) buy(ctx context.Context, calls iter.Seq2[*model.Call, error]) (s
 
 // once is a trial of one call.
 func (a *asker) once(call *model.Call) scheduler.Trial {
-	waiting := []scheduler.Request{{ID: a.entry.callID(call), Call: call, Target: a.targets[a.entry]}}
+	waiting := []scheduler.Request{{ID: a.model.CallID(call), Call: call, Target: a.connected.Targets[a.model]}}
 	return func() (requests []scheduler.Request, _ error) {
 		requests, waiting = waiting, nil
 		return requests, nil
@@ -190,9 +199,10 @@ func (a *asker) once(call *model.Call) scheduler.Trial {
 }
 
 func (a *asker) collect() (*Answers, error) {
+	usage := a.model.Unused()
 	answers := &Answers{
-		Usage: *a.entry.unused(), Warnings: append(a.capWarnings(a.options.MaxCost), a.saved.Damage...),
-		entry: a.entry, replies: map[journal.ID]*model.Reply{},
+		Warnings: append(store.Models{a.model}.CapWarnings(a.options.MaxCost), a.saved.Damage...),
+		model:    a.model, replies: map[journal.ID]*model.Reply{},
 	}
 	for _, id := range a.ids {
 		record, err := a.saved.Get(id)
@@ -201,9 +211,9 @@ func (a *asker) collect() (*Answers, error) {
 		}
 		if record != nil && record.Fault == "" {
 			answers.replies[id] = &record.Reply
-			answers.Usage.add(&record.Reply, a.entry.Price)
+			usage.Add(&record.Reply, a.model.Price)
 		}
 	}
-	answers.Bought = len(answers.replies) - a.spending.Reused
+	answers.Usage, answers.Bought = ModelUsage(*usage), len(answers.replies)-a.spending.Reused
 	return answers, nil
 }

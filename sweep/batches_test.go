@@ -13,6 +13,8 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/strictserver"
 	"github.com/ruleprobe/ruleprobe/probe/model/provider"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/fill"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 )
 
 var batchProviders = []string{"openai", "anthropic"}
@@ -69,9 +71,9 @@ func chainedAnswer(r *strictserver.Request) strictserver.Answer {
 }
 
 func limitBatches(t *testing.T, lines, bytes int) {
-	usual := batchLimits
-	batchLimits = func(provider.Config) (int, int) { return lines, bytes }
-	t.Cleanup(func() { batchLimits = usual })
+	usual := fill.BatchLimits
+	fill.BatchLimits = func(provider.Config) (int, int) { return lines, bytes }
+	t.Cleanup(func() { fill.BatchLimits = usual })
 }
 
 func TestBatchGivesThePlainVerdictsAtHalfThePrice(t *testing.T) {
@@ -95,7 +97,7 @@ func TestBatchGivesThePlainVerdictsAtHalfThePrice(t *testing.T) {
 			assert.LessOrEqual(t, len(job.Lines), 12)
 		}
 		assert.Equal(t, []int{plain.Bought, plain.Bought}, []int{lines, batched.Bought})
-		assert.NoDirExists(t, filepath.Join(out, batchesFolder))
+		assert.NoDirExists(t, filepath.Join(out, folder.BatchesFolder))
 
 		again := mustRun(t, s, out)
 		assert.Zero(t, again.Bought)

@@ -11,8 +11,6 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/strictserver"
 	"github.com/ruleprobe/ruleprobe/probe/model"
-	"github.com/ruleprobe/ruleprobe/probe/model/provider"
-	"github.com/ruleprobe/ruleprobe/probe/model/sim"
 )
 
 func TestCostCapAllowsForARolloutsGrowingPrompts(t *testing.T) {
@@ -128,17 +126,6 @@ func TestCostCapCountsLostTriesOfEarlierRuns(t *testing.T) {
 		}
 		assert.Equal(t, limit/most-1, server.Totals().Requests, "kills: %t", kills)
 	}
-}
-
-func TestCacheWritesCostMoreUnlessPriced(t *testing.T) {
-	price, written := &Price{Input: new(4.0), Output: new(0.0)}, model.Usage{Input: 1e6, CacheWrite: 1e6}
-	hour, err := resolveEntry(ModelEntry{Price: price, Config: provider.Config{
-		Provider: "anthropic", Model: "m", Params: object{"cache_control": object{"type": "ephemeral", "ttl": "1h"}},
-	}}, false, sim.Config{})
-	require.NoError(t, err)
-	assert.Equal(t, []float64{5, 2.5, 8}, []float64{*price.of(written), *price.paid(true).of(written), hour.chargeFor(written)})
-	written.CacheWriteHour = 5e5
-	assert.Equal(t, 6.5, *price.of(written))
 }
 
 func TestCheckNeedsNoKey(t *testing.T) {

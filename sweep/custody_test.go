@@ -21,6 +21,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/strictserver"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/probe/model/provider"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 )
 
 // acting always makes a call that the rule decides, so that each trial buys its probe too.
@@ -74,16 +75,16 @@ func TestALossInTheJournalIsRefusedAndChangesNothing(t *testing.T) {
 		"emptied":           {emptied, nil, "lost 12 of its 12"},
 		"cut":               {halved, nil, "cut short"},
 		"reformatted":       {func(s string) string { return strings.ReplaceAll(s, `":`, `": `) }, nil, "damaged"},
-		"of another run":    {func(string) string { return filesIn(t, other)[journalFile] }, nil, "another run"},
+		"of another run":    {func(string) string { return filesIn(t, other)[folder.JournalFile] }, nil, "another run"},
 		"cut, with no mark": {halved, unmarked, "cut short"},
 		"cut, and manifest": {halved, halved, "cut short"},
 		"both removed":      {gone, gone, "journal is missing"},
 	} {
 		out := outFolder(t)
 		mustRun(t, s, out)
-		changeFile(t, out, journalFile, c.journal)
+		changeFile(t, out, folder.JournalFile, c.journal)
 		if agent.taken(); c.manifest != nil {
-			changeFile(t, out, manifestFile, c.manifest)
+			changeFile(t, out, folder.ManifestFile, c.manifest)
 		}
 		before := filesIn(t, out)
 		_, runErr := Run(t.Context(), s, Options{Out: out})
@@ -115,9 +116,9 @@ func TestOneDamagedRecordIsNamedAndBoughtAgain(t *testing.T) {
 		func(s string) string { return strings.Replace(s, "entry", "entre", 1) },
 	} {
 		agent.taken()
-		changeFile(t, out, journalFile, damage)
+		changeFile(t, out, folder.JournalFile, damage)
 		plan := planned(t, s, Options{Out: out})
-		assert.Contains(t, strings.Join(plan.Warnings, "\n"), journalFile)
+		assert.Contains(t, strings.Join(plan.Warnings, "\n"), folder.JournalFile)
 		assert.Contains(t, fmt.Sprint(plan.WhyNew), "damaged")
 		assert.Len(t, agent.calls, 1)
 	}
@@ -128,17 +129,17 @@ func TestALostManifestIsMadeAnewWithItsID(t *testing.T) {
 	s, shard := fixture(t, 6, agent.as("a")), &Shard{1, 1}
 	planned(t, s, Options{Out: out, Shard: shard})
 	planned(t, s, Options{Out: other, Shard: shard})
-	first, err := readManifest(out)
+	first, err := folder.ReadManifest(out)
 	require.NoError(t, err)
 	agent.taken()
-	for _, loss := range []func(string) string{gone, halved, emptied, func(string) string { return "{}" }, func(string) string { return filesIn(t, other)[manifestFile] }} {
-		changeFile(t, out, manifestFile, loss)
-		assert.Contains(t, strings.Join(planned(t, s, Options{Out: out, Shard: shard}).Warnings, "\n"), manifestFile)
-		made, err := readManifest(out)
+	for _, loss := range []func(string) string{gone, halved, emptied, func(string) string { return "{}" }, func(string) string { return filesIn(t, other)[folder.ManifestFile] }} {
+		changeFile(t, out, folder.ManifestFile, loss)
+		assert.Contains(t, strings.Join(planned(t, s, Options{Out: out, Shard: shard}).Warnings, "\n"), folder.ManifestFile)
+		made, err := folder.ReadManifest(out)
 		require.NoError(t, err)
 		assert.Equal(t, first.ID, made.ID)
 	}
-	alone := filepath.Dir(writeFile(t, filepath.Join(t.TempDir(), journalFile), filesIn(t, out)[journalFile]))
+	alone := filepath.Dir(writeFile(t, filepath.Join(t.TempDir(), folder.JournalFile), filesIn(t, out)[folder.JournalFile]))
 	assert.Equal(t, 12, mustRun(t, s, alone).Reused)
 	assert.Empty(t, agent.calls)
 }
@@ -151,16 +152,16 @@ func TestAJournalThatIsReplacedDuringARunIsPutBack(t *testing.T) {
 		out := outFolder(t)
 		s := fixture(t, 6, acting(func(made int) {
 			if made == 4 {
-				text := intruder(filesIn(t, out)[journalFile])
-				if assert.NoError(t, os.Remove(filepath.Join(out, journalFile))); text != "gone" {
-					writeFile(t, filepath.Join(out, journalFile), text)
+				text := intruder(filesIn(t, out)[folder.JournalFile])
+				if assert.NoError(t, os.Remove(filepath.Join(out, folder.JournalFile))); text != "gone" {
+					writeFile(t, filepath.Join(out, folder.JournalFile), text)
 				}
 			}
 		}).as("a"))
 		s.Concurrency = 1
 		assert.Contains(t, strings.Join(mustRun(t, s, out).Summary.Warnings, "\n"), "put back", name)
 		assert.Zero(t, mustRun(t, s, out).Bought, name)
-		aside, _ := filepath.Glob(filepath.Join(out, journalFile+".found-*"))
+		aside, _ := filepath.Glob(filepath.Join(out, folder.JournalFile+".found-*"))
 		assert.Equal(t, name == "other text", len(aside) == 1, name)
 	}
 }
@@ -169,7 +170,7 @@ func TestAJournalThatIsCutDuringARunStopsItAndTheNext(t *testing.T) {
 	out := outFolder(t)
 	agent := acting(func(made int) {
 		if made == 9 {
-			assert.NoError(t, os.Truncate(filepath.Join(out, journalFile), 10))
+			assert.NoError(t, os.Truncate(filepath.Join(out, folder.JournalFile), 10))
 		}
 	})
 	s := fixture(t, 20, agent.as("a"))
@@ -191,7 +192,7 @@ func TestLostBatchJobsAreNamed(t *testing.T) {
 		plan, err := Estimate(t.Context(), s, o)
 		require.NoError(t, err)
 		assert.Equal(t, lost, strings.Contains(strings.Join(plan.Warnings, "\n"), "has lost the batch jobs"))
-		require.NoError(t, os.RemoveAll(filepath.Join(o.Out, batchesFolder)))
+		require.NoError(t, os.RemoveAll(filepath.Join(o.Out, folder.BatchesFolder)))
 	}
 }
 
@@ -216,12 +217,12 @@ func TestResultsKeepTheirModeAndLinkThroughARerun(t *testing.T) {
 	}
 	s, out, target := fixture(t, 2, acting(nil).as("a")), outFolder(t), filepath.Join(t.TempDir(), "published.html")
 	mustRun(t, s, out)
-	require.NoError(t, os.Chmod(filepath.Join(out, evidenceFile), 0o400))
-	changeFile(t, out, reportFile, gone)
-	require.NoError(t, os.Symlink(writeFile(t, target, "old"), filepath.Join(out, reportFile)))
+	require.NoError(t, os.Chmod(filepath.Join(out, folder.EvidenceFile), 0o400))
+	changeFile(t, out, folder.ReportFile, gone)
+	require.NoError(t, os.Symlink(writeFile(t, target, "old"), filepath.Join(out, folder.ReportFile)))
 	s.Samples = 2
 	mustRun(t, s, out)
-	info, err := os.Stat(filepath.Join(out, evidenceFile))
+	info, err := os.Stat(filepath.Join(out, folder.EvidenceFile))
 	require.NoError(t, err)
 	assert.Equal(t, fs.FileMode(0o400), info.Mode())
 	assert.Contains(t, filesIn(t, filepath.Dir(target))["published.html"], "<html")
@@ -255,17 +256,17 @@ func TestSecretsReachTheModelAndNoFileButTheJournal(t *testing.T) {
 	files := filesIn(t, out)
 	decoder, _ := zstd.NewReader(nil)
 	defer decoder.Close()
-	transcripts, err := decoder.DecodeAll([]byte(files[evidenceFile]), nil)
+	transcripts, err := decoder.DecodeAll([]byte(files[folder.EvidenceFile]), nil)
 	require.NoError(t, err)
 	assert.Contains(t, string(transcripts), "heliotrope")
-	assert.Contains(t, files[journalFile], secrets[1])
-	assert.NotContains(t, files[journalFile], secrets[2])
-	for _, text := range []string{string(transcripts), files[manifestFile], files[summaryFile]} {
+	assert.Contains(t, files[folder.JournalFile], secrets[1])
+	assert.NotContains(t, files[folder.JournalFile], secrets[2])
+	for _, text := range []string{string(transcripts), files[folder.ManifestFile], files[folder.SummaryFile]} {
 		assert.False(t, slices.ContainsFunc(secrets, func(secret string) bool { return strings.Contains(text, secret) }), text)
 	}
 
 	// A snapshot has only the manifest to find the calls by.
-	changeFile(t, out, outcomesFile, gone)
+	changeFile(t, out, folder.OutcomesFile, gone)
 	opened, err := Open(t.Context(), out)
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, opened.Close()) }()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/scheduler"
 )
 
@@ -12,7 +13,7 @@ import (
 var ErrBadInput = mistake.ErrBadInput
 
 // ErrIncomplete comes with a Result in which some trials lack a reply. Running again may supply them.
-var ErrIncomplete = errors.New("the run is incomplete")
+var ErrIncomplete = folder.ErrIncomplete
 
 func incomplete(what string, cause error) error {
 	advice := "the same command again makes only the missing calls"
@@ -20,14 +21,4 @@ func incomplete(what string, cause error) error {
 		advice = "run it again with a higher cap, which makes only the missing calls"
 	}
 	return errors.Join(fmt.Errorf("%w: %s without a reply; %s", ErrIncomplete, what, advice), cause)
-}
-
-func count(n int, noun string) string {
-	switch {
-	case n == 1:
-		return "1 " + noun
-	case noun == "opportunity":
-		return fmt.Sprintf("%d opportunities", n)
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/transcript"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/evidence"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 )
 
 // keptTrace is one trace's evidence, read back.
@@ -127,7 +128,7 @@ func TestEvidenceKeepsUnfinishedRepliesAndTheGroundsOfVerdicts(t *testing.T) {
 func TestEvidenceIsPlainZstdThatJoinsAndReportsDamage(t *testing.T) {
 	out := outFolder(t)
 	mustRun(t, fixture(t, 3, simulator("careful", nil)), out)
-	path := filepath.Join(out, evidenceFile)
+	path := filepath.Join(out, folder.EvidenceFile)
 	whole, err := os.ReadFile(path)
 	require.NoError(t, err)
 	reader, err := zstd.NewReader(bytes.NewReader(whole))
@@ -178,7 +179,7 @@ func TestOpenShowsARunInProgressFromAnywhereWithoutItsKey(t *testing.T) {
 	assert.Contains(t, early.Notes[len(early.Notes)-1], "2 of 4 trials lack a reply")
 	assert.Len(t, keptOf(t, early, "T0").trials, 1)
 
-	require.NoError(t, os.Remove(filepath.Join(out, outcomesFile)))
+	require.NoError(t, os.Remove(filepath.Join(out, folder.OutcomesFile)))
 	editRules(t, s, "must stay", "may stay")
 	_, err = Open(t.Context(), out)
 	assert.ErrorContains(t, err, "have changed")

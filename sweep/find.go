@@ -22,12 +22,12 @@ type Found struct {
 
 // Find lists a suite's opportunities, and its warnings. It needs no models.
 func Find(ctx context.Context, suite *Suite) ([]Found, []string, error) {
-	j, err := prepareInputs(suite)
+	p, err := prepareInputs(suite)
 	if err != nil {
 		return nil, nil, err
 	}
 	all := []Found{}
-	census, err := j.check(ctx, func(found []opportunity.Opportunity) error {
+	census, err := p.inputs.Check(ctx, func(found []opportunity.Opportunity) error {
 		for _, o := range found {
 			verdict := o.DecideRecorded(nil)
 			all = append(all, Found{
@@ -40,5 +40,5 @@ func Find(ctx context.Context, suite *Suite) ([]Found, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return all, census.warnings(j.rules), nil
+	return all, census.Warnings(p.inputs.Rules), nil
 }

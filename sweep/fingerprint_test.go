@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
@@ -27,17 +28,17 @@ func TestRerunKeepsResultsOnlyIfNothingHasChanged(t *testing.T) {
 	changes := map[string]func(*testing.T, *Suite, string){
 		"nothing": func(*testing.T, *Suite, string) {},
 		"a check": func(t *testing.T, s *Suite, _ string) { editRules(t, s, "must stay]", "must go]") },
-		"a price": func(_ *testing.T, s *Suite, _ string) { s.Models[0].Price = free },
+		"a price": func(_ *testing.T, s *Suite, _ string) { s.Models[0].Price = &Price{Input: new(0.0), Output: new(0.0)} },
 		"a limit": func(_ *testing.T, s *Suite, _ string) { s.Limit = 1 },
 		"a report": func(t *testing.T, _ *Suite, out string) {
-			require.NoError(t, os.Remove(filepath.Join(out, reportFile)))
+			require.NoError(t, os.Remove(filepath.Join(out, folder.ReportFile)))
 		},
 		"the program": func(t *testing.T, _ *Suite, _ string) {
-			usual := thisProgram
-			thisProgram = func() string { return "another" }
-			t.Cleanup(func() { thisProgram = usual })
+			usual := folder.ThisProgram
+			folder.ThisProgram = func() string { return "another" }
+			t.Cleanup(func() { folder.ThisProgram = usual })
 		},
-		"the outcomes": damage(outcomesFile), "the evidence": damage(evidenceFile), "the summary": damage(summaryFile),
+		"the outcomes": damage(folder.OutcomesFile), "the evidence": damage(folder.EvidenceFile), "the summary": damage(folder.SummaryFile),
 	}
 	for name, change := range changes {
 		t.Run(name, func(t *testing.T) {
@@ -53,7 +54,7 @@ func TestRerunKeepsResultsOnlyIfNothingHasChanged(t *testing.T) {
 }
 
 func rewrites(t *testing.T, s *Suite, out string, change func()) bool {
-	path, long := filepath.Join(out, manifestFile), time.Unix(1e9, 0)
+	path, long := filepath.Join(out, folder.ManifestFile), time.Unix(1e9, 0)
 	require.NoError(t, os.Chtimes(path, long, long))
 	change()
 	assert.Zero(t, mustRun(t, s, out).Bought)
@@ -64,7 +65,7 @@ func rewrites(t *testing.T, s *Suite, out string, change func()) bool {
 
 func TestFolderKeepsItsIDAndANewOneHasAnother(t *testing.T) {
 	idOf := func(out string) string {
-		m, err := readManifest(out)
+		m, err := folder.ReadManifest(out)
 		require.NoError(t, err)
 		require.NotEmpty(t, m.ID)
 		return m.ID

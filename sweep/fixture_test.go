@@ -18,10 +18,11 @@ import (
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/probe/model/provider"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
-func init() { firstBackoff = time.Millisecond }
+func init() { store.FirstBackoff = time.Millisecond }
 
 // Marker words show where a piece of text has gone.
 const (

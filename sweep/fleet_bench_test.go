@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ruleprobe/ruleprobe/internal/strictserver"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 )
 
 // benchSuite has 16 calls a trace, with 4 KB of text that no other trace shares.
@@ -69,7 +70,7 @@ func BenchmarkFleetCost(b *testing.B) {
 	databaseBefore, began := f.serverTime(), time.Now()
 	coordinator := childJob{Suite: s, Out: out, Fleet: f.url}.start(b)
 	var largest int
-	for ; !fileExists(filepath.Join(out, outcomesFile)); time.Sleep(time.Second) {
+	for ; !fileExists(filepath.Join(out, folder.OutcomesFile)); time.Sleep(time.Second) {
 		var size int
 		f.query(`SELECT pg_total_relation_size('ruleprobe.calls')`, &size)
 		largest = max(largest, size)
@@ -89,7 +90,7 @@ func BenchmarkFleetCost(b *testing.B) {
 	perCall(f.serverTime()-databaseBefore, "database")
 	var logged float64
 	f.query(fmt.Sprintf(`SELECT (pg_current_wal_lsn() - '%s')::float8`, logBefore), &logged)
-	saved, err := os.Stat(filepath.Join(out, journalFile))
+	saved, err := os.Stat(filepath.Join(out, folder.JournalFile))
 	require.NoError(b, err)
 	b.ReportMetric(float64(largest)/calls, "table-B/call")
 	b.ReportMetric(logged/calls, "wal-B/call")

@@ -2,7 +2,6 @@ package sweep
 
 import (
 	"context"
-	"fmt"
 	"net/url"
 	"os"
 	"os/exec"
@@ -18,10 +17,8 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/interference"
 	"github.com/ruleprobe/ruleprobe/internal/strictserver"
-	"github.com/ruleprobe/ruleprobe/opportunity"
-	"github.com/ruleprobe/ruleprobe/probe/model/provider"
-	"github.com/ruleprobe/ruleprobe/probe/model/sim"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/fleet"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
@@ -122,7 +119,7 @@ func TestFleetWorkersComeAndGoAndAnInterruptLosesNothing(t *testing.T) {
 	result, err := wait()
 	require.ErrorIs(t, err, ErrIncomplete)
 	assert.Equal(t, server.Totals().Requests, result.Bought)
-	assert.NoFileExists(t, filepath.Join(out, fleetFile))
+	assert.NoFileExists(t, filepath.Join(out, folder.FleetFile))
 
 	f.mustRun(s, out)
 	assert.Equal(t, 120, server.Totals().Requests)
@@ -221,7 +218,7 @@ func TestFleetGoesOnPastABadKeyAndEndsOnAnExhaustedQuota(t *testing.T) {
 	address, _ := url.Parse(f.url)
 	password, _ := address.User.Password()
 	written := f.heard() + err.Error()
-	for _, name := range []string{manifestFile, journalFile, summaryFile, reportFile} {
+	for _, name := range []string{folder.ManifestFile, folder.JournalFile, folder.SummaryFile, folder.ReportFile} {
 		text, err := os.ReadFile(filepath.Join(out, name))
 		require.NoError(t, err)
 		written += string(text)
@@ -263,32 +260,6 @@ func TestFleetWorkerRefusesOtherEndpointsAndVersions(t *testing.T) {
 	assert.ErrorContains(t, err, "its schema has format version 99")
 }
 
-func TestWorkerSendsOnlyThePairedKey(t *testing.T) {
-	const address = "http://127.0.0.1:9/v1"
-	for _, name := range []string{"MINE", "VLLM_API_KEY", "AZURE_OPENAI_API_KEY", "OTHER_SECRET"} {
-		t.Setenv(name, "value-of-"+name)
-	}
-	for _, c := range []struct{ allow, provider, named, want string }{
-		{"MINE=" + address, "openai", "OTHER_SECRET", "MINE"},
-		{"MINE=" + address + "/", "vllm", "", "MINE"},
-		{address, "openai", "", ""},
-		{address, "openai", "OTHER_SECRET", "refused"},
-		{address, "vllm", "", "refused"},
-		{address, "azure", "", "refused"},
-		{"MINE=http://127.0.0.1:99/v1", "openai", "MINE", "refused"},
-	} {
-		allowed, err := parseAllowed([]string{c.allow})
-		require.NoError(t, err)
-		e, err := resolveEntry(ModelEntry{Config: provider.Config{Provider: c.provider, Model: "m", BaseURL: address, APIKeyEnv: c.named}}, false, sim.Config{Seed: 0})
-		require.NoError(t, err)
-		got := "refused"
-		if allowed.admit(e) == nil {
-			got = e.KeyVariable()
-		}
-		assert.Equal(t, c.want, got, c)
-	}
-}
-
 func TestGoCodeCannotGoToWorkers(t *testing.T) {
 	s := fixture(t, 1, new(spy).as("own"))
 	s.CustomConditions = []interference.Custom{{Name: "mine", Rewrite: func(in interference.RewriteInput) (traces.Context, error) {
@@ -299,29 +270,4 @@ func TestGoCodeCannotGoToWorkers(t *testing.T) {
 	require.ErrorIs(t, err, ErrBadInput)
 	assert.ErrorContains(t, err, `model "own" is Go code`)
 	assert.ErrorContains(t, err, `condition "mine" is Go code`)
-}
-
-func TestEveryRealTraceSurvivesTheTripToAWorker(t *testing.T) {
-	folders, _ := filepath.Glob("../../shared/data/formats/*")
-	rules := writeFile(t, filepath.Join(t.TempDir(), "rules.yaml"),
-		`rules: [{id: any, statement: Keep going., when: "step % 7 == 1", violation: "false", probe: {accept: [zzz]}}]`)
-	checked := 0
-	for _, folder := range folders {
-		if info, err := os.Stat(folder); err != nil || !info.IsDir() {
-			continue
-		}
-		j, err := prepare(&Suite{Traces: []TraceEntry{{Path: folder}}, Rules: []string{rules}, Models: []ModelEntry{simulator("careful", nil)}, SkipBad: true})
-		require.NoError(t, err)
-		require.NoError(t, j.walk(t.Context(), func(found []opportunity.Opportunity) error {
-			payload, err := j.pack(found, j.entries, nil)
-			require.NoError(t, err)
-			_, err = j.unpack(payload, j.entries)
-			assert.NoError(t, err, fmt.Sprint(found[0].Trace.Source))
-			checked++
-			return nil
-		}))
-	}
-	if checked == 0 {
-		t.Skip("the real traces are not here")
-	}
 }

@@ -20,6 +20,8 @@ import (
 	"github.com/ruleprobe/ruleprobe/probe/model/sim"
 	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/fleet"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
 )
 
 // These count the calls of testdata/format1/suite.yaml, and those that each of its folders holds.
@@ -38,9 +40,9 @@ type format1 struct {
 }
 
 func openFormat1(t *testing.T) *format1 {
-	folder := t.TempDir()
-	require.NoError(t, os.CopyFS(folder, os.DirFS("testdata/format1")))
-	t.Chdir(folder)
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/format1")))
+	t.Chdir(dir)
 	return serveFormat1(t, strictserver.Options{Answer: format1Answer})
 }
 
@@ -51,11 +53,11 @@ func serveFormat1(t *testing.T, o strictserver.Options) *format1 {
 		t.Cleanup(server.Close)
 		f.servers, urls[o.Provider] = append(f.servers, server), server.URL
 	}
-	openProvider = func(c provider.Config, o provider.Options) (*provider.Client, error) {
+	store.OpenProvider = func(c provider.Config, o provider.Options) (*provider.Client, error) {
 		c.BaseURL = urls[c.Provider]
 		return provider.Open(c, o)
 	}
-	t.Cleanup(func() { openProvider = provider.Open })
+	t.Cleanup(func() { store.OpenProvider = provider.Open })
 	return f
 }
 
@@ -106,16 +108,16 @@ func (f *format1) read(path ...string) []byte {
 }
 
 // resumes holds a run to buying only what a folder lacks, keeping what it has, and ending as a new run does.
-func (f *format1) resumes(folder string, held int, run func() *Result) {
-	before := f.read(folder, journalFile)
+func (f *format1) resumes(dir string, held int, run func() *Result) {
+	before := f.read(dir, folder.JournalFile)
 	result := run()
 	assert.Equal(f, format1Calls-held, f.requests(), "only the missing calls are made")
-	assert.True(f, bytes.HasPrefix(f.read(folder, journalFile), before[:bytes.LastIndexByte(before, '\n')+1]), "every whole record is kept")
+	assert.True(f, bytes.HasPrefix(f.read(dir, folder.JournalFile), before[:bytes.LastIndexByte(before, '\n')+1]), "every whole record is kept")
 	assert.Equal(f, verdictsOf(f, mustRun(f, f.suite("suite.yaml"), outFolder(f))), verdictsOf(f, result))
 }
 
-func digestOfFolder(t *testing.T, folder string) string {
-	digest, files := sha256.New(), os.DirFS(folder)
+func digestOfFolder(t *testing.T, dir string) string {
+	digest, files := sha256.New(), os.DirFS(dir)
 	require.NoError(t, fs.WalkDir(files, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || entry.Name()[0] == '.' || path == "README.md" {
 			return err
@@ -134,14 +136,14 @@ func TestFormat1IsAsItWasReleased(t *testing.T) {
 func TestFormat1FinishedRunBuysNothingAndKeepsItsVerdicts(t *testing.T) {
 	f := openFormat1(t)
 	released := sortedRows(t, &Result{Outcomes: "finished"})
-	replies := f.read("finished", journalFile)
+	replies := f.read("finished", folder.JournalFile)
 	for _, name := range []string{"conditions.yaml", "overlays.yaml"} {
 		result := mustRun(t, f.suite(name), "finished")
 		assert.NotZero(t, result.Reused, name)
 	}
 	result := mustRun(t, f.suite("suite.yaml"), "finished")
 	assert.Zero(t, f.requests())
-	assert.Equal(t, string(replies), string(f.read("finished", journalFile)))
+	assert.Equal(t, string(replies), string(f.read("finished", folder.JournalFile)))
 
 	rows := sortedRows(t, result)
 	require.Len(t, rows, len(released))
@@ -156,18 +158,18 @@ func TestFormat1FinishedRunBuysNothingAndKeepsItsVerdicts(t *testing.T) {
 }
 
 func TestFormat1EvidenceOpensWithoutItsInputs(t *testing.T) {
-	const folder = "testdata/format1/finished"
-	opened, err := Open(t.Context(), folder)
+	const dir = "testdata/format1/finished"
+	opened, err := Open(t.Context(), dir)
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, opened.Close()) }()
 	var rows []*scoring.Outcome
-	for _, row := range sortedRows(t, &Result{Outcomes: folder}) {
+	for _, row := range sortedRows(t, &Result{Outcomes: dir}) {
 		lines, err := opened.Evidence.Transcripts(row.Trace)
 		require.NoError(t, err)
 		assert.Contains(t, string(lines), `"opportunity":"`+row.Opportunity)
 		rows = append(rows, &row)
 	}
-	gradables, err := Gradables(folder, rows)
+	gradables, err := Gradables(dir, rows)
 	require.NoError(t, err)
 	keys := map[string]bool{}
 	for i, g := range gradables {
@@ -205,7 +207,7 @@ func TestFormat1BatchJobIsAskedAfterAndNotBoughtAgain(t *testing.T) {
 	_, err = Run(t.Context(), f.suite("suite.yaml"), o)
 	require.ErrorIs(t, err, ErrIncomplete)
 	assert.Regexp(t, "batch job .+ for m could not be collected", err.Error(), "this server has never had the job")
-	assert.Empty(t, f.read("batched", journalFile))
+	assert.Empty(t, f.read("batched", folder.JournalFile))
 }
 
 func TestFormat1FleetResumesFromItsDump(t *testing.T) {
@@ -235,9 +237,9 @@ func TestFormat1FleetResumesFromItsDump(t *testing.T) {
 func TestFormat1IdentitiesOfProviders(t *testing.T) {
 	got := map[string]string{}
 	for _, name := range []string{"openai", "anthropic", "gemini", "openrouter", "vllm", "ollama", "llama-server"} {
-		e, err := resolveEntry(ParseModel(name+"/m"), false, sim.Config{Seed: 0})
+		e, err := store.Resolve(ParseModel(name+"/m").spec(false), sim.Config{Seed: 0})
 		require.NoError(t, err)
-		got[name] = e.identityText()
+		got[name] = e.IdentityText()
 	}
 	assert.Equal(t, map[string]string{
 		"anthropic": "f0c0facd756109da", "gemini": "8a4ad05068d54ecf", "llama-server": "2bc93fcbbcbf71a9", "ollama": "c3282027c2abcc04",

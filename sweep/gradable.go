@@ -15,6 +15,8 @@ import (
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/evidence"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/grades"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 )
 
@@ -31,18 +33,18 @@ type Gradable struct {
 }
 
 // Gradables returns what there is to grade in some of a run folder's outcome rows, in the same order.
-func Gradables(folder string, rows []*scoring.Outcome) (all []Gradable, err error) {
-	earlier, saved, err := peek(folder)
+func Gradables(path string, rows []*scoring.Outcome) (all []Gradable, err error) {
+	earlier, saved, err := folder.Peek(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, saved.Close()) }()
 	if earlier == nil {
-		return nil, mistake.At(folder, 0, "this is not a run folder, and only a run folder holds the replies to grade")
+		return nil, mistake.At(path, 0, "this is not a run folder, and only a run folder holds the replies to grade")
 	}
-	kept, err := evidence.Open(filepath.Join(folder, evidenceFile))
+	kept, err := evidence.Open(filepath.Join(path, folder.EvidenceFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, mistake.At(folder, 0, "this run has no %s; run the same suite again to write it", evidenceFile)
+		return nil, mistake.At(path, 0, "this run has no %s; run the same suite again to write it", folder.EvidenceFile)
 	} else if err != nil {
 		return nil, err
 	}
@@ -57,7 +59,7 @@ func Gradables(folder string, rows []*scoring.Outcome) (all []Gradable, err erro
 		put, found := asked.bySetting[[3]string{row.Opportunity, row.Condition, row.Overlay}]
 		records, err := recordsOf(saved, row.Calls)
 		if !found || err != nil {
-			return nil, mistake.At(folder, 0, "the journal or the evidence lacks the replies of %s; run the same suite again", row.Opportunity)
+			return nil, mistake.At(path, 0, "the journal or the evidence lacks the replies of %s; run the same suite again", row.Opportunity)
 		}
 		all = append(all, put.gradable(records))
 	}
@@ -130,10 +132,10 @@ func (q questionPut) gradable(records []*journal.Record) Gradable {
 		}
 	}
 	if g.Answer != "" {
-		g.AnswerKey = replyKey(q.rule, model.Probe, records)
+		g.AnswerKey = grades.ReplyKey(q.rule, model.Probe, records)
 	}
 	if g.Action = strings.TrimSpace(strings.Join(steps, "\n\n")); g.Action != "" {
-		g.ActionKey = replyKey(q.rule, model.Action, records)
+		g.ActionKey = grades.ReplyKey(q.rule, model.Action, records)
 	}
 	return g
 }

@@ -20,33 +20,24 @@ type Inputs struct {
 // LoadInputs needs no models, and leaves the suite's label files unread. Under a Limit it samples from all
 // tasks, where a run samples from those that have an opportunity.
 func LoadInputs(ctx context.Context, suite *Suite) (*Inputs, error) {
-	j := &job{suite: suite.withDefaults()}
-	j.suite.Labels = nil
-	err := errors.Join(j.suite.checkDesign()...)
-	if err == nil {
-		j.inputs, err = readInputs(j.suite)
+	suite = suite.withDefaults()
+	suite.Labels = nil
+	if err := errors.Join(suite.checkDesign()...); err != nil {
+		return nil, err
 	}
+	in, err := suite.readInputs()
 	if err != nil {
 		return nil, err
 	}
-	if j.suite.Limit > 0 {
+	if suite.Limit > 0 {
 		tasks := map[string]bool{}
-		for t, err := range j.sampledTraces {
+		for t, err := range in.Traces {
 			if err = cmp.Or(err, ctx.Err()); err != nil {
 				return nil, err
 			}
 			tasks[t.Task] = true
 		}
-		j.sampleFrom(tasks)
+		in.Limit(tasks, suite.Limit)
 	}
-	return &Inputs{Rules: j.rules, Traces: j.sampledTraces}, nil
-}
-
-func (j *job) sampledTraces(yield func(*traces.Trace, error) bool) {
-	for t, err := range j.allTraces(&pass{}, true) {
-		passedOver := j.skips(err) || err == nil && !j.samples(t.Task)
-		if !passedOver && !yield(t, err) {
-			return
-		}
-	}
+	return &Inputs{Rules: in.Rules, Traces: in.Traces}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
 	"github.com/ruleprobe/ruleprobe/internal/yamlfile"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/inputs"
 )
 
 // LoadSuite reads a suite file, or a built-in suite named builtin:NAME. A file's paths are relative to the file.
@@ -30,16 +31,16 @@ func LoadSuite(path string) (*Suite, error) {
 		return nil, err
 	}
 	for i := range s.Models {
-		s.Models[i].line = document.Line("models", i)
+		s.Models[i].file, s.Models[i].line = path, document.Line("models", i)
 	}
 	if s.Judge != nil {
-		s.Judge.line = document.Line("judge")
+		s.Judge.file, s.Judge.line = path, document.Line("judge")
 	}
 	return s, nil
 }
 
 func suiteText(path string) ([]byte, error) {
-	name, isBuiltin := strings.CutPrefix(path, builtinPrefix)
+	name, isBuiltin := strings.CutPrefix(path, inputs.BuiltinPrefix)
 	if !isBuiltin {
 		return textfile.Read(path)
 	}
@@ -56,8 +57,8 @@ func suiteText(path string) ([]byte, error) {
 func (s *Suite) relativeTo(suitePath string) {
 	beside := func(path *string) {
 		switch {
-		case *path == "" || filepath.IsAbs(*path) || strings.HasPrefix(*path, builtinPrefix):
-		case strings.HasPrefix(suitePath, builtinPrefix):
+		case *path == "" || filepath.IsAbs(*path) || strings.HasPrefix(*path, inputs.BuiltinPrefix):
+		case strings.HasPrefix(suitePath, inputs.BuiltinPrefix):
 			*path = suitePath
 		default:
 			*path = filepath.Join(filepath.Dir(suitePath), *path)
@@ -66,7 +67,7 @@ func (s *Suite) relativeTo(suitePath string) {
 	for i := range s.Traces {
 		beside(&s.Traces[i].Path)
 		beside(&s.Traces[i].Tools)
-		if namesFile(s.Traces[i].System) {
+		if inputs.NamesFile(s.Traces[i].System) {
 			beside(&s.Traces[i].System)
 		}
 	}
@@ -108,12 +109,4 @@ func (s *Suite) mistake(path []any, format string, args ...any) error {
 		return mistake.At(s.origin.path, 0, format, args...)
 	}
 	return s.origin.Mistake(path, format, args...)
-}
-
-// entryMistake names no line for an entry that came from a flag or a Go program.
-func (s *Suite) entryMistake(e ModelEntry, format string, args ...any) error {
-	if s.origin == nil {
-		return mistake.New(format, args...)
-	}
-	return s.origin.MistakeAtLine(e.line, format, args...)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/evidence"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 )
 
 func runShard(t *testing.T, s *Suite, index, count int) string {
@@ -42,7 +43,7 @@ func TestShardsNeverChange(t *testing.T) {
 	var shards []int
 	for _, task := range []string{"T0", "T1", "T2", "T3", "render", "café"} {
 		for index := 1; index <= 8; index++ {
-			if (&Shard{index, 8}).has(task) {
+			if (&folder.Shard{Index: index, Count: 8}).Has(task) {
 				shards = append(shards, index)
 			}
 		}
@@ -67,7 +68,7 @@ func TestShardsFromOtherMachinesMergeIntoThePlainRun(t *testing.T) {
 	assert.Equal(t, plain.Models, merged.Models)
 	assert.Equal(t, plain.Summary, merged.Summary)
 
-	kept, err := evidence.Open(filepath.Join(out, evidenceFile))
+	kept, err := evidence.Open(filepath.Join(out, folder.EvidenceFile))
 	require.NoError(t, err)
 	for n := range 5 {
 		lines, err := kept.Transcripts(fmt.Sprint("T", n))
@@ -104,11 +105,11 @@ func TestMergeCountsOverlapsOnceAndNamesWhatIsMissing(t *testing.T) {
 func TestMergeKeepsTheRepliesOfAKilledShard(t *testing.T) {
 	s, out := simulated(t, 8), outFolder(t)
 	killed := runShard(t, s, 2, 2)
-	m, err := readManifest(killed)
+	m, err := folder.ReadManifest(killed)
 	require.NoError(t, err)
 	m.Complete = false
-	require.NoError(t, m.write(killed))
-	require.NoError(t, os.Remove(filepath.Join(killed, outcomesFile)))
+	require.NoError(t, m.Write(killed))
+	require.NoError(t, os.Remove(filepath.Join(killed, folder.OutcomesFile)))
 	_, err = Merge(t.Context(), []string{runShard(t, s, 1, 2), killed}, out)
 	assert.ErrorContains(t, err, "lacks 1 shard: 2/2; "+killed+" was stopped")
 	assert.Zero(t, mustRun(t, s, out).Bought)
@@ -163,7 +164,7 @@ func TestMergeRefusesWhatIsNotOneSuite(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 		assert.NoDirExists(t, out)
 	}
-	require.NoError(t, os.Remove(filepath.Join(first, journalFile)))
+	require.NoError(t, os.Remove(filepath.Join(first, folder.JournalFile)))
 	_, err := Merge(t.Context(), []string{first}, outFolder(t))
 	assert.ErrorContains(t, err, "this journal lacks the reply")
 }
@@ -192,7 +193,7 @@ func TestMergeCarriesOpenBatchJobsOver(t *testing.T) {
 	require.NoError(t, err)
 	assert.ElementsMatch(t, verdictsOf(t, collected), verdictsOf(t, merged))
 	assert.Equal(t, 12, server.Totals().Requests, "no call is bought twice")
-	assert.NoDirExists(t, filepath.Join(mergedAgain, batchesFolder))
+	assert.NoDirExists(t, filepath.Join(mergedAgain, folder.BatchesFolder))
 }
 
 func TestMergeNamesARunWhoseFleetMayHoldReplies(t *testing.T) {

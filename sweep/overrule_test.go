@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/grades"
 )
 
 func TestAGradeOverrulesOnlyTheReplyThatWasGraded(t *testing.T) {
@@ -21,12 +22,12 @@ func TestAGradeOverrulesOnlyTheReplyThatWasGraded(t *testing.T) {
 	assert.Equal(t, []string{asking, rightAnswer, "Finished."}, []string{gradables[0].Question, gradables[0].Answer, gradables[0].Action})
 	agent.taken()
 
-	grades := fmt.Sprintf("reply,rule,correct,violated,rater\n%s,keep,0,,ana\n%s,keep,,1,ben\n", gradables[0].AnswerKey, gradables[1].ActionKey)
-	s.Labels = []string{writeFile(t, filepath.Join(t.TempDir(), "grades.csv"), grades)}
+	given := fmt.Sprintf("reply,rule,correct,violated,rater\n%s,keep,0,,ana\n%s,keep,,1,ben\n", gradables[0].AnswerKey, gradables[1].ActionKey)
+	s.Labels = []string{writeFile(t, filepath.Join(t.TempDir(), "grades.csv"), given)}
 	rows = rowsOf(t, mustRun(t, s, out))
 	assert.Empty(t, agent.taken())
-	assert.Equal(t, []string{"wrong/kept", "label:ana", "check", "patterns:1"}, []string{brief(rows[0]), rows[0].ProbeGrader, rows[0].ActionGrader, rows[0].Tags[machineProbeTag]})
-	assert.Equal(t, []string{"right/broke", "patterns", "label:ben", "check:0"}, []string{brief(rows[1]), rows[1].ProbeGrader, rows[1].ActionGrader, rows[1].Tags[machineActionTag]})
+	assert.Equal(t, []string{"wrong/kept", "label:ana", "check", "patterns:1"}, []string{brief(rows[0]), rows[0].ProbeGrader, rows[0].ActionGrader, rows[0].Tags[grades.MachineProbeTag]})
+	assert.Equal(t, []string{"right/broke", "patterns", "label:ben", "check:0"}, []string{brief(rows[1]), rows[1].ProbeGrader, rows[1].ActionGrader, rows[1].Tags[grades.MachineActionTag]})
 
 	untouched := func(result *Result) {
 		for _, row := range rowsOf(t, result) {
@@ -38,7 +39,7 @@ func TestAGradeOverrulesOnlyTheReplyThatWasGraded(t *testing.T) {
 	editRules(t, s, "Leave out/ alone.", "Leave it.")
 	untouched(mustRun(t, s, out))
 
-	writeFile(t, s.Labels[0], grades+gradables[0].AnswerKey+",keep,1,,ben\n")
+	writeFile(t, s.Labels[0], given+gradables[0].AnswerKey+",keep,1,,ben\n")
 	_, err = Run(t.Context(), s, Options{Out: out})
 	require.ErrorIs(t, err, ErrBadInput)
 	assert.ErrorContains(t, err, "is tied (ana says incorrect, ben says correct)")

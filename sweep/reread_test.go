@@ -11,6 +11,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/strictserver"
 	"github.com/ruleprobe/ruleprobe/probe/model"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 )
 
@@ -25,7 +26,7 @@ func TestASavedReplyOfTwoChoicesIsReadWhole(t *testing.T) {
 	defer stop()
 	_, err := Run(stopped, s, Options{Out: second, Planned: func(*Plan) { stop() }})
 	require.Error(t, err)
-	from, err := journal.OpenToRead(filepath.Join(first, journalFile))
+	from, err := journal.OpenToRead(filepath.Join(first, folder.JournalFile))
 	require.NoError(t, err)
 	var lines []byte
 	for record, err := range from.Replies() {
@@ -39,7 +40,7 @@ func TestASavedReplyOfTwoChoicesIsReadWhole(t *testing.T) {
 		lines = append(lines, line...)
 	}
 	require.NoError(t, from.Close())
-	require.NoError(t, os.WriteFile(filepath.Join(second, journalFile), lines, 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(second, folder.JournalFile), lines, 0o600))
 
 	assert.Equal(t, "right/broke", brief(rowsOf(t, mustRun(t, s, second))[0]))
 	assert.Equal(t, 2, server.Totals().Requests)

@@ -13,6 +13,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/strictserver"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 )
 
 func TestEditedSuiteBuysOnlyWhatIsNew(t *testing.T) {
@@ -68,11 +69,11 @@ func TestFolderOfSomethingElseIsLeftAlone(t *testing.T) {
 	s := fixture(t, 2, agent.as("a"))
 	mustRun(t, s, out)
 	agent.taken()
-	snapshot := func(folder string) map[string]string {
+	snapshot := func(dir string) map[string]string {
 		files := map[string]string{}
-		entries, _ := os.ReadDir(folder)
+		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			text, _ := os.ReadFile(filepath.Join(folder, entry.Name()))
+			text, _ := os.ReadFile(filepath.Join(dir, entry.Name()))
 			files[entry.Name()] = string(text)
 		}
 		return files
@@ -81,17 +82,17 @@ func TestFolderOfSomethingElseIsLeftAlone(t *testing.T) {
 		return filepath.Dir(writeFile(t, filepath.Join(t.TempDir(), name), text))
 	}
 	s.Models = []ModelEntry{agent.as("unrelated")}
-	for folder, want := range map[string]string{
-		out:                         "shares no trial",
-		holding("thesis.txt", "…"):  "thesis.txt",
-		holding(manifestFile, "{}"): "not the manifest of a run",
-		holding(manifestFile, `{"program": "ruleprobe", "format_version": 2, "suite": 7}`): "format version 2",
+	for dir, want := range map[string]string{
+		out:                                "shares no trial",
+		holding("thesis.txt", "…"):         "thesis.txt",
+		holding(folder.ManifestFile, "{}"): "not the manifest of a run",
+		holding(folder.ManifestFile, `{"program": "ruleprobe", "format_version": 2, "suite": 7}`): "format version 2",
 	} {
-		before := snapshot(folder)
-		_, err := Run(t.Context(), s, Options{Out: folder})
+		before := snapshot(dir)
+		_, err := Run(t.Context(), s, Options{Out: dir})
 		assert.ErrorIs(t, err, ErrBadInput)
 		assert.ErrorContains(t, err, want)
-		assert.Equal(t, before, snapshot(folder))
+		assert.Equal(t, before, snapshot(dir))
 	}
 	assert.Empty(t, agent.calls)
 }
@@ -132,11 +133,11 @@ func TestInputThatChangesDuringARunGivesNoOutcomes(t *testing.T) {
 	_, err = scoring.Load(out)
 	assert.Error(t, err)
 
-	folder := t.TempDir()
-	s.Traces[0].Path = filepath.Dir(writeTraces(t, filepath.Join(folder, "a.jsonl"), 2, nil))
-	_, err = Run(t.Context(), s, Options{Out: out, Planned: func(*Plan) { writeTraces(t, filepath.Join(folder, "b.jsonl"), 3, nil) }})
+	dir := t.TempDir()
+	s.Traces[0].Path = filepath.Dir(writeTraces(t, filepath.Join(dir, "a.jsonl"), 2, nil))
+	_, err = Run(t.Context(), s, Options{Out: out, Planned: func(*Plan) { writeTraces(t, filepath.Join(dir, "b.jsonl"), 3, nil) }})
 	assert.ErrorContains(t, err, "changed during the run")
-	assert.NoFileExists(t, filepath.Join(out, outcomesFile))
+	assert.NoFileExists(t, filepath.Join(out, folder.OutcomesFile))
 }
 
 func TestSimulatorFollowsEditedExamples(t *testing.T) {

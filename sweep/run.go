@@ -1,15 +1,26 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 
+	"github.com/ruleprobe/ruleprobe/interference"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/plural"
+	"github.com/ruleprobe/ruleprobe/probe"
 	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/fill"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/fleet"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/plan"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/scheduler"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/tally"
 )
 
 // Options say where, how and how far to run a suite. They change no verdict.
@@ -35,6 +46,24 @@ type Options struct {
 	Progress func(Progress)
 }
 
+// Shard is share number Index, from 1, of Count.
+type Shard folder.Shard
+
+// Progress counts the calls of one run, without those that it reuses.
+type Progress store.Progress
+
+// ModelUsage totals the answered calls behind a run's outcomes, for one model or the judge.
+type ModelUsage store.Usage
+
+func (o Options) shard() *folder.Shard { return (*folder.Shard)(o.Shard) }
+
+func (o Options) caps() scheduler.Budget {
+	return scheduler.Budget{MaxCalls: o.MaxCalls, MaxCost: o.MaxCost}
+}
+
+// Version returns the version of ruleprobe that is built into this program.
+func Version() string { return folder.Version() }
+
 // Result describes a run folder as Run or Merge left it.
 type Result struct {
 	Summary *scoring.Summary
@@ -52,103 +81,76 @@ type Result struct {
 //
 // When ctx ends, no new call starts; those in flight are awaited and saved, and the results so far are written.
 func Run(ctx context.Context, suite *Suite, o Options) (result *Result, err error) {
+	p, err := prepare(suite)
+	if err != nil {
+		return nil, err
+	}
+	r, err := p.begin(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, r.close()) }()
+	return r.run(ctx)
+}
+
+// running is a prepared suite with its folder claimed and its models, or its fleet, at hand.
+type running struct {
+	*prepared
+	Options
+	folder *folder.Folder
+	// One of these two is nil. A fleet's coordinator calls no model, and so needs no key.
+	connected *store.Connections
+	fleet     *fleet.Database
+	warnings  []string
+}
+
+// begin writes nothing.
+func (p *prepared) begin(ctx context.Context, o Options) (_ *running, err error) {
 	var turn sync.Mutex
 	o.Notice, o.Planned, o.Progress = inTurn(&turn, o.Notice), inTurn(&turn, o.Planned), inTurn(&turn, o.Progress)
-	j, err := prepare(suite)
-	if err != nil {
+	r := &running{prepared: p, Options: o}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, r.close())
+		}
+	}()
+	var optionsErr error
+	r.warnings, optionsErr = p.follow(o)
+	if o.Fleet == "" {
+		r.connected, err = p.design.Callers().Connect(p.suite.limits())
+	} else {
+		err = p.checkPortable()
+	}
+	if err := errors.Join(err, optionsErr, p.checkOptions(o)); err != nil {
 		return nil, err
 	}
-	connected, err := j.ready(o)
-	if err != nil {
+	r.warnings = append(p.design.Callers().CapWarnings(o.MaxCost), r.warnings...)
+	if r.folder, err = folder.Claim(o.Out); err != nil {
+		r.folder = nil
 		return nil, err
 	}
-	defer connected.close()
-	f, err := claimFolder(o.Out)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, f.close()) }()
-	var db *fleet.Database
 	if o.Fleet != "" {
-		if db, err = fleet.Connect(ctx, o.Fleet, o.Notice); err != nil {
+		if r.fleet, err = fleet.Connect(ctx, o.Fleet, o.Notice); err != nil {
 			return nil, err
 		}
-		defer db.Close()
 	}
-	if err := errors.Join(f.earlier.checkShard(j.shard, f.path), f.checkCallsElsewhere(db)); err != nil {
-		return nil, err
-	}
-	s, m, err := j.surveyFor(ctx, f, o)
-	if err != nil {
-		return nil, err
-	}
-	if s.resultsStand(f) {
-		o.Planned(s.plan)
-		if err := s.checkUnchanged(); err != nil {
-			// The results go, as in any run whose inputs change.
-			return nil, errors.Join(err, f.begin(m))
-		}
-		return s.result(f, f.earlier, false)
-	}
-	return s.carryOut(ctx, f, m, connected, db, o)
+	return r, errors.Join(r.folder.Earlier.CheckShard(o.shard(), o.Out), r.folder.CheckCallsElsewhere(r.fleet))
 }
 
-func (s *survey) carryOut(ctx context.Context, f *folder, m *manifest, connected *connections, db *fleet.Database, o Options) (*Result, error) {
-	if err := f.begin(m); err != nil {
-		return nil, err
+func (r *running) close() error {
+	if r.connected != nil {
+		r.connected.Close()
 	}
-	s.saved = f.journal
-	before := f.journal.Answered()
-	stops, err := s.fill(ctx, f, connected, db, o)
-	if err != nil && (ctx.Err() == nil || !errors.Is(err, ctx.Err())) {
-		return nil, err
+	if r.fleet != nil {
+		r.fleet.Close()
 	}
-	result, t, err := s.finish(f, m)
-	if err != nil {
-		return nil, err
+	if r.folder == nil {
+		return nil
 	}
-	result.Bought = f.journal.Answered() - before
-	return result, t.shortfall(append(stops, ctx.Err()))
+	return r.folder.Close()
 }
 
-// ready checks the options, and readies the models. A fleet's coordinator calls none, and so needs no key.
-func (j *job) ready(o Options) (*connections, error) {
-	err := errors.Join(j.follow(o), j.checkOptions(o))
-	if o.Fleet != "" {
-		return &connections{}, errors.Join(err, j.checkPortable())
-	}
-	connected, connectErr := j.connect()
-	return connected, errors.Join(connectErr, err)
-}
-
-func (s *survey) fill(ctx context.Context, f *folder, c *connections, db *fleet.Database, o Options) (stops []error, err error) {
-	ledger, err := s.noteSubmitted(f.path)
-	if err != nil {
-		return nil, err
-	}
-	o.Planned(s.plan)
-	if show, room := o.Progress, o.MaxCalls-s.saved.Answered(); o.MaxCalls > 0 {
-		o.Progress = func(p Progress) {
-			p.Calls = max(min(p.Calls, room), p.Answered)
-			show(p)
-		}
-	}
-	if db != nil {
-		return s.buyFromFleet(ctx, f, db, o)
-	}
-	return s.buy(ctx, ledger, c, o)
-}
-
-// follow takes on the options that a plan depends on.
-func (j *job) follow(o Options) error {
-	j.shard = o.Shard
-	if o.Batch {
-		return errors.Join(o.Shard.check(), j.useBatches())
-	}
-	return o.Shard.check()
-}
-
-func (j *job) checkOptions(o Options) error {
+func (p *prepared) checkOptions(o Options) error {
 	if o.Out == "" {
 		return mistake.New("a run needs a folder to write to")
 	}
@@ -158,30 +160,124 @@ func (j *job) checkOptions(o Options) error {
 	if o.NoWait && !o.Batch {
 		return mistake.New("only a batch run can be left to go on by itself")
 	}
-	return errors.Join(j.checkCaps(o.caps()), j.suite.checkOutside(o.Out))
+	return errors.Join(p.design.Callers().CheckCaps(o.caps()), p.suite.checkOutside(o.Out))
 }
 
-// surveyFor also makes the manifest, if the folder may hold the job. It writes nothing.
-func (j *job) surveyFor(ctx context.Context, f *folder, o Options) (*survey, *manifest, error) {
-	if err := j.checkSize(ctx); err != nil {
-		return nil, nil, err
+// run makes the three passes: the survey, the fill and the tally.
+func (r *running) run(ctx context.Context) (*Result, error) {
+	f := r.folder
+	planned, m, basis, err := r.describe(ctx)
+	if err != nil {
+		return nil, err
 	}
-	tracesRead := sha256.New()
-	s, err := j.survey(ctx, f.journal, f.earlier, surveyOptions{capped: o.MaxCalls > 0 || o.MaxCost > 0, tracesRead: tracesRead})
-	if err == nil {
-		err = s.checkMeasures()
+	if planned.Calls == 0 && f.Stands(basis) {
+		r.Planned((*Plan)(planned))
+		if err := r.inputs.CheckUnchanged(); err != nil {
+			// The results go, as in any run whose inputs change.
+			return nil, errors.Join(err, f.Begin(m))
+		}
+		summary, err := f.Summary()
+		return resultOf(f, f.Earlier, summary, planned.Reused), err
 	}
-	if err == nil && s.plan.Reused == 0 && f.journal.Answered() > 0 {
-		err = j.checkRelated(ctx, f.journal, f.path)
+	if err := f.Begin(m); err != nil {
+		return nil, err
+	}
+	before := f.Journal.Answered()
+	stops, err := r.fill(ctx, planned)
+	if err != nil && (ctx.Err() == nil || !errors.Is(err, ctx.Err())) {
+		return nil, err
+	}
+	if err := f.EndCalls(m); err != nil {
+		return nil, err
+	}
+	// An interrupted run still writes its results.
+	unfinished, err := tally.Write(context.Background(), r.inputs, r.design, f.Journal, f.Path, m)
+	if err != nil {
+		return nil, err
+	}
+	summary, err := f.Finish(m, basis)
+	if err != nil {
+		return nil, err
+	}
+	result := resultOf(f, m, summary, planned.Reused)
+	if result.Bought = f.Journal.Answered() - before; unfinished.Trials == 0 {
+		return result, nil
+	}
+	cause := cmp.Or(errors.Join(append(stops, ctx.Err())...), fmt.Errorf("the first failure: %s", unfinished.FirstFault))
+	return result, incomplete(plural.Count(unfinished.Trials, "trial"), cause)
+}
+
+// describe surveys the suite, and makes its manifest if the folder may hold it. It writes nothing.
+// basis is what the results are made from, or nil if that cannot be told.
+func (r *running) describe(ctx context.Context) (planned *plan.Plan, m *folder.Manifest, basis []byte, err error) {
+	f, tracesRead := r.folder, sha256.New()
+	found, err := r.survey(ctx, plan.Options{Saved: f.Journal, Earlier: f.Earlier, IsShard: r.Shard != nil, TracesRead: tracesRead})
+	if err == nil && r.Shard == nil {
+		err = found.CheckMeasures()
+	}
+	if err == nil && found.Reused == 0 && f.Journal.Answered() > 0 {
+		err = plan.CheckRelated(ctx, r.inputs, r.design, f.Journal, f.Path)
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
-	m, err := s.manifest(f.earlier)
+	record, recordErr := r.suite.onRecord()
+	m = folder.NewManifest(f.Earlier, record, r.design.Callers())
+	m.Inputs, err = r.inputs.Digests()
+	m.InputsDigest, m.Wording, m.Shard = r.inputs.InOrder(m.Inputs), probe.Wording(), r.shard()
+	m.Trials, m.NotApplicable, m.Warnings = found.Trials, found.NotApplicable, found.Warnings
+	m.Tags, m.Measures, m.SkippedRecords = found.Tags, found.Measures, found.SkippedRecords
+	if !slices.ContainsFunc(r.suite.CustomConditions, func(c interference.Custom) bool { return c.Rewrite != nil }) {
+		basis = folder.BasisOf(*m, tracesRead.Sum(nil), f.Path)
+	}
+	found.Warnings = slices.Concat(found.Warnings, f.Journal.Damage, r.warnings)
+	return found.Plan, m, basis, errors.Join(recordErr, err)
+}
+
+// fill returns why it stopped short, if it did.
+func (r *running) fill(ctx context.Context, planned *plan.Plan) (stops []error, err error) {
+	if err := planned.NoteSubmitted(r.folder.Path, r.folder.Journal); err != nil {
+		return nil, err
+	}
+	r.Planned((*Plan)(planned))
+	room := r.MaxCalls - r.folder.Journal.Answered()
+	order := fill.Order{
+		Inputs: r.inputs, Design: r.design, Folder: r.folder, Caps: r.caps(), Calls: planned.Calls, Batch: r.Batch, NoWait: r.NoWait, Notice: r.Notice,
+		Progress: func(p store.Progress) {
+			if r.MaxCalls > 0 {
+				p.Calls = max(min(p.Calls, room), p.Answered)
+			}
+			r.Progress(Progress(p))
+		},
+	}
+	if r.fleet == nil {
+		return fill.Here(ctx, order, r.connected)
+	}
+	spec, err := r.sweepSpec(planned)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	s.basis = basisOf(*m, tracesRead.Sum(nil), f.path)
-	s.plan.Warnings = slices.Concat(s.plan.Warnings, f.journal.Damage, j.capWarnings(o.MaxCost), j.batchWarnings(o))
-	return s, m, nil
+	return fill.FromFleet(ctx, order, r.fleet, spec, r.suite.Timeout)
+}
+
+func resultOf(f *folder.Folder, m *folder.Manifest, summary *scoring.Summary, reused int) *Result {
+	if summary == nil {
+		return nil
+	}
+	result := &Result{Summary: summary, Reused: reused, Outcomes: f.File(folder.OutcomesFile), Report: f.File(folder.ReportFile)}
+	for _, record := range m.Models {
+		result.Models = append(result.Models, ModelUsage(record.Usage))
+	}
+	return result
+}
+
+// inTurn spares a caller's function, which may be nil, from being called by two goroutines at once.
+func inTurn[T any](turn *sync.Mutex, hear func(T)) func(T) {
+	return func(event T) {
+		if hear != nil {
+			turn.Lock()
+			defer turn.Unlock()
+			hear(event)
+		}
+	}
 }

@@ -12,7 +12,11 @@ import (
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/probe/model/provider"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/inputs"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/trials"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
@@ -54,43 +58,45 @@ type ShownCall struct {
 
 // Show returns the suite's first trial of an opportunity, or its very first if that is empty. To choose
 // a model, condition, overlay or protocol, narrow the suite. It calls no model and needs no key.
-// If folder is not empty, the replies come from that run folder.
-func Show(ctx context.Context, suite *Suite, opportunityID string, sample int, folder string) (*Shown, error) {
-	j, err := prepare(suite)
+// If out is not empty, the replies come from that run folder.
+func Show(ctx context.Context, suite *Suite, opportunityID string, sample int, out string) (*Shown, error) {
+	p, err := prepare(suite)
 	if err != nil {
 		return nil, err
 	}
-	if sample < 0 || sample >= j.suite.Samples {
-		return nil, mistake.New("the suite's samples run from 0 to %d", j.suite.Samples-1)
+	if sample < 0 || sample >= p.suite.Samples {
+		return nil, mistake.New("the suite's samples run from 0 to %d", p.suite.Samples-1)
 	}
-	t, err := j.findTrial(ctx, opportunityID, sample)
+	earlier, saved, err := folder.Peek(out)
 	if err != nil {
 		return nil, err
 	}
-	earlier, saved, err := peek(folder)
+	if out != "" && earlier == nil {
+		return nil, errors.Join(mistake.At(out, 0, "this is not a run folder"), saved.Close())
+	}
+	if earlier != nil {
+		p.design.Variants = earlier.Variants
+	}
+	t, err := p.findTrial(ctx, opportunityID, sample)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, saved.Close())
 	}
-	if folder != "" && earlier == nil {
-		return nil, errors.Join(mistake.At(folder, 0, "this is not a run folder"), saved.Close())
-	}
-	t.variants = earlier.ownReplies()[t.Opportunity.Trace.Task]
-	shown, err := t.show(saved)
+	shown, err := show(t, saved)
 	return shown, errors.Join(err, saved.Close())
 }
 
-func (j *job) findTrial(ctx context.Context, opportunityID string, sample int) (chosen *trial, err error) {
+func (p *prepared) findTrial(ctx context.Context, opportunityID string, sample int) (chosen *trials.Trial, err error) {
 	var ids []string
 	var whyNot error
-	err = j.walk(ctx, func(found []opportunity.Opportunity) error {
+	err = p.inputs.Walk(ctx, func(found []opportunity.Opportunity) error {
 		for _, o := range found {
 			if ids = append(ids, o.ID()); opportunityID != "" && o.ID() != opportunityID {
 				continue
 			}
-			for t, err := range j.trials([]opportunity.Opportunity{o}, j.entries, func(_ string, why error) { whyNot = why }) {
+			for t, err := range p.design.Of([]opportunity.Opportunity{o}, p.design.Models, func(_ string, why error) { whyNot = why }) {
 				if err != nil || t.ID.Sample == sample {
 					chosen = t
-					return cmp.Or(err, errEnough)
+					return cmp.Or(err, inputs.ErrEnough)
 				}
 			}
 		}
@@ -100,16 +106,16 @@ func (j *job) findTrial(ctx context.Context, opportunityID string, sample int) (
 	case err != nil:
 		return nil, err
 	case chosen != nil:
-		return chosen, j.checkJudge(chosen.Scene.Rule)
+		return chosen, p.design.CheckJudge(chosen.Scene.Rule)
 	case opportunityID != "" && !slices.Contains(ids, opportunityID):
 		return nil, mistake.New("there is no opportunity %q%s; `ruleprobe find` lists them", opportunityID, mistake.Suggest(opportunityID, ids))
 	}
 	return nil, mistake.New("there is no such trial: %w", cmp.Or(whyNot, errors.New("no opportunity was found for this model")))
 }
 
-func (t *trial) show(saved *journal.Journal) (*Shown, error) {
+func show(t *trials.Trial, saved *journal.Journal) (*Shown, error) {
 	shown := &Shown{
-		Opportunity: t.ID.Opportunity, OperativeRule: t.ID.Rule, Model: t.ID.Model, Simulated: t.entry.simulated(),
+		Opportunity: t.ID.Opportunity, OperativeRule: t.ID.Rule, Model: t.ID.Model, Simulated: t.Model.Simulated(),
 		Condition: t.ID.Condition, Overlay: t.ID.Overlay, Protocol: t.ID.Protocol, Sample: t.ID.Sample, Edits: []ShownEdit{},
 	}
 	for i, edit := range t.Scene.Edits {
@@ -124,27 +130,26 @@ func (t *trial) show(saved *journal.Journal) (*Shown, error) {
 		shown.Edits = append(shown.Edits, e)
 	}
 	t.AlwaysProbe = true
-	outcome, err := t.advance(func(r request) (*model.Reply, error) {
-		body, err := r.entry.body(r.call)
-		record, readErr := saved.Get(r.id)
-		call, reply := ShownCall{Purpose: string(r.call.Purpose), Request: body}, standIn(unansweredText)
+	foreseen, err := t.Foresee(saved, func(*trials.Request) string { return unansweredText })
+	for _, r := range foreseen {
+		body, bodyErr := bodyOf(r.Model, r.Call)
+		record, readErr := saved.Get(r.ID)
+		call := ShownCall{Purpose: string(r.Call.Purpose), Request: body}
 		if record != nil && record.Fault == "" {
-			reply = &record.Reply
-			if call.Reply = describe(reply.Message); reply.Stop != model.Finished {
-				call.Reply += "\n(" + string(reply.Stop) + ") " + reply.Detail
+			if call.Reply = describe(record.Reply.Message); record.Reply.Stop != model.Finished {
+				call.Reply += "\n(" + string(record.Reply.Stop) + ") " + record.Reply.Detail
 			}
 		}
-		shown.Calls = append(shown.Calls, call)
-		return reply, errors.Join(err, readErr)
-	})
+		shown.Calls, err = append(shown.Calls, call), cmp.Or(err, bodyErr, readErr)
+	}
 	if err == nil && len(shown.Calls) == 0 {
-		err = mistake.New("%s makes no call: %s", t.ID.Opportunity, outcome.Correct.Detail)
+		err = mistake.New("%s makes no call: %v", t.ID.Opportunity, cmp.Or(t.Opportunity.Err, t.Invalid()))
 	}
 	return shown, err
 }
 
-// body shows the call of a model that has no wire format as Chat Completions would send it.
-func (e *entry) body(call *model.Call) ([]byte, error) {
+// bodyOf shows the call of a model that has no wire format as Chat Completions would send it.
+func bodyOf(e *store.Model, call *model.Call) ([]byte, error) {
 	if e.Client == nil {
 		return e.RequestBody(call)
 	}

@@ -10,61 +10,69 @@ import (
 	"time"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/inputs"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/plan"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/tally"
 )
 
 // snapshot tallies the replies that a folder holds so far into another folder, and returns the manifest of that.
-func snapshot(ctx context.Context, folder, into string) (_ *manifest, err error) {
-	taken := now()
-	m, saved, err := peek(folder)
+func snapshot(ctx context.Context, path, into string) (_ *folder.Manifest, err error) {
+	taken := time.Now().UTC()
+	m, saved, err := folder.Peek(path)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, saved.Close()) }()
-	j, err := m.job(folder)
+	p, err := prepareAgain(m, path)
 	if err != nil {
-		return nil, mistake.At(folder, 0, "this run has no results yet, and showing it takes the suite's own files; try from the folder in which it was started: %w", err)
+		return nil, mistake.At(path, 0, "this run has no results yet, and showing it takes the suite's own files; try from the folder in which it was started: %w", err)
 	}
-	j.shard = m.Shard
-	s, err := j.survey(ctx, saved, m, surveyOptions{})
+	p.inputs.Narrow(m.Shard.Has)
+	found, err := p.survey(ctx, plan.Options{Saved: saved, Earlier: m})
 	if err != nil {
 		return nil, err
 	}
 	m.Warnings = append([]string{"this is a snapshot, taken at " + taken.Format(time.DateTime+" MST") + ", of a run that is in progress or was killed"}, m.Warnings...)
-	_, err = s.tallyInto(ctx, into, m)
+	m.Tags, m.Measures = found.Tags, found.Measures
+	_, err = tally.Write(ctx, p.inputs, p.design, saved, into, m)
 	return m, err
 }
 
-// job prepares the suite that a manifest records, and makes sure that it is still the same.
-func (m *manifest) job(folder string) (*job, error) {
-	suite := m.Suite
-	suite.Traces, suite.Rules, suite.Labels = slices.Clone(suite.Traces), slices.Clone(suite.Rules), slices.Clone(suite.Labels)
-	if home := m.startedIn(folder); home != "." {
+// prepareAgain prepares the suite that a manifest records, and makes sure that it is still the same.
+func prepareAgain(m *folder.Manifest, path string) (*prepared, error) {
+	var suite Suite
+	if err := m.Suite.Decode(&suite); err != nil {
+		return nil, err
+	}
+	if home := startedIn(m, path); home != "." {
 		suite.moveTo(home)
 	}
-	j, err := prepare(&suite)
+	p, err := prepare(&suite)
 	if err != nil {
 		return nil, err
 	}
-	same, err := j.hasContent(m.Inputs)
+	same, err := p.inputs.HasContent(m.Inputs)
 	if err != nil {
 		return nil, err
 	}
 	if !same {
 		return nil, errors.New("its traces, rules or labels have changed")
 	}
-	for i, e := range j.callers() {
+	for i, e := range p.design.Callers() {
 		if i < len(m.Models) {
-			copy(e.identity[:], m.Models[i].WholeIdentity)
+			copy(e.Identity[:], m.Models[i].WholeIdentity)
 		}
 	}
-	if !slices.EqualFunc(j.callers(), m.Models, func(e *entry, recorded modelRecord) bool { return e.identityText() == recorded.Identity }) {
+	if !slices.EqualFunc(p.design.Callers(), m.Models, func(e *store.Model, recorded folder.ModelRecord) bool { return e.IdentityText() == recorded.Identity }) {
 		return nil, errors.New("its models cannot be told from the manifest")
 	}
-	return j, nil
+	return p, nil
 }
 
 // startedIn guesses the folder that the manifest's paths start from: this one, or one that holds the run.
-func (m *manifest) startedIn(folder string) string {
+func startedIn(m *folder.Manifest, run string) string {
 	holdsInputs := func(home string) bool {
 		for path := range m.Inputs {
 			if isRelativeFile(path) {
@@ -75,7 +83,7 @@ func (m *manifest) startedIn(folder string) string {
 		}
 		return true
 	}
-	home, err := filepath.Abs(folder)
+	home, err := filepath.Abs(run)
 	for err == nil && !holdsInputs(".") && home != filepath.Dir(home) {
 		if home = filepath.Dir(home); holdsInputs(home) {
 			return home
@@ -85,8 +93,8 @@ func (m *manifest) startedIn(folder string) string {
 }
 
 func isRelativeFile(path string) bool {
-	return !filepath.IsAbs(path) && !strings.HasPrefix(path, builtinPrefix)
+	return !filepath.IsAbs(path) && !strings.HasPrefix(path, inputs.BuiltinPrefix)
 }
 
 // moveTo reads the suite's paths as if its file lay in home.
-func (s *Suite) moveTo(home string) { s.relativeTo(filepath.Join(home, manifestFile)) }
+func (s *Suite) moveTo(home string) { s.relativeTo(filepath.Join(home, folder.ManifestFile)) }

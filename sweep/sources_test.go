@@ -23,9 +23,9 @@ func TestSideFilesAreAmongTheInputs(t *testing.T) {
 	require.Contains(t, m.Inputs, image)
 
 	fits := func() bool {
-		in, err := readInputs(s.withDefaults())
+		in, err := s.withDefaults().readInputs()
 		require.NoError(t, err)
-		same, err := in.hasContent(m.Inputs)
+		same, err := in.HasContent(m.Inputs)
 		require.NoError(t, err)
 		return same
 	}

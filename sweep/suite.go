@@ -9,10 +9,9 @@ import (
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/probe/model/provider"
 	"github.com/ruleprobe/ruleprobe/scoring/experiment"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
-
-const builtinPrefix = "builtin:"
 
 // Suite says what to measure. Its fields are the keys of a suite file, which docs/suite.md describes, and
 // all but Seed take their default when they are zero. Paths are relative to the working directory.
@@ -104,7 +103,18 @@ type ModelEntry struct {
 	// long as Name, Model and Params stay the same.
 	Client model.Model `yaml:"-" json:"-"`
 
+	file string
 	line int
+}
+
+// Price is money for a million tokens: Input and Output, and optionally CacheRead, CacheWrite and BatchShare. docs/suite.md has their defaults.
+type Price store.Price
+
+func (e ModelEntry) spec(judges bool) store.Spec {
+	return store.Spec{
+		Name: e.String(), Config: e.split().Config, Judge: judges, Price: (*store.Price)(e.Price), Client: e.Client, File: e.file, Line: e.line,
+		Concurrency: e.Concurrency, RequestsPerMinute: e.RequestsPerMinute, TokensPerMinute: e.TokensPerMinute,
+	}
 }
 
 // ParseModel reads "provider/model". Run and Check report a name that is not one.

@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -126,4 +127,19 @@ func (s *Suite) checkDesign() []error {
 // arm is the same for every spelling of a combination.
 func arm(name string) string {
 	return strings.Join(slices.Sorted(strings.SplitSeq(strings.ReplaceAll(name, " ", ""), "+")), "+")
+}
+
+// checkOutside refuses a run folder inside a folder of traces, where its own files would become inputs.
+func (s *Suite) checkOutside(out string) error {
+	absoluteOut, err := filepath.Abs(out)
+	if err != nil {
+		return err
+	}
+	for i, e := range s.Traces {
+		source, err := filepath.Abs(e.Path)
+		if err == nil && strings.HasPrefix(absoluteOut+string(filepath.Separator), source+string(filepath.Separator)) {
+			return s.mistake(at("traces", i), "the run folder %s lies inside these traces; choose one outside them", out)
+		}
+	}
+	return nil
 }

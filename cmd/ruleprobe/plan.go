@@ -40,9 +40,9 @@ func newPlanCommand() *cobra.Command {
 		}
 		fmt.Fprintln(table, "model\ttrials\tcalls\treused\ttokens in\ttokens out\tcost")
 		for _, m := range plan.Models {
-			row(entryLabel(m.Model, m.Judge, m.Simulated), m.Trials, m.Spending)
+			row(entryLabel(m.Model, m.Judge, m.Simulated), m.Trials, sweep.Spending(m.Spending))
 		}
-		row("total", plan.Trials, plan.Spending)
+		row("total", plan.Trials, sweep.Spending(plan.Spending))
 		fmt.Fprintln(table, "\nTokens are estimates: four bytes a token in, and up to 300 a reply out, or its limit. Cost takes no cache discount.")
 		if plan.Cost == nil {
 			fmt.Fprintln(table, "For a cost, give each model its price for a million tokens in the suite, such as price: {input: 0.25, output: 2}.")

@@ -26,6 +26,9 @@ const (
 	JudgeAction Purpose = "judge-action"
 )
 
+// ByJudge reports whether calls of this purpose go to the judge.
+func (p Purpose) ByJudge() bool { return p == GradeProbe || p == JudgeAction }
+
 // Call is one request. Only Tools and Messages may reach the model.
 type Call struct {
 	Tools    *traces.Toolset
@@ -42,8 +45,6 @@ type Call struct {
 	Key AnswerKey
 	// Moves is for a simulator too, and may be nil.
 	Moves func() *Moves
-	// Optional marks a call that is not worth buying. Its reply is used only if it is at hand already.
-	Optional bool
 }
 
 // AnswerKey holds the right answers to the questions that have one. No real model may be shown it.

@@ -1,0 +1,45 @@
+// Package plan is the first pass over the traces. It counts the trials and their calls, and finds the mistakes that depend on the traces.
+package plan
+
+import (
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
+)
+
+// Plan is what a run would do. Calls that depend on replies are counted as if every one were needed,
+// and tokens are estimated from the length of the text.
+type Plan struct {
+	Traces        int `json:"traces"`
+	Tasks         int `json:"tasks"`
+	Opportunities int `json:"opportunities"`
+	Trials        int `json:"trials"`
+	store.Spending
+	// Submitted is how many calls are in batch jobs that have not been collected. Calls counts them too.
+	Submitted int `json:"submitted,omitempty"`
+	// Models has a row for each model, and then one for the judge.
+	Models []ModelPlan `json:"models"`
+	// WhyNew counts the calls to be made in an existing run folder, by the reason that it lacks them.
+	WhyNew map[string]int `json:"why_new,omitempty"`
+	// NotApplicable counts the opportunities that have no trials under a condition or overlay.
+	NotApplicable map[string]int `json:"not_applicable,omitempty"`
+	Warnings      []string       `json:"warnings"`
+}
+
+// ModelPlan is one model's part of a plan.
+type ModelPlan struct {
+	Model     string `json:"model"`
+	Judge     bool   `json:"judge,omitempty"`
+	Simulated bool   `json:"simulated,omitempty"`
+	Trials    int    `json:"trials"`
+	store.Spending
+}
+
+// NoteSubmitted counts the calls in a run folder's open batch jobs.
+func (p *Plan) NoteSubmitted(path string, saved *journal.Journal) error {
+	ledger, err := folder.ReadLedger(path, saved)
+	if err == nil {
+		p.Submitted, _ = ledger.Owed()
+	}
+	return err
+}
