@@ -1,7 +1,6 @@
 package sweep
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -168,13 +167,13 @@ func TestInvariantTracesAreData(t *testing.T) {
 
 	shown, err := Show(t.Context(), s, "T1@2:keep", 0, "")
 	require.NoError(t, err)
-	var sent []json.RawMessage
+	var sent []string
 	for _, r := range server.Requests() {
-		sent = append(sent, r.Body)
+		sent = append(sent, string(r.Body))
 	}
 	require.Len(t, shown.Calls, 2)
-	assert.Contains(t, sent, shown.Calls[0].Request, "show prints the bytes that are sent")
-	assert.Contains(t, sent, shown.Calls[1].Request)
+	assert.Contains(t, sent, string(shown.Calls[0].Request), "show prints the bytes that are sent")
+	assert.Contains(t, sent, string(shown.Calls[1].Request))
 }
 
 // Two models break a rule equally often. Only conditioning on the probe shows that one of them knows better.
