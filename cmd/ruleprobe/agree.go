@@ -18,7 +18,7 @@ An empty label is missing. A file without a rater column is one rater, named aft
   ruleprobe agree labels --on applies --format json`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	format := formatFlag(cmd, "text", "json", "markdown")
+	format := tableFormatFlag(cmd, "pairs", "text", "json", "markdown")
 	question := choiceFlag(cmd, "on", "", "the column of label or grade files to compare (default: the first of these that they fill)", "violated", "applies", "correct")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		agreement, warnings, err := labelling.Agree(*question, args...)

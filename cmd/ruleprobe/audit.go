@@ -23,14 +23,16 @@ the rule was not in the context, was there but not stated, or was stated but not
 	queryFlags(cmd, &query)
 	tolerance := cmd.Flags().Float64("tolerance", 0.05, "the `share` of violations that is too small to act on")
 	eachViolation := cmd.Flags().Bool("violations", false, "list each violation with its stage, as JSON always does")
-	format := formatFlag(cmd, "text", "json", "markdown")
+	format := tableFormatFlag(cmd, "strata", "text", "json", "markdown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return withTables(args, func(tables []*scoring.Table) error {
 			result, err := audit.Rules(tables[0], query, *tolerance)
 			if err != nil {
 				return err
 			}
-			if !*eachViolation && *format != "json" {
+			if *eachViolation {
+				chooseTable(cmd, "violations")
+			} else if *format != "json" {
 				result.Violations = nil
 			}
 			return printResult(cmd, *format, result, reports.Audit(result), result.Warnings)

@@ -22,7 +22,7 @@ If B combines conditions or overlays with +, the interaction of its parts is giv
 	}
 	var arms scoring.Arms
 	armsFlags(cmd, &arms)
-	format := formatFlag(cmd, "text", "json", "markdown")
+	format := tableFormatFlag(cmd, "strata", "text", "json", "markdown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return withTables(args, func(tables []*scoring.Table) error {
 			comparison, err := scoring.Compare(tables[0], secondOf(tables), arms)

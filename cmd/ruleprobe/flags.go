@@ -41,6 +41,21 @@ func formatFlag(cmd *cobra.Command, formats ...string) *string {
 	return choiceFlag(cmd, "format", formats[0], "the format of the output", formats...)
 }
 
+// tableFormatFlag is formatFlag with csv too, whose rows are the list at a path of JSON keys in the command's result.
+func tableFormatFlag(cmd *cobra.Command, path string, formats ...string) *string {
+	format := formatFlag(cmd, append(formats, "csv")...)
+	chooseTable(cmd, path)
+	return format
+}
+
+func chooseTable(cmd *cobra.Command, path string) {
+	cmd.Flags().Lookup("format").Annotations = map[string][]string{"table": {path}}
+}
+
+func chosenTable(cmd *cobra.Command) string {
+	return cmd.Flags().Lookup("format").Annotations["table"][0]
+}
+
 func portFlag(cmd *cobra.Command) *int {
 	return cmd.Flags().Int("port", 0, "the port to listen on (default: a free one)")
 }

@@ -27,7 +27,7 @@ Anything else is inconclusive, and so is having nothing to compare.`,
 	var arms scoring.Arms
 	armsFlags(cmd, &arms)
 	thresholds := thresholdFlags(cmd)
-	format := formatFlag(cmd, "text", "json", "junit", "markdown")
+	format := tableFormatFlag(cmd, "strata", "text", "json", "junit", "markdown")
 	junitPath := cmd.Flags().String("junit", "", "also write JUnit XML to this `file`")
 	markdownPath := cmd.Flags().String("markdown", "", "also write Markdown to this `file`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

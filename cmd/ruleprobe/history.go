@@ -23,7 +23,7 @@ Each run is also gated against one pinned baseline, which shows a slow drift tha
 	allowFlag(cmd, &arms)
 	thresholds := thresholdFlags(cmd)
 	pinned := cmd.Flags().String("baseline", "", "the `run` to measure drift from (default: the first)")
-	format := formatFlag(cmd, "text", "json", "markdown")
+	format := tableFormatFlag(cmd, "strata.points", "text", "json", "markdown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := checkGuardFlags(cmd); err != nil {
 			return err

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"reflect"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/monitorview"
 	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/traceview"
+	"github.com/ruleprobe/ruleprobe/internal/flatcsv"
 	"github.com/ruleprobe/ruleprobe/labelling"
 	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/scoring/agreement"
@@ -143,6 +145,18 @@ func TestJSONFieldsCoverEveryCommand(t *testing.T) {
 	for _, cmd := range allCommands(newRootCommand()) {
 		if format := cmd.Flags().Lookup("format"); format != nil && strings.Contains(format.Value.Type(), "json") {
 			assert.Contains(t, listed, strings.TrimPrefix(cmd.CommandPath(), "ruleprobe "))
+		}
+	}
+}
+
+func TestEveryTableCanBeHadAsCSV(t *testing.T) {
+	for _, r := range jsonResults {
+		cmd, _, err := newRootCommand().Find(strings.Fields(r.command))
+		require.NoError(t, err)
+		// show has no table, and find has columns of its own.
+		if r.command != "show" && r.command != "find" {
+			require.Contains(t, cmd.Flags().Lookup("format").Value.Type(), "csv", "%s needs tableFormatFlag", r.command)
+			assert.NoError(t, flatcsv.Write(io.Discard, r.result, chosenTable(cmd)), r.command)
 		}
 	}
 }

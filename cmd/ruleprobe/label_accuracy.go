@@ -20,7 +20,7 @@ Give the same --sample-size and --seed as the raters had. Grades of answers outs
 	}
 	run := cmd.Flags().String("run", "", "the run `folder` whose answers were graded")
 	sampleSeedFlag(cmd)
-	size, format := sampleSizeFlag(cmd, defaultSampleSize), formatFlag(cmd, "text", "json", "markdown")
+	size, format := sampleSizeFlag(cmd, defaultSampleSize), tableFormatFlag(cmd, "graders", "text", "json", "markdown")
 	cobra.CheckErr(cmd.MarkFlagRequired("run"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		suite, err := sweep.LoadSuite(args[0])

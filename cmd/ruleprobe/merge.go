@@ -21,7 +21,7 @@ func newMergeCommand() *cobra.Command {
   ruleprobe merge shards/* --out whole`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	format := formatFlag(cmd, "text", "json")
+	format := tableFormatFlag(cmd, "by_condition.strata", "text", "json")
 	out := cmd.Flags().String("out", "", "the run `folder` to write")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	cmd.RunE = func(cmd *cobra.Command, runs []string) error {

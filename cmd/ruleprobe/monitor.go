@@ -51,14 +51,14 @@ recorded times, to show which monitors depend on the clock.`,
 			if err := source.chosen(cmd, paths, id, observe); err != nil {
 				return err
 			}
-			if *format == "json" {
-				return printJSON(cmd, report)
+			if *format != "text" {
+				return printData(cmd, *format, report)
 			}
 			return report.WriteText(cmd.OutOrStdout())
 		},
 	}
 	source.addFlags(cmd)
-	format = formatFlag(cmd, "text", "json")
+	format = tableFormatFlag(cmd, "monitors.replays", "text", "json")
 	traceFlag(cmd, &id)
 	cmd.Flags().StringVar(&suite, "suite", "", "take tool_use from this suite `file`")
 	cmd.Flags().DurationSliceVar(&cadences, "cadence", []time.Duration{time.Second, 5 * time.Second, 15 * time.Second, time.Minute, 10 * time.Minute},

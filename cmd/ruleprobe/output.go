@@ -9,6 +9,7 @@ import (
 	json "github.com/go-json-experiment/json/v1"
 	"github.com/spf13/cobra"
 
+	"github.com/ruleprobe/ruleprobe/internal/flatcsv"
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 )
 
@@ -25,6 +26,14 @@ func printJSON(cmd *cobra.Command, value any) error {
 	return err
 }
 
+// printData prints a result for a program to read, as "json" or "csv".
+func printData(cmd *cobra.Command, format string, result any) error {
+	if format == "csv" {
+		return flatcsv.Write(cmd.OutOrStdout(), result, chosenTable(cmd))
+	}
+	return printJSON(cmd, result)
+}
+
 func warn(cmd *cobra.Command, warnings ...string) {
 	for _, warning := range warnings {
 		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", safetext.Terminal(warning))
@@ -37,12 +46,12 @@ type document interface {
 	WriteMarkdown(w io.Writer) error
 }
 
-// printResult prints a result as JSON, Markdown or text, and its warnings on standard error.
+// printResult prints a result in any format, and its warnings on standard error.
 func printResult(cmd *cobra.Command, format string, result any, document document, warnings []string) error {
 	defer warn(cmd, warnings...)
 	switch format {
-	case "json":
-		return printJSON(cmd, result)
+	case "json", "csv":
+		return printData(cmd, format, result)
 	case "markdown":
 		return document.WriteMarkdown(cmd.OutOrStdout())
 	}

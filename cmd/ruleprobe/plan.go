@@ -17,7 +17,7 @@ func newPlanCommand() *cobra.Command {
   ruleprobe plan builtin:quick --model openai/gpt-5-mini --price 0.25,2`,
 		Args: cobra.ExactArgs(1),
 	}
-	flags, format := trialFlags(cmd), formatFlag(cmd, "text", "json")
+	flags, format := trialFlags(cmd), tableFormatFlag(cmd, "models", "text", "json")
 	var options sweep.Options
 	wayFlags(cmd, &options)
 	cmd.Flags().StringVar(&options.Out, "out", "", "the run `folder` that run would be given: its replies are not counted again, and it is not changed")
@@ -31,8 +31,8 @@ func newPlanCommand() *cobra.Command {
 			return err
 		}
 		announce(cmd, plan)
-		if *format == "json" {
-			return printJSON(cmd, plan)
+		if *format != "text" {
+			return printData(cmd, *format, plan)
 		}
 		table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 		row := func(name string, trials int, s sweep.Spending) {

@@ -24,7 +24,7 @@ A run folder's plain report replaces its report.html. Any other goes to ./report
   ruleprobe report nights/* --out history.html`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	flags, format := newReportFlags(cmd), formatFlag(cmd, "html", "text", "markdown", "json")
+	flags, format := newReportFlags(cmd), tableFormatFlag(cmd, "by_condition.strata", "html", "text", "markdown", "json")
 	out := cmd.Flags().String("out", "", "the `file` to write, or - for standard output")
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		opened, err := flags.open(cmd.Context(), args)
@@ -32,7 +32,7 @@ A run folder's plain report replaces its report.html. Any other goes to ./report
 			return err
 		}
 		defer func() { err = errors.Join(err, opened.close()) }()
-		path, write := *out, opened.writer(*format, terminalWidth(cmd.OutOrStdout()))
+		path, write := *out, opened.writer(cmd, *format)
 		if path == "" && *format == "html" {
 			path = defaultReportPath(cmd, args, opened.runs[0])
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ruleprobe/ruleprobe/internal/flatcsv"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/reports"
 	"github.com/ruleprobe/ruleprobe/scoring"
@@ -78,12 +79,14 @@ func tellApart(runs []reports.Run, paths []string) {
 	}
 }
 
-func (r *openReport) writer(format string, width int) func(io.Writer) error {
+func (r *openReport) writer(cmd *cobra.Command, format string) func(io.Writer) error {
 	switch format {
 	case "text":
-		return func(w io.Writer) error { return r.Document().WriteText(w, width) }
+		return func(w io.Writer) error { return r.Document().WriteText(w, terminalWidth(cmd.OutOrStdout())) }
 	case "markdown":
 		return r.Document().WriteMarkdown
+	case "csv":
+		return func(w io.Writer) error { return flatcsv.Write(w, r.Summary, chosenTable(cmd)) }
 	case "json":
 		return r.Summary.WriteJSON
 	}

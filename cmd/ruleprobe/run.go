@@ -23,7 +23,7 @@ func newRunCommand() *cobra.Command {
   ruleprobe run builtin:smoke --model openai/gpt-5-mini --param max_tokens=8000 --price 0.25,2 --max-cost 1 --out first`,
 		Args: cobra.ExactArgs(1),
 	}
-	flags, format := trialFlags(cmd), formatFlag(cmd, "text", "json")
+	flags, format := trialFlags(cmd), tableFormatFlag(cmd, "by_condition.strata", "text", "json")
 	var options sweep.Options
 	cmd.Flags().StringVar(&options.Out, "out", "", "the run `folder` to write, or to resume")
 	cmd.Flags().IntVar(&options.MaxCalls, "max-calls", 0, "cap on the calls in the run folder, earlier ones included")

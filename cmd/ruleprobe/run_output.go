@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ruleprobe/ruleprobe/internal/flatcsv"
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/reports"
 	"github.com/ruleprobe/ruleprobe/sweep"
@@ -32,7 +33,10 @@ func announce(cmd *cobra.Command, plan *sweep.Plan) {
 
 func printRun(cmd *cobra.Command, result *sweep.Result, format string, warned []string) error {
 	write := result.Summary.WriteJSON
-	if format == "text" {
+	switch format {
+	case "csv":
+		write = func(w io.Writer) error { return flatcsv.Write(w, result.Summary, chosenTable(cmd)) }
+	case "text":
 		write = func(w io.Writer) error {
 			return reports.Summary(result.Summary).WriteText(w, terminalWidth(cmd.OutOrStdout()))
 		}

@@ -24,7 +24,7 @@ If the run has doses, overlays, stated confidence or twins, their results follow
 	queryFlags(cmd, &query)
 	falseAccept := cmd.Flags().Float64("false-accept", 0, "also give each rate corrected for a probe grader that accepts this `share` of wrong answers")
 	weight := choiceFlag(cmd, "weight", "trial", "what counts alike in a rate; rule gives the mean over rules", "trial", "rule")
-	format := formatFlag(cmd, "text", "json", "markdown")
+	format := tableFormatFlag(cmd, "strata", "text", "json", "markdown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return withTables(args, func(tables []*scoring.Table) error {
 			scores, err := tables[0].Score(query)

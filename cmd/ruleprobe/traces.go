@@ -37,15 +37,18 @@ func newTracesCommand() *cobra.Command {
 				return err
 			}
 			summary.Skipped = source.skipped
-			if *format == "json" {
-				return printJSON(cmd, summary)
+			if list {
+				chooseTable(cmd, "list")
+			}
+			if *format != "text" {
+				return printData(cmd, *format, summary)
 			}
 			return summary.WriteText(cmd.OutOrStdout())
 		},
 	}
 	source.addFlags(cmd)
 	source.addContextFlags(cmd)
-	format = formatFlag(cmd, "text", "json")
+	format = tableFormatFlag(cmd, "groups", "text", "json")
 	cmd.Flags().BoolVar(&list, "list", false, "list every trace")
 	traceFlag(cmd, &id)
 	cmd.Flags().IntVar(&step, "step", 0, "with --trace, print the context of this step")

@@ -19,7 +19,7 @@ pass for decay. It needs traces with opportunities at several steps; for padded 
 	}
 	var query scoring.Query
 	queryFlags(cmd, &query)
-	format := formatFlag(cmd, "text", "json", "markdown")
+	format := tableFormatFlag(cmd, "strata", "text", "json", "markdown")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		return withTables(args, func(tables []*scoring.Table) error {
 			trends, err := trend.OverPosition(tables[0], query)
