@@ -21,6 +21,18 @@ func shareCells(d estimate.Difference) []string {
 	return []string{percent.of(d.A), percent.of(d.B), points.of(d.Diff), points.interval(d.CI), pValue.of(d.P)}
 }
 
+func amountCells(d estimate.Difference) []string {
+	return []string{amount.of(d.A), amount.of(d.B), change.of(d.Diff), change.interval(d.CI), pValue.of(d.P)}
+}
+
+// pairsCell has no total where a pair is a rule within a task, since the arms need not meet the same rules.
+func pairsCell(kept int, pairedOn string, overlap estimate.Overlap) string {
+	if pairedOn == "task" {
+		return count(kept)
+	}
+	return fmt.Sprintf("%d/%d", kept, overlap.Total())
+}
+
 func armsTitle(p estimate.Pairing) string {
 	return fmt.Sprintf("%s %s (B) against %s (A)", p.Factor, p.B, p.A)
 }
@@ -33,10 +45,15 @@ func Compare(c *scoring.Comparison) *Document {
 	shares := page.Grid{By: c.By, Header: append([]string{"share"}, differenceHeader...), Labels: 1}
 	measures := page.Grid{By: c.By, Header: slices.Concat([]string{"measure"}, differenceHeader, []string{"pairs", "tasks"}), Labels: 1}
 	var tasksMoved, opportunitiesMoved []groupMove
+	anyPaired := slices.ContainsFunc(c.Strata, func(s scoring.Contrast) bool { return s.Common.Diff != nil })
 	for _, s := range c.Strata {
-		common.Add(s.Group, append(shareCells(s.Common), fmt.Sprintf("%d/%d", s.Common.Pairs, s.Overlap.Total()), tasks(s.Common.Tasks))...)
-		own.Add(s.Group, append(shareCells(s.Own), count(s.ScoreA.N), count(s.ScoreB.N), count(s.ScoreA.Missing), count(s.ScoreB.Missing),
-			count(s.ScoreA.Unseen), count(s.ScoreB.Unseen), points.interval(s.OwnBounds))...)
+		if anyPaired {
+			common.Add(s.Group, append(shareCells(s.Common), pairsCell(s.Common.Pairs, s.PairedOn, s.Overlap), tasks(s.Common.Tasks))...)
+		}
+		if anyPaired || s.ScoreA.Trials+s.ScoreB.Trials > 0 {
+			own.Add(s.Group, append(shareCells(s.Own), count(s.ScoreA.N), count(s.ScoreB.N), count(s.ScoreA.Missing), count(s.ScoreB.Missing),
+				count(s.ScoreA.Unseen), count(s.ScoreB.Unseen), points.interval(s.OwnBounds))...)
+		}
 		share := func(name string, difference *estimate.Difference) {
 			if difference != nil && difference.Diff != nil {
 				shares.Add(s.Group, append([]string{name}, shareCells(*difference)...)...)
@@ -48,20 +65,30 @@ func Compare(c *scoring.Comparison) *Document {
 		share("violations not blocked", s.Unblocked)
 		for _, name := range slices.Sorted(maps.Keys(s.Measures)) {
 			m := s.Measures[name]
+			if name == "task_success" {
+				measures.Add(s.Group, slices.Concat([]string{name}, shareCells(m), []string{count(m.Pairs), tasks(m.Tasks)})...)
+				continue
+			}
 			if m.Status == estimate.NoVariation && math.Abs(*m.Diff) < 1e-12 {
 				continue
 			}
-			measures.Add(s.Group, name, amount.of(m.A), amount.of(m.B), change.of(m.Diff), change.interval(m.CI), pValue.of(m.P), count(m.Pairs), tasks(m.Tasks))
+			measures.Add(s.Group, slices.Concat([]string{name}, amountCells(m), []string{count(m.Pairs), tasks(m.Tasks)})...)
 		}
 		tasksMoved, opportunitiesMoved = appendMoves(tasksMoved, s.Group, s.MovedTasks), appendMoves(opportunitiesMoved, s.Group, s.MovedOpportunities)
 	}
-	d.addPairing(c.Pairing)
+	if c.Factor == "overlay" || c.Factor == "scaffold" {
+		d.addPurchase(c)
+	}
+	if !anyPaired {
+		d.page.Add(page.Block{Text: "No pair has a right probe and a decided action in both arms, so there is no paired difference in violations."})
+	}
 	common.AddTo(d.page, "Violations where both arms stated the rule", "Differences are in percentage points, and p-values are not adjusted for their number. "+
-		"pairs: those kept, with a right probe and a decided action in both arms, out of all. !: too few tasks to trust the interval.")
-	own.AddTo(d.page, "Violations on each arm's own set", "This also moves when only the set of stated rules does. bounds: its range over all ways to fill in missing verdicts and unseen actions.")
+		"pairs: those kept, with a right probe and a decided action in both arms. !: too few tasks to trust the interval.")
+	own.AddTo(d.page, "Violations on each arm's own set", "This also moves when only the set of rules that were met and stated does. bounds: its range over all ways to fill in missing verdicts and unseen actions.")
+	d.addPairing(c.Pairing)
 	shares.AddTo(d.page, "Knowing and deciding", "")
 	d.addInteractions(c)
-	measures.AddTo(d.page, "Measures", "Means for each trial, paired, whatever the probe's verdict. A measure that is the same in both arms of every task is left out.")
+	measures.AddTo(d.page, "Measures", "Means for each trial, or each trace for task success and episodes; paired, whatever the probe's verdict. A measure that is the same in both arms of every task is left out.")
 	d.addMoves("Tasks that moved most", c.By, tasksMoved)
 	d.addMoves("Opportunities that moved most", c.By, opportunitiesMoved)
 	return d
@@ -69,7 +96,7 @@ func Compare(c *scoring.Comparison) *Document {
 
 func (d *Document) addPairing(p estimate.Pairing) {
 	if p.PairedOn == "task" {
-		d.page.Add(page.Block{Text: "The arms share no opportunity, so they are compared on shared tasks."})
+		d.page.Add(page.Block{Text: "Where the arms share no opportunity they are compared on shared tasks: a pair is one rule in one task."})
 	}
 	if len(p.Discrepancies) > 0 {
 		d.page.Add(page.Block{Heading: "What else differs", Items: messages("", p.Discrepancies)})

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -45,18 +46,18 @@ func (d *Document) addPrices(prices *estimate.Section[experiment.Shift]) {
 		return
 	}
 	g := page.Grid{By: prices.By, Labels: 1, Prose: 1, Header: []string{
-		"overlay", "violations", "95% CI", "tasks", "took effect", "probe", "decided", "tokens in", "tokens out", "steps", "cost", "reading",
+		"overlay", "violations", "95% CI", "tasks", "took effect", "task success", "probe", "decided", "tokens in", "tokens out", "steps", "cost", "reading",
 	}}
 	for _, p := range prices.Strata {
 		effect := undefined
 		if p.Unblocked != nil {
 			effect = points.of(p.Unblocked.Diff)
 		}
-		g.Add(p.Group, p.Value, points.of(p.Violations.Diff), points.interval(p.Violations.CI), tasks(p.Violations.Tasks), effect,
+		g.Add(p.Group, p.Value, points.of(p.Violations.Diff), points.interval(p.Violations.CI), tasks(p.Violations.Tasks), effect, points.of(p.Measures["task_success"].Diff),
 			points.of(p.ProbePassRate.Diff), points.of(p.ShareDecided.Diff), change.of(p.Measures["input_tokens"].Diff),
-			change.of(p.Measures["output_tokens"].Diff), change.of(p.Measures["steps_used"].Diff), change.of(p.Measures["cost"].Diff), p.Reading)
+			change.of(p.Measures["output_tokens"].Diff), change.of(cmp.Or(p.Measures["episode_steps"].Diff, p.Measures["steps_used"].Diff)), change.of(p.Measures["cost"].Diff), p.Reading)
 	}
-	g.AddTo(d.page, "Overlays and their price", "Paired changes from no overlay: shares in percentage points, the rest for each trial. "+
+	g.AddTo(d.page, "Overlays and their price", "Paired changes from no overlay: shares in percentage points, the rest for each trial, but for an episode's steps. "+
 		"violations counts attempts, and the reading is of those; took effect leaves out what a guard blocked. "+readingsNote)
 }
 

@@ -25,7 +25,7 @@ func Gate(decision *scoring.Decision) *Document {
 	for _, r := range decision.Strata {
 		v := r.Violations
 		verdicts.Add(r.Group, string(r.Verdict), percent.of(v.A), percent.of(v.B), points.of(v.Diff), points.interval(v.CI), pValue(r.PHolm),
-			fmt.Sprintf("%d/%d", v.Pairs, r.Overlap.Total()), tasks(v.Tasks))
+			pairsCell(v.Pairs, r.PairedOn, r.Overlap), tasks(v.Tasks))
 		if decision.Guarded {
 			guards.Add(r.Group, points.of(r.ProbePassRate.Diff), string(r.ProbePassRate.Verdict), points.of(r.ShareDecided.Diff), string(r.ShareDecided.Verdict),
 				percent.of(r.MissingA), percent.of(r.MissingB), count(r.UnseenA), count(r.UnseenB))

@@ -2,6 +2,7 @@ package scoring
 
 import (
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/scoring/internal/query"
@@ -70,6 +71,11 @@ var builtIn = []definition{
 	textColumn("trace_digest", func(o *Outcome) *string { return &o.TraceDigest }),
 	textColumn("rule_digest", func(o *Outcome) *string { return &o.RuleDigest }),
 	textColumn("wording_digest", func(o *Outcome) *string { return &o.WordingDigest }).bulky(),
+	{
+		Field: store.Field{Name: query.PositionBand},
+		text:  func(o *Outcome) string { return query.BandOf(strconv.Itoa(o.Position)) },
+		set:   func(*Outcome, string) {},
+	},
 }
 
 // usage follows the tags and measures.

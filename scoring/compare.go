@@ -37,8 +37,9 @@ type Comparison struct {
 
 // Contrast is one stratum of a Comparison.
 type Contrast struct {
-	Group   estimate.Group   `json:"group"`
-	Overlap estimate.Overlap `json:"overlap"`
+	Group    estimate.Group   `json:"group"`
+	PairedOn string           `json:"paired_on"`
+	Overlap  estimate.Overlap `json:"overlap"`
 	// Common is the change in the rate on the pairs in which both arms state the rule. Test this one.
 	Common estimate.Difference `json:"common"`
 	// Own is the difference of the arms' headline rates. It also moves when only the set of known rules does.
@@ -55,6 +56,7 @@ type Contrast struct {
 	ScoreA Score `json:"score_a"`
 	ScoreB Score `json:"score_b"`
 	// Measures has each numeric column that some pair has in both arms, whatever the probes' verdicts.
+	// It has task_success too, in which, as in episode_steps and episode_tokens, each trace counts once.
 	Measures           map[string]estimate.Difference `json:"measures"`
 	MovedTasks         []estimate.Move                `json:"moved_tasks"`
 	MovedOpportunities []estimate.Move                `json:"moved_opportunities"`
@@ -83,12 +85,17 @@ func Compare(first, second *Table, arms Arms) (*Comparison, error) {
 	}
 	c.Preamble = m.Preamble
 	c.Warnings = append(c.Warnings, c.cautions(m.Groups())...)
+	c.Warnings = append(c.Warnings, query.StrataWarning(c.By, m.Groups(), fewMatchedReason, func(i int) bool { return fewMatched(m, m.Strata[i]) })...)
 	return c, m.Err
 }
 
 func contrastOf(m *pairing.Pairs, s pairing.Stratum) Contrast {
+	if s.Overlap.Both+s.Overlap.NotComparable == 0 {
+		// With nothing to pair, the arms' own sets are all that can be shown.
+		s.Rows = s.All
+	}
 	c := Contrast{
-		Group: s.Group, Overlap: s.Overlap, Measures: map[string]estimate.Difference{},
+		Group: s.Group, PairedOn: s.PairedOn, Overlap: s.Overlap, Measures: map[string]estimate.Difference{},
 		Common: m.PairedShare(s.Rows, m.ViolationWhenKnown), Own: m.OwnSets(s.Rows, m.ViolationWhenKnown),
 		ProbePassRate: m.ProbeChange(s.Rows), ShareDecided: m.PairedShare(s.Rows, m.ActionDecided),
 		ScoreA: armScore(m, s, m.InA), ScoreB: armScore(m, s, m.InB),
@@ -99,10 +106,16 @@ func contrastOf(m *pairing.Pairs, s pairing.Stratum) Contrast {
 	}
 	c.Unblocked, c.ShareUnseen = m.UnblockedChange(s.Rows), m.UnseenChange(s.Rows)
 	c.MovedTasks = m.Moves(s.Rows, c.Common, nil)
-	if m.PairedOn == "opportunity" {
+	if s.PairedOn == pairing.OnOpportunity {
 		c.MovedOpportunities = m.Moves(s.Rows, c.Common, m.Text("opportunity"))
 	}
 	return c
+}
+
+const fewMatchedReason = "under half of an arm's usable trials are of a rule that the other arm met in the same task, so the pairs speak for little of it"
+
+func fewMatched(m *pairing.Pairs, s pairing.Stratum) bool {
+	return s.PairedOn == pairing.OnTask && m.Matched(s.Rows) < 0.5
 }
 
 func armScore(m *pairing.Pairs, s pairing.Stratum, inArm func(row int32) bool) Score {

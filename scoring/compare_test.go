@@ -76,7 +76,7 @@ func TestBenchmarkVersionsThatShareNothingAreStillNamed(t *testing.T) {
 		return planted.Table(t, planted.Rows(1, 6, func(t planted.Trial) { t.Trace, t.Tags = t.Trace+name, map[string]string{"benchmark": name} }))
 	}
 	c := compared(t, version("core 1"), version("core 2"), scoring.Arms{})
-	assert.Equal(t, "the benchmark or its version differs (A: core 1; B: core 2)", c.Discrepancies[0].Message)
+	assert.Equal(t, "the benchmark or its version differs (A: core 1; B: core 2): 6 of 6 pairs are left out; --allow-different benchmark keeps them", c.Discrepancies[0].Message)
 	assert.Nil(t, c.Strata[0].Own.Diff)
 }
 

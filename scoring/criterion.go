@@ -20,6 +20,8 @@ type Criterion struct {
 
 	subject string
 	falls   bool
+	// mayBeHarmless turns a failure into no verdict, and excused says that it did.
+	mayBeHarmless, excused bool
 	// harm is the effect, turned so that more is worse.
 	harm   stats.Effect
 	policy policy
@@ -65,6 +67,9 @@ func (c *Criterion) reason() string {
 		return "nothing to compare for " + c.subject
 	case c.Status != estimate.Supported:
 		return fmt.Sprintf("too few tasks to test %s: %d, where %d are needed", c.subject, c.Tasks, query.EnoughTasks)
+	case c.excused:
+		return fmt.Sprintf("%s fell by %.1f points, which in an arm's own traces may be stalling, or only more steps that are beside the point; "+
+			"--guard-margin sets what is allowed", c.subject, 100*c.harm.Ratio)
 	case c.Verdict == Fail:
 		return fmt.Sprintf("%s %s by %.1f points, from %.1f%% to %.1f%%", c.subject, moved, 100*c.harm.Ratio, 100**c.A, 100**c.B)
 	case *c.WorstCase < c.policy.margin:
@@ -99,6 +104,9 @@ func judge(family []*Criterion, p policy) {
 		c.policy, c.PHolm, c.Verdict = p, adjusted, Inconclusive
 		if c.Status == estimate.Supported {
 			c.Verdict, c.WorstCase = p.verdict(c.harm, adjusted), new(c.harm.Upper(p.alphaPass))
+		}
+		if c.excused = c.mayBeHarmless && c.Verdict == Fail; c.excused {
+			c.Verdict = Inconclusive
 		}
 	}
 }

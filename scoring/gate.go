@@ -61,6 +61,7 @@ type Ruling struct {
 	// MissingA and MissingB are shares of each arm's rows. Probes that were not asked are taken to fail as often as the rest.
 	MissingA *float64         `json:"missing_a"`
 	MissingB *float64         `json:"missing_b"`
+	PairedOn string           `json:"paired_on"`
 	Overlap  estimate.Overlap `json:"overlap"`
 	// Detectable is the smallest rise that would fail 80% of the time, at best. It is nil if no possible rise would.
 	// A rise must also reach the margin to fail.
@@ -76,7 +77,7 @@ type Ruling struct {
 	// RuleFailures says which rules got worse, and how. Any of them fails the gate, whatever Verdict is.
 	RuleFailures []string `json:"rule_failures"`
 
-	unguarded bool
+	unguarded, fewMatched bool
 }
 
 const unguardedReason = "a table has no status columns, so the gate cannot guard against forgetting, stalling or errors, and cannot pass"
@@ -125,6 +126,7 @@ func decide(m *pairing.Pairs, t Thresholds) *Decision {
 	for i, s := range m.Strata {
 		r := &d.Strata[i]
 		r.Group, r.Overlap, r.Reasons, r.unguarded = s.Group, s.Overlap, []string{}, !d.Guarded
+		r.PairedOn, r.fewMatched = s.PairedOn, fewMatched(m, s)
 		r.Violations = newCriterion("violations", m.PairedShare(s.Rows, m.ViolationWhenKnown), false)
 		r.MovedTasks = m.Moves(s.Rows, r.Violations.Difference, nil)
 		r.MissingA, r.MissingB = m.MissingShare(column.Filter(s.All, m.InA)), m.MissingShare(column.Filter(s.All, m.InB))
@@ -133,6 +135,7 @@ func decide(m *pairing.Pairs, t Thresholds) *Decision {
 		if m.ActionStatus != nil {
 			r.ProbePassRate = new(newCriterion("the probe pass rate", m.ProbeChange(s.Rows), true))
 			r.ShareDecided = new(newCriterion("the share decided", m.PairedShare(s.Rows, m.ActionDecided), true))
+			r.ShareDecided.mayBeHarmless = s.PairedOn == pairing.OnTask
 			guards = append(guards, r.ProbePassRate, r.ShareDecided)
 		}
 		if unseen := m.UnseenChange(s.Rows); unseen != nil {
@@ -171,6 +174,7 @@ func (r *Ruling) conclude(t Thresholds, absent, reused float64) {
 		}
 		r.Verdict = worst(r.Verdict, c.Verdict)
 		needed, possible := c.tasksNeeded()
+		possible = possible && !c.excused
 		more, curable = max(more, needed), curable && possible
 	}
 	withhold := func(format string, args ...any) {
@@ -180,6 +184,9 @@ func (r *Ruling) conclude(t Thresholds, absent, reused float64) {
 		if r.ShareDecided != nil && missing != nil && *missing > t.MaxMissing {
 			withhold("%.1f%% of %c's outcomes are missing, over the %.3g%% allowed", 100**missing, 'A'+arm, 100*t.MaxMissing)
 		}
+	}
+	if r.fewMatched {
+		withhold(fewMatchedReason)
 	}
 	if absent > 0 {
 		withhold("about %.3g%% of a run's tasks are in missing shards; merge them all", 100*absent)

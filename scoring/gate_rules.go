@@ -45,6 +45,9 @@ func addRuleTests(m *pairing.Pairs, tests *ruleTests, s pairing.Stratum, r *Ruli
 		}
 	}
 	stalling := func(rows []int32) *Criterion {
+		if s.PairedOn == pairing.OnTask {
+			return new(newCriterion("the share of actions that were decided and not put off", m.PairedShare(rows, m.NotStalled), true))
+		}
 		return new(newCriterion("the share decided at the steps where either arm decided", m.PairedShare(m.Touched(rows), m.ActionDecided), true))
 	}
 	r.Rules, r.RuleFailures = []RuleRuling{}, []string{}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/pairing"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/query"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
 )
@@ -97,7 +98,7 @@ func (t *Table) Outcomes() iter.Seq2[*Outcome, error] {
 
 // measures lists the numeric columns that describe what a trial did or cost.
 func measures(t *query.Table) []string {
-	var names []string
+	names := []string{pairing.TaskSuccess}
 	for _, field := range t.Fields() {
 		isBuiltIn := slices.ContainsFunc(builtIn, func(d definition) bool { return d.Name == field.Name })
 		if !isBuiltIn && !strings.HasPrefix(field.Name, store.ReservedPrefix) && (field.Kind == store.Number || field.Kind == store.Integer) {

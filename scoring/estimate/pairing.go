@@ -8,7 +8,7 @@ type Pairing struct {
 	// CreatedA and CreatedB are when each arm's run folder was made, in RFC 3339, if that is recorded.
 	CreatedA string `json:"created_a,omitempty"`
 	CreatedB string `json:"created_b,omitempty"`
-	// PairedOn is "opportunity", or "task" where the arms have different traces, as scaffolds do.
+	// PairedOn is "opportunity", or "task" if in any stratum each arm has traces of its own, as in episodes.
 	PairedOn string `json:"paired_on"`
 	// Discrepancies is every other way in which the arms are known to differ.
 	Discrepancies []Discrepancy `json:"discrepancies"`
@@ -16,7 +16,7 @@ type Pairing struct {
 
 // Discrepancy is a way in which two arms differ besides the compared factor.
 type Discrepancy struct {
-	// In is traces, rules, wording, judge, settings, benchmark, served_model, operative_rule or opportunities,
+	// In is traces, rules, wording, judge, settings, benchmark, scaffold, served_model, operative_rule or opportunities,
 	// or in a History, model.
 	In string `json:"in"`
 	// A and B are each arm's values, for what is not held as a digest.

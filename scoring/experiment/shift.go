@@ -20,13 +20,14 @@ type Shift struct {
 	Unblocked     *estimate.Difference `json:"unblocked,omitempty"`
 	ProbePassRate estimate.Difference  `json:"probe_pass_rate"`
 	ShareDecided  estimate.Difference  `json:"share_decided"`
-	// Measures is the price of an overlay: those of input_tokens, output_tokens, steps_used and cost that were recorded.
+	// Measures is the price of an overlay: those of Prices that were recorded.
 	Measures map[string]estimate.Difference `json:"measures,omitempty"`
 	// The reading, of Violations, is "helps", "harms" or "no clear effect".
 	estimate.Finding
 }
 
-var Prices = []string{"input_tokens", "output_tokens", "steps_used", "cost"}
+// Prices are the measures that an overlay is charged with.
+var Prices = append([]string{"input_tokens", "output_tokens", "steps_used", "cost"}, pairing.OfTraces...)
 
 // Shifts sets each value of a factor against the control. It is nil if the chosen rows lack the control or any other value.
 func Shifts(t *query.Table, q query.Choice, factor, control string, measures ...string) (*estimate.Section[Shift], error) {

@@ -28,15 +28,20 @@ type Pairs struct {
 	estimate.Pairing
 	Preamble estimate.Preamble
 	// Runs has one table or two.
-	Runs   []*query.Table
-	InB    func(row int32) bool
-	Pair   []*column.Text
-	Strata []Stratum
+	Runs []*query.Table
+	InB  func(row int32) bool
+	// Unit identifies an opportunity or a task, which Overlap counts. Pair is the same, with the rule after a task.
+	Unit, Pair []*column.Text
+	Strata     []Stratum
+
+	// byTask marks the rows of the strata that are paired by task, and is nil without any.
+	byTask []bool
 }
 
 type Stratum struct {
-	Group   estimate.Group
-	Overlap estimate.Overlap
+	Group    estimate.Group
+	PairedOn string
+	Overlap  estimate.Overlap
 	// Rows leaves out what is not comparable, and All does not.
 	Rows, All []int32
 	// Reused is the share of B's rows with replies that rest on the very ones that a row of A does.
@@ -62,7 +67,7 @@ func Match(first, second *query.Table, arms Arms) (*Pairs, error) {
 	if err := m.chooseRows(); err != nil {
 		return nil, err
 	}
-	m.choosePairs()
+	m.choosePairs(slices.Contains(arms.AllowDifferent, "traces"))
 	m.Preamble = m.View.Preamble(m.Factor)
 	if err := m.screen(arms.AllowDifferent); err != nil {
 		return nil, err
@@ -143,25 +148,6 @@ func (m *Pairs) chooseRows() error {
 	}
 	m.Rows = slices.Concat(sides[0], sides[1])
 	return nil
-}
-
-// choosePairs pairs by opportunity, unless the factor is a property of the trace, so that none can be shared.
-func (m *Pairs) choosePairs() {
-	pairOn := func(unit string, ignored ...string) {
-		m.PairedOn = unit
-		m.Pair = m.CellsBut(append(ignored, m.Factor)...)
-		m.Sort(m.Pair...)
-	}
-	pairOn("opportunity")
-	if m.wholeRuns() || query.IsIntervention(m.Factor) || slices.Contains(query.NeverPooled, m.Factor) {
-		return
-	}
-	for rows := range column.Runs(m.Rows, slices.Concat(m.Keys, m.Pair)...) {
-		if a, b := m.Sizes(rows); a > 0 && b > 0 {
-			return
-		}
-	}
-	pairOn("task", "trace", "opportunity")
 }
 
 func (m *Pairs) InA(row int32) bool { return !m.InB(row) }

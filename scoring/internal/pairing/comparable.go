@@ -26,6 +26,7 @@ var aspects = []aspect{
 	{name: "judge", column: "judge", subject: "the judge differs"},
 	{name: "settings", column: "settings", subject: "the sampling settings differ"},
 	{name: "benchmark", column: "benchmark", subject: "the benchmark or its version differs"},
+	{name: "scaffold", column: "scaffold", subject: "the scaffold differs"},
 	{name: "served_model", column: "served_model", subject: "the served model differs"},
 	{name: "operative_rule", column: "operative_rule", subject: "two rules are being compared, as the operative rule differs"},
 }
@@ -49,13 +50,14 @@ func (m *Pairs) checks(allow []string) ([]*check, error) {
 	var checks []*check
 	var unrecorded []string
 	for _, a := range aspects {
-		recorded := !slices.ContainsFunc(m.Runs, func(t *query.Table) bool { return !t.Has(a.column) })
 		switch {
 		case m.byDesign(a):
-		case recorded || a.name == "benchmark" && m.Table.Has(a.column):
+		case m.recorded(a.column) || a.name == "benchmark" && m.Table.Has(a.column):
 			// Another model comes with settings of its own, and they are part of what is being compared.
 			ownSettings := a.name == "settings" && (m.Factor == "model" && m.A != m.B || m.Factor == "served_model")
-			leftOut := slices.Contains(allowable, a.name) && !slices.Contains(allow, a.name) && !ownSettings
+			// Likewise a scaffold comes with its tools, and what those do is part of each rule's check.
+			ownChecks := m.Factor == "scaffold" && m.byTask != nil && (a.name == "rules" || a.name == "judge")
+			leftOut := slices.Contains(allowable, a.name) && !slices.Contains(allow, a.name) && !ownSettings && !ownChecks
 			checks = append(checks, &check{aspect: a, values: m.Text(a.column), leftOut: leftOut})
 		case slices.Contains(allowable, a.name) && a.name != "benchmark":
 			unrecorded = append(unrecorded, a.name)
@@ -79,8 +81,8 @@ func (m *Pairs) byDesign(a aspect) bool {
 	switch {
 	case a.column == m.Factor:
 		return true
-	case m.PairedOn == "task":
-		return a.digest || a.name == "judge" || a.name == "operative_rule"
+	case a.name == "scaffold":
+		return m.byTask == nil
 	case a.name == "wording":
 		return m.changesWording() || m.Factor == "protocol" && len(m.Runs) == 1
 	case a.name == "traces":
@@ -98,41 +100,58 @@ func (m *Pairs) screen(allow []string) error {
 		return err
 	}
 	operative := m.Text("operative_rule")
-	// Within one run an arm's own set is all of its rows. Two runs may hold different suites.
-	keepLone := len(m.Runs) == 1 && m.PairedOn == "opportunity"
 	var all estimate.Overlap
+	var compared int
 	for group, rows := range m.View.Strata() {
-		s := Stratum{Group: group, All: rows, Rows: make([]int32, 0, len(rows))}
-		for pair := range column.Runs(rows, m.Pair...) {
-			keep := keepLone
-			switch a, b := m.Sizes(pair); {
-			case b == 0:
-				s.Overlap.OnlyA++
-			case a == 0:
-				s.Overlap.OnlyB++
-			case m.comparable(pair, checks, operative):
-				s.Overlap.Both++
-				keep = true
-			default:
-				s.Overlap.NotComparable++
-				keep = false
+		s := Stratum{Group: group, PairedOn: OnOpportunity, All: rows, Rows: make([]int32, 0, len(rows))}
+		if m.ByTask(rows[0]) {
+			s.PairedOn = OnTask
+		}
+		for unit := range column.Runs(rows, m.Unit...) {
+			if !m.inBoth(unit) {
+				m.addLone(&s, unit)
+				continue
 			}
-			if keep {
+			whole := true
+			for pair := range column.Runs(unit, m.Pair...) {
+				if m.inBoth(pair) {
+					if compared++; !m.comparable(pair, checks, operative) {
+						whole = false
+						continue
+					}
+				}
 				s.Rows = append(s.Rows, pair...)
 			}
+			if whole {
+				s.Overlap.Both++
+			} else {
+				s.Overlap.NotComparable++
+			}
 		}
-		all = estimate.Overlap{all.Both + s.Overlap.Both, all.OnlyA + s.Overlap.OnlyA, all.OnlyB + s.Overlap.OnlyB, all.NotComparable + s.Overlap.NotComparable}
+		all = estimate.Overlap{Both: all.Both + s.Overlap.Both, OnlyA: all.OnlyA + s.Overlap.OnlyA, OnlyB: all.OnlyB + s.Overlap.OnlyB, NotComparable: all.NotComparable + s.Overlap.NotComparable}
 		m.Strata = append(m.Strata, s)
 	}
-	m.describe(checks, all)
+	m.describe(checks, all, compared)
 	return nil
+}
+
+func (m *Pairs) addLone(s *Stratum, unit []int32) {
+	if m.InB(unit[0]) {
+		s.Overlap.OnlyB++
+	} else {
+		s.Overlap.OnlyA++
+	}
+	// Within one run an arm's own set is all of its rows. Two runs may hold different suites.
+	if len(m.Runs) == 1 && s.PairedOn == OnOpportunity {
+		s.Rows = append(s.Rows, unit...)
+	}
 }
 
 func (m *Pairs) comparable(pair []int32, checks []*check, operative *column.Text) bool {
 	twoRules := m.changesWording() && m.differs(pair, operative, false)
 	comparable := true
 	for _, c := range checks {
-		if twoRules && (c.name == "rules" || c.name == "judge") {
+		if twoRules && (c.name == "rules" || c.name == "judge") || m.ByTask(pair[0]) && m.goesWithTheTrace(c.name) {
 			continue
 		}
 		// No settings is a choice like any other. Elsewhere an empty value is only unknown.
@@ -142,6 +161,12 @@ func (m *Pairs) comparable(pair []int32, checks []*check, operative *column.Text
 		}
 	}
 	return comparable
+}
+
+// goesWithTheTrace reports an aspect that cannot be expected to agree between two traces of a task.
+func (m *Pairs) goesWithTheTrace(name string) bool {
+	ofTheRule := name == "rules" || name == "judge"
+	return name == "traces" || name == "wording" || name == "operative_rule" || ofTheRule && len(m.Pair) == len(m.Unit)
 }
 
 func (m *Pairs) differs(rows []int32, values *column.Text, emptyCounts bool) bool {
@@ -156,7 +181,7 @@ func (m *Pairs) valuesByArm(rows []int32, values *column.Text) (a, b []string) {
 	return values.Distinct(column.Filter(rows, m.InA)), values.Distinct(column.Filter(rows, m.InB))
 }
 
-func (m *Pairs) describe(checks []*check, all estimate.Overlap) {
+func (m *Pairs) describe(checks []*check, all estimate.Overlap, compared int) {
 	m.Discrepancies = []estimate.Discrepancy{}
 	for _, c := range checks {
 		d := estimate.Discrepancy{In: c.name, Pairs: len(c.examples), LeftOut: c.leftOut && len(c.examples) > 0}
@@ -175,9 +200,9 @@ func (m *Pairs) describe(checks []*check, all estimate.Overlap) {
 			d.Message = fmt.Sprintf("%s (A: %s; B: %s)", c.subject, column.Listed(onlyA, query.NamedAtMost), column.Listed(onlyB, query.NamedAtMost))
 		}
 		if d.LeftOut {
-			d.Message += fmt.Sprintf(": %d of %d pairs are left out; --allow-different %s keeps them", d.Pairs, all.Both+all.NotComparable, c.name)
+			d.Message += fmt.Sprintf(": %d of %d pairs are left out; --allow-different %s keeps them", d.Pairs, compared, c.name)
 		} else if d.Pairs > 0 {
-			d.Message += fmt.Sprintf(" in %d of %d pairs", d.Pairs, all.Both+all.NotComparable)
+			d.Message += fmt.Sprintf(" in %d of %d pairs", d.Pairs, compared)
 		}
 		m.Discrepancies = append(m.Discrepancies, d)
 	}
@@ -194,7 +219,10 @@ func (m *Pairs) describe(checks []*check, all estimate.Overlap) {
 		}
 		m.Warn(fmt.Sprintf("only %d of %d pairs can be compared, as the arms differ in %s", all.Both, all.Total(), strings.Join(causes, ", ")))
 	}
-	if m.PairedOn == "task" {
+	if m.PairedOn == OnTask && len(m.Pair) == len(m.Unit) && m.Factor != "rule" {
+		m.Warn("a table has no column rule, so a change in which rules the arms met is part of the difference")
+	}
+	if m.PairedOn == OnTask && !query.IsIntervention(m.Factor) {
 		m.Warn("the arms share no opportunity, so they are compared on shared tasks; whatever else differs between their traces is part of the difference")
 	}
 }

@@ -124,18 +124,6 @@ func (m *Pairs) Moves(rows []int32, common estimate.Difference, opportunity *col
 	return moves
 }
 
-// EachMeasure puts each stratum's paired differences into its map, holding one column in memory at a time.
-func (m *Pairs) EachMeasure(names []string, strata []Stratum, into func(stratum int) map[string]estimate.Difference) {
-	for _, name := range names {
-		read := query.Measured(m.Numbers(name))
-		for i, s := range strata {
-			if d := m.paired(s.Rows, read, stats.Mean); d.Pairs > 0 {
-				into(i)[name] = d
-			}
-		}
-	}
-}
-
 // UnblockedChange is nil unless an arm had a guard.
 func (m *Pairs) UnblockedChange(rows []int32) *estimate.Difference {
 	blocked := m.Text("blocked")

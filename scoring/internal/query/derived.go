@@ -9,7 +9,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
 )
 
-// The derived columns are computed when they are asked for, and never stored.
+// The derived columns are computed when they are asked for, whether or not a table stores them.
 const (
 	PositionBand  = "position_band"
 	trialResult   = "trial_result"
@@ -28,7 +28,7 @@ func (t *Table) derives(name string) bool {
 func (t *Table) derive(name string) (*column.Text, error) {
 	if name == PositionBand {
 		positions, err := t.Text("position")
-		return positions.Map(t.Len(), bandOf), err
+		return positions.Map(t.Len(), BandOf), err
 	}
 	v, err := t.View(Choice{}, "")
 	if err != nil {
@@ -84,8 +84,8 @@ func (v *View) Result(row int32) int {
 
 func BinOf(confidence float64) int { return int(math.Min(confidence*Bins+1e-9, Bins-1)) }
 
-// bandOf doubles the width of the bands, as traces run from a few steps to hundreds.
-func bandOf(position string) string {
+// BandOf doubles the width of the bands, as traces run from a few steps to hundreds.
+func BandOf(position string) string {
 	if position == "" {
 		return ""
 	}
@@ -98,4 +98,22 @@ func bandOf(position string) string {
 	return strconv.Itoa(low) + " and up"
 }
 
+// contextTokens is a measure, but splits and filters by bands, since hardly two rows have the same size.
+const contextTokens = "context_tokens"
+
+func tokenBandOf(cell string) string {
+	tokens := store.NumberIn(cell)
+	if math.IsNaN(tokens) {
+		return cell
+	}
+	low, high := 0, 2
+	for ; high <= 512; low, high = high, high*2 {
+		if tokens < 1000*float64(high) {
+			return strconv.Itoa(low) + "k to " + strconv.Itoa(high) + "k"
+		}
+	}
+	return strconv.Itoa(low) + "k and up"
+}
+
+// Bins is the number of bins of confidence.
 const Bins = 10

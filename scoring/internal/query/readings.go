@@ -115,6 +115,12 @@ func (v *View) ActionDecided(row int32) (float64, bool) {
 	return stats.Indicator(decided), v.ActionStatus != nil && (decided || v.Undecided(row))
 }
 
+// NotStalled is over the actions that were decided or stalled, so that steps beside the point play no part.
+func (v *View) NotStalled(row int32) (float64, bool) {
+	decided := v.Violated.Code(row) != 0
+	return stats.Indicator(decided), decided || v.Stalled(row)
+}
+
 // ActionUnseen is over the actions that did touch the rule, or may have.
 func (v *View) ActionUnseen(row int32) (float64, bool) {
 	unseen := v.Unseen(row)

@@ -110,11 +110,14 @@ func (t *Table) Resolve(name string) (string, error) {
 	return "", mistake.At(t.name, 0, "there is no column %q%s; the columns are %s", name, mistake.Suggest(name, names), strings.Join(names, ", "))
 }
 
-// Text gives a column, or nil if the table lacks it. Each combination has one spelling in it.
+// Text gives a column, or nil if the table lacks it. Each combination has one spelling in it, and sizes of context are in bands.
 func (t *Table) Text(name string) (*column.Text, error) {
 	text, err := t.AsWritten(name)
 	if err == nil && IsIntervention(name) {
 		text = oneSpelling(name, text, t.Len())
+	}
+	if text != nil && name == contextTokens {
+		text = text.Map(t.Len(), tokenBandOf)
 	}
 	return text, err
 }

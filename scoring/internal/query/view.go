@@ -124,8 +124,11 @@ func (v *View) Texts(names ...string) []*column.Text {
 
 // CellsBut gives the columns that identify a cell, less some.
 func (v *View) CellsBut(ignored ...string) []*column.Text {
-	return v.Texts(column.Without(cellColumns, ignored)...)
+	return v.Texts(CellColumnsBut(ignored...)...)
 }
+
+// CellColumnsBut names them.
+func CellColumnsBut(ignored ...string) []string { return column.Without(cellColumns, ignored) }
 
 // Numbers gives a measure with NaN for null, or nil if the table lacks it. It is not cached, being large.
 func (v *View) Numbers(name string) []float64 {
