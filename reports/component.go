@@ -45,7 +45,7 @@ func (d *Document) addPurchase(c *scoring.Comparison) {
 		}
 	}
 	if withSuccess {
-		note += " task success: each trace with an opportunity counts once."
+		note += " task success: each trace counts once."
 	} else {
 		note += " Task success is not known: it takes episodes, or traces that record it."
 	}
