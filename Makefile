@@ -12,9 +12,9 @@ test:
 test-browser:
 	cd browsertests && go test -count 1 ./...
 
-# The simulators need no key and no network.
+# The simulators need no key and no network. With fewer samples, their planted effects would be lost in noise.
 demo: build
-	bin/ruleprobe run builtin:smoke --out runs/demo
+	bin/ruleprobe run builtin:smoke --samples 10 --out runs/demo
 
 # A small open model on a local server. Set TAU_DIR to replay tau-bench traces too.
 demo-local: build

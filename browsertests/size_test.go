@@ -74,7 +74,7 @@ func BenchmarkFileOf100000Trials(b *testing.B) {
 			p = open(b, fileURL(report))
 			p.text("#by-condition svg")
 		})
-		p.reads(".warnings", "from a random sample of traces")
+		p.reads(".warnings", "violations first")
 		timed(b, "s/list", func() {
 			p.click(".stat.bad")
 			p.text(".trials a")

@@ -77,9 +77,13 @@ func (l *layout) rateFigure(id, short, title, lead string) *site.Figure {
 	return &site.Figure{ID: id, Kind: site.Intervals, Short: short, Title: title, Lead: lead, Axis: rateAxis, Note: ratesNote, Picker: l.picker(), Sorted: true}
 }
 
+func differ(b estimate.Section[scoring.Score], column string) bool {
+	return slices.ContainsFunc(b.Strata, func(r scoring.Score) bool { return r.Group[column] != b.Strata[0].Group[column] })
+}
+
 // breakdown draws the rates by a column, unless that has a single value and so would repeat the headline.
 func (l *layout) breakdown(f *site.Figure, b estimate.Section[scoring.Score], column string) *site.Figure {
-	if !slices.ContainsFunc(b.Strata, func(r scoring.Score) bool { return r.Group[column] != b.Strata[0].Group[column] }) {
+	if !differ(b, column) {
 		return nil
 	}
 	for _, r := range b.Strata {
@@ -146,6 +150,23 @@ func (l *layout) byPosition(trends *trend.Result) *site.Figure {
 	}
 	f.Note = "A slope is in percentage points, and is fitted within traces. " + f.Note
 	return f
+}
+
+func (l *layout) ruleTypeByPosition() (*site.Figure, error) {
+	f := l.rateFigure("type-by-position", "Rule type × position", "Rule type against position in the trace",
+		"Which kinds of rule slip as a trace grows. The columns are steps into the trace, and a stronger shade is a higher rate.")
+	if !differ(l.ByRuleType, "rule_type") || !differ(l.ByPosition, "position_band") {
+		return nil, nil
+	}
+	scores, err := l.table().Score(scoring.Query{By: append(interventions(l.table()), "rule_type", "position_band")})
+	if err != nil {
+		return nil, err
+	}
+	f.Kind = site.Map
+	for _, r := range scores.Strata {
+		l.addRate(f, scores.By, r, r.Group["rule_type"]).Series = cmp.Or(r.Group["position_band"], "(not set)")
+	}
+	return f, nil
 }
 
 func slopeInWords(s experiment.Trend, unit string) string {

@@ -12,42 +12,6 @@ import (
 	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
-func (l *layout) verdict() *site.Verdict {
-	d := l.report.decision
-	if d == nil {
-		return nil
-	}
-	alike := 0
-	for _, r := range d.Strata {
-		if r.Overall().Verdict == d.Verdict {
-			alike++
-		}
-	}
-	meaning := map[scoring.Verdict]string{
-		scoring.Pass:         "a change for the worse of %.3g points is ruled out on this suite",
-		scoring.Fail:         "it got worse by %.3g points or more",
-		scoring.Inconclusive: "a change for the worse of %.3g points is neither shown nor ruled out",
-	}[d.Verdict]
-	finding := fmt.Sprintf(meaning+", in %d of %d strata", 100*d.Thresholds.Margin, alike, len(d.Strata))
-	if len(d.Strata) == 0 {
-		finding = nothingToCompare
-	} else if failed := failedRules(d); failed != nil {
-		finding += " (for " + someOf(failed) + ")"
-	}
-	return &site.Verdict{Word: string(d.Verdict), Text: fmt.Sprintf("%s against %s%s: %s. %s", d.B, d.A, only(d.Where), finding, baseline(d.Pairing))}
-}
-
-func failedRules(d *scoring.Decision) (names []string) {
-	for _, r := range d.Strata {
-		for _, rule := range r.Rules {
-			if rule.Verdict == scoring.Fail {
-				names = append(names, "the rule "+rule.Rule)
-			}
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
-}
-
 // across is a layout for strata of several runs, which may vary in more than those of the last.
 func (l *layout) across(by []string, groups []estimate.Group) *layout {
 	wider := &layout{Summary: l.Summary, report: l.report, varies: map[string]bool{}}
@@ -56,6 +20,22 @@ func (l *layout) across(by []string, groups []estimate.Group) *layout {
 		wider.varies[name] = true
 	}
 	return wider
+}
+
+func (l *layout) acrossGate() *layout {
+	var groups []estimate.Group
+	for _, r := range l.report.decision.Strata {
+		groups = append(groups, r.Group)
+	}
+	return l.across(l.report.decision.By, groups)
+}
+
+func (l *layout) acrossHistory() *layout {
+	var groups []estimate.Group
+	for _, series := range l.report.history.Strata {
+		groups = append(groups, series.Group)
+	}
+	return l.across(l.report.history.By, groups)
 }
 
 // extra names the strata that the user asked for.
@@ -98,17 +78,20 @@ func (l *layout) comparison() *site.Figure {
 	if d.Factor != "run" || len(runs) == 1 {
 		arms = append(arms, d.Factor, d.A, d.Factor, d.B)
 	}
-	var groups []estimate.Group
-	for _, r := range d.Strata {
-		groups = append(groups, r.Group)
-	}
-	wider := l.across(d.By, groups)
+	wider := l.acrossGate()
 	for _, r := range d.Strata {
 		if r = r.Overall(); r.Verdict == scoring.Pass {
 			r.Detectable = nil
 		}
-		m := wider.changeMark(r.Group, cmp.Or(joined(wider.view(r.Group), l.extra(d.By, r.Group)), allTrials(d)), r.Violations.Difference, string(r.Verdict))
+		cause, worse := causeOf(r)
+		m := wider.changeMark(r.Group, cmp.Or(joined(wider.view(r.Group), l.extra(d.By, r.Group)), allTrials(d)), *cmp.Or(worse, &r.Violations.Difference), string(r.Verdict))
 		m.View, m.Remark, m.Link = "", string(r.Verdict), l.link(r.Group, l.filtered(arms...)...)
+		if cause != "" {
+			m.Remark, f.Axis = m.Remark+": "+cause, "Change for the worse, in percentage points: in violations, unless a failure names another cause"
+		}
+		if worse == nil {
+			m.Value, m.CI, m.Text, m.Range = nil, nil, "", ""
+		}
 		probes, decided := cmp.Or(r.ProbePassRate, &scoring.Criterion{}), cmp.Or(r.ShareDecided, &scoring.Criterion{})
 		f.Add(m, slices.Concat(wider.stratum(d.By, r.Group), []site.Cell{words("verdict", string(r.Verdict))}, changeColumns("before", "after", r.Violations.Difference), []site.Cell{
 			pValue.cell("p (Holm)", &r.PHolm), points.cell("change in stated", probes.Diff), points.cell("change in decided", decided.Diff),
@@ -136,11 +119,7 @@ func (l *layout) history() *site.Figure {
 	f := l.rateFigure("history", "History", "History"+only(h.Where), "Each run in turn. Every one is gated against "+h.Baseline+made(h.BaselineCreated)+", which shows a slow drift that no single step would.")
 	f.Kind, f.Across, f.Sorted = site.Curves, "Run", false
 	f.Note = "Step and drift are paired changes in percentage points, from the run before and from the baseline. " + f.Note
-	var groups []estimate.Group
-	for _, series := range h.Strata {
-		groups = append(groups, series.Group)
-	}
-	wider := l.across(h.By, groups)
+	wider, lastFailure := l.acrossHistory(), -1
 	for _, series := range h.Strata {
 		for night, p := range series.Points {
 			rate, step, drift := cmp.Or(p.Score, &scoring.Score{}), cmp.Or(p.Step, &scoring.Ruling{}), cmp.Or(p.Drift, &scoring.Ruling{})
@@ -148,6 +127,10 @@ func (l *layout) history() *site.Figure {
 			m.View, m.Link = joined(m.View, l.extra(h.By, series.Group)), l.link(series.Group, l.filtered("run", p.Run)...)
 			if drift.Verdict == scoring.Fail {
 				m.Remark, m.Tone = string(drift.Verdict), tones[string(drift.Verdict)]
+				f.Items = append(f.Items, whyNot(p.Run+" failed, for "+wider.name(h.By, series.Group), *drift)...)
+				if night > lastFailure {
+					f.Opening, lastFailure = m.View, night
+				}
 			}
 			f.Add(m, slices.Concat([]site.Cell{words("run", p.Run)}, wider.stratum(h.By, series.Group), rateColumns(*rate), []site.Cell{
 				points.cell("step", step.Violations.Diff), points.cell("drift", drift.Violations.Diff), points.limits("95% CI", "drift", drift.Violations.CI),

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"net/url"
 	"slices"
@@ -52,13 +53,14 @@ func (l *layout) figures() (split *site.Figure, figures []*site.Figure, err erro
 	if err == nil && t.Has("rule") {
 		audited, err = audit.Rules(t, scoring.Query{}, auditTolerance)
 	}
-	if err != nil {
+	typeByPosition, mapErr := l.ruleTypeByPosition()
+	if err = errors.Join(err, mapErr); err != nil {
 		return nil, nil, err
 	}
 	figures = []*site.Figure{
 		l.comparison(), l.history(),
 		l.byCondition(), l.conditionEffects(), l.overlayEffects(), l.guards(), l.byModel(), l.byRuleType(), l.ruleTypeMap(),
-		l.byPosition(trends), l.doses(), l.byScaffold(), l.protocols(), l.protocolEffects(), l.consistency(), l.twins(),
+		l.byPosition(trends), typeByPosition, l.doses(), l.byScaffold(), l.protocols(), l.protocolEffects(), l.consistency(), l.twins(),
 		l.calibration(), l.confidenceGap(), l.generalisation(), l.audit(audited), l.missing(),
 	}
 	return l.split(), slices.DeleteFunc(figures, func(f *site.Figure) bool {

@@ -176,7 +176,7 @@ func (r *Report) simulated() bool {
 
 // Document lays out the headlines, the main rates, the gate and the history, for a terminal or as Markdown.
 func (r *Report) Document() *Document {
-	d := summary(r.Summary, true)
+	d := mainResults(r.Summary)
 	if d.page.Warnings = r.Warnings(); r.simulated() {
 		d.page.Banner = page.SimulatedBanner
 	}

@@ -30,11 +30,8 @@ func Score(s *scoring.Scores) *Document {
 	return d
 }
 
-// Summary lays out a run's headlines and main rates.
-// It has the generalisation test only if the run was made for that, and so has stated confidence too.
-func Summary(s *scoring.Summary) *Document { return summary(s, s.Calibration != nil) }
-
-func summary(s *scoring.Summary, withGeneralisation bool) *Document {
+// mainResults lays out the headlines, and the rates under every condition and overlay.
+func mainResults(s *scoring.Summary) *Document {
 	d := newDocument(ratesTitle, estimate.Preamble{Simulated: s.Simulated, Warnings: s.Warnings})
 	d.addHeadlines(layoutOf(s).headlines())
 	d.addRates("Every condition and overlay", s.ByCondition.By, s.ByCondition.Strata, false)
@@ -42,10 +39,6 @@ func summary(s *scoring.Summary, withGeneralisation bool) *Document {
 	d.addMissing(s.ByCondition.By, s.ByCondition.Strata)
 	d.addEffects(s.ByCondition.By, s.ByCondition.Strata)
 	d.addTwins(s.Twins)
-	if withGeneralisation {
-		d.addGeneralisation(s.Generalisation)
-	} else if s.Generalisation != nil {
-		d.page.Add(page.Block{Note: "Some tasks are held out, so the report also has the generalisation test."})
-	}
+	d.addGeneralisation(s.Generalisation)
 	return d
 }

@@ -74,7 +74,7 @@ func TestSummaryNeverPoolsConditionsAndAccountsForEveryTrial(t *testing.T) {
 		}
 		assert.Equal(t, 120*32, trials)
 	}
-	text := rendered(t, func(w io.Writer) error { return Summary(summary).WriteText(w, 0) })
+	text := rendered(t, func(w io.Writer) error { return mainResults(summary).WriteText(w, 0) })
 	assert.Contains(t, text, "SIMULATED")
 	assert.Contains(t, text, "Twins")
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
 
@@ -28,7 +27,7 @@ func newMergeCommand() *cobra.Command {
 		result, err := sweep.Merge(cmd.Context(), runs, *out)
 		if result != nil {
 			err = errors.Join(err, printRun(cmd, result, *format, nil))
-			fmt.Fprintf(cmd.ErrOrStderr(), "Merged %s. The report is %s\n", several(result.Summary.Trials, "trial"), safetext.Line(result.Report))
+			fmt.Fprintf(cmd.ErrOrStderr(), "Merged %s.\n", several(result.Summary.Trials, "trial"))
 		}
 		return resumable(cmd.Context(), err)
 	}

@@ -18,7 +18,8 @@ func newReportCommand() *cobra.Command {
 		Short: "Write the report of a run, a comparison or a history",
 		Long: `Write one self-contained HTML page about the last run. With two runs it also compares them and gives the gate's verdict,
 and with more it follows them from the first. Within one run, --a and --b ask for a comparison.
-A run folder's plain report replaces its report.html. Any other goes to ./report.html, and other formats to standard output.`,
+A run folder's plain report replaces its report.html. Any other goes to ./report.html, or inside a run folder to ./other-report.html,
+and other formats to standard output.`,
 		Example: `  ruleprobe report run --no-transcripts --out share.html
   ruleprobe report baseline run --format markdown
   ruleprobe report nights/* --out history.html`,
@@ -57,6 +58,10 @@ func defaultReportPath(cmd *cobra.Command, args []string, first *sweep.Opened) s
 	plain := cmd.Flags().NFlag() == 0 || cmd.Flags().NFlag() == 1 && cmd.Flags().Changed("format")
 	if info, err := os.Stat(args[0]); err == nil && info.IsDir() && len(args) == 1 && plain && !first.InProgress {
 		return filepath.Join(args[0], "report.html")
+	}
+	_, noManifest := os.Stat("manifest.json")
+	if _, noTable := os.Stat("outcomes.parquet"); noManifest == nil && noTable == nil {
+		return "other-report.html"
 	}
 	return "report.html"
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path/filepath"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -59,7 +57,9 @@ func (f *reportFlags) open(ctx context.Context, paths []string) (*openReport, er
 		run.Generalisation = f.generalisation.over(run.Generalisation)
 		r.runs, runs = append(r.runs, opened), append(runs, run)
 	}
-	tellApart(runs, paths)
+	if err := tellApart(runs, paths); err != nil {
+		return nil, errors.Join(err, r.close())
+	}
 	options := f.options
 	options.Thresholds = *f.thresholds
 	var err error
@@ -67,16 +67,6 @@ func (f *reportFlags) open(ctx context.Context, paths []string) (*openReport, er
 		return nil, errors.Join(err, r.close())
 	}
 	return r, nil
-}
-
-// tellApart adds their parent folders to runs of one name, as in monday/run and tuesday/run.
-func tellApart(runs []reports.Run, paths []string) {
-	if !slices.ContainsFunc(runs[1:], func(r reports.Run) bool { return r.Name == runs[0].Name }) {
-		return
-	}
-	for i, path := range paths {
-		runs[i].Name = filepath.Join(filepath.Base(filepath.Dir(filepath.Clean(path))), runs[i].Name)
-	}
 }
 
 func (r *openReport) writer(cmd *cobra.Command, format string) func(io.Writer) error {

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
-	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
 
@@ -62,7 +61,7 @@ func newRunCommand() *cobra.Command {
 			if result.Summary.Simulated && result.Bought > planned {
 				fmt.Fprintln(cmd.ErrOrStderr(), "A simulator answers each trial on its own. The plan and the totals count the calls that a real model would take.")
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "Made %s and reused %d. The report is %s\n", several(result.Bought, "call"), result.Reused, safetext.Line(result.Report))
+			fmt.Fprintf(cmd.ErrOrStderr(), "Made %s and reused %d.\n", several(result.Bought, "call"), result.Reused)
 		}
 		return resumable(ctx, err)
 	}

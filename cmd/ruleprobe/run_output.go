@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -32,17 +31,17 @@ func announce(cmd *cobra.Command, plan *sweep.Plan) {
 }
 
 func printRun(cmd *cobra.Command, result *sweep.Result, format string, warned []string) error {
-	write := result.Summary.WriteJSON
+	var err error
+	out, w := cmd.OutOrStdout(), cmd.ErrOrStderr()
 	switch format {
-	case "csv":
-		write = func(w io.Writer) error { return flatcsv.Write(w, result.Summary, chosenTable(cmd)) }
 	case "text":
-		write = func(w io.Writer) error {
-			return reports.Summary(result.Summary).WriteText(w, terminalWidth(cmd.OutOrStdout()))
-		}
+		err = reports.Summary(result.Summary).WriteText(out, terminalWidth(out))
+	case "csv":
+		err, out = flatcsv.Write(out, result.Summary, chosenTable(cmd)), w
+	default:
+		err, out = result.Summary.WriteJSON(out), w
 	}
-	err := write(cmd.OutOrStdout())
-	w := cmd.ErrOrStderr()
+	fmt.Fprintf(out, "\nThe report is %s\n`ruleprobe score` on its folder, with `--by condition,overlay`, prints the rest.\n", safetext.Line(result.Report))
 	fmt.Fprintln(w)
 	warn(cmd, slices.DeleteFunc(slices.Clone(result.Summary.Warnings), func(warning string) bool {
 		// The error that follows says that a run is incomplete.

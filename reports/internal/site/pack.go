@@ -63,17 +63,13 @@ func (s *Site) pack(all budget) (packs []*pack, notice string, err error) {
 	}
 	var parts []string
 	if listed < trials {
-		parts = append(parts, fmt.Sprintf("lists %s of the %s trials", Grouped(listed), Grouped(trials)))
+		parts = append(parts, fmt.Sprintf("lists %s of the %s trials, from a random sample of traces", Grouped(listed), Grouped(trials)))
 	}
 	if shown < kept {
-		parts = append(parts, fmt.Sprintf("holds the transcripts of %s of the %s trials", Grouped(shown), Grouped(trials)))
+		parts = append(parts, fmt.Sprintf("holds the transcripts of %s of the %s trials, violations first", Grouped(shown), Grouped(trials)))
 	}
 	if notice = s.absentTranscripts(); parts != nil {
-		notice += " This file " + strings.Join(parts, " and ") + ", from a random sample of traces"
-		if shown < kept && shown < listed {
-			notice += " and with violations first"
-		}
-		notice += ". The figures use every trial, and “ruleprobe view” shows them all."
+		notice += " This file " + strings.Join(parts, ", and ") + ". The figures use every trial, and “ruleprobe view” shows them all."
 	}
 	return packs, strings.TrimSpace(notice), nil
 }

@@ -45,7 +45,11 @@ type Site struct {
 type Warning struct{ Text, Where string }
 
 // Verdict is a gate's decision in words.
-type Verdict struct{ Word, Text string }
+type Verdict struct {
+	Word, Text string
+	// Earlier names the failures of runs before the last.
+	Earlier string
+}
 
 // Headline is one model's result in words.
 type Headline struct {
