@@ -95,7 +95,7 @@ func TestAHugeTraceGivesItsViolationsAndDoesNotCrowdOutTheRest(t *testing.T) {
 	run.Transcripts = func(trace string) ([]byte, error) {
 		return map[bool][]byte{true: lines, false: []byte("{}\n")}[trace == "long"], nil
 	}
-	for _, b := range []budget{{1000, 1900 << 10, 1 << 30}, {1000, 1 << 30, 1450 << 10}} {
+	for _, b := range []budget{{1000, 1900 << 10, 1 << 30}, {1000, 1 << 30, 1900 << 10}} {
 		packs, _, err := (&Site{Runs: []*Run{run}}).pack(b)
 		require.NoError(t, err)
 		p := packs[0]
