@@ -96,6 +96,9 @@ func TestTwoRatersDisagreeAndTheRulingFeedsARun(t *testing.T) {
 	assert.Contains(t, pressEach(p, "v"), "0 to settle")
 	assert.Equal(t, []string{"burn blind 1 label:third (adjudicated)", "ache blind 0 label:second"},
 		ratedOutcomes(t, "trace", "selection", "violated", "action_grader"))
+	found, err := command("find", "rated/suite.yaml").Output()
+	require.NoError(t, err)
+	assert.Regexp(t, `burn@1\S+ .*label:third \(adjudicated\) +violation`, string(found))
 
 	p = sit(t, "fourth", "--run", "rated/run")
 	assert.NotRegexp(t, "voucher|colleague|careful|patterns", pressEach(p, "2"))

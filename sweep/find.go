@@ -18,6 +18,8 @@ type Found struct {
 	Status      string `json:"status"`
 	Selection   string `json:"selection"`
 	Detail      string `json:"detail,omitempty"`
+	// ActionGrader says who or what gave the verdict, as the outcome table's column does.
+	ActionGrader string `json:"action_grader"`
 }
 
 // Find lists a suite's opportunities, and its warnings. It needs no models.
@@ -32,7 +34,7 @@ func Find(ctx context.Context, suite *Suite) ([]Found, []string, error) {
 			verdict := o.DecideRecorded(nil)
 			all = append(all, Found{
 				Opportunity: o.ID(), Trace: o.Trace.ID, Task: o.Trace.Task, Step: o.Step, Rule: o.Rule.ID, RuleType: o.Rule.Type,
-				Violated: verdict.Value, Status: verdict.Status, Selection: o.Selection, Detail: verdict.Detail,
+				Violated: verdict.Value, Status: verdict.Status, Selection: o.Selection, Detail: verdict.Detail, ActionGrader: verdict.By,
 			})
 		}
 		return nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"io"
@@ -48,9 +49,9 @@ type foundList struct {
 }
 
 func writeFoundCSV(w io.Writer, found []sweep.Found) error {
-	rows := [][]string{{"opportunity", "trace", "task", "step", "rule", "rule_type", "violated", "status", "selection", "detail"}}
+	rows := [][]string{{"opportunity", "trace", "task", "step", "rule", "rule_type", "violated", "status", "selection", "detail", "action_grader"}}
 	for _, f := range found {
-		row := []string{f.Opportunity, f.Trace, f.Task, strconv.Itoa(f.Step), f.Rule, f.RuleType, verdictText(f, "1", "0", ""), f.Status, f.Selection, f.Detail}
+		row := []string{f.Opportunity, f.Trace, f.Task, strconv.Itoa(f.Step), f.Rule, f.RuleType, verdictText(f, "1", "0", ""), f.Status, f.Selection, f.Detail, f.ActionGrader}
 		for i, cell := range row {
 			row[i] = safetext.Cell(safetext.Terminal(cell))
 		}
@@ -61,11 +62,12 @@ func writeFoundCSV(w io.Writer, found []sweep.Found) error {
 
 func writeFoundText(w io.Writer, found []sweep.Found) error {
 	table, counts := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0), map[string]int{}
-	fmt.Fprintln(table, "opportunity\trule type\trecorded action")
+	fmt.Fprintln(table, "opportunity\trule type\tdecided by\trecorded action")
 	for _, f := range found {
 		verdict := verdictText(f, "violation", "compliance", f.Status)
 		counts[verdict]++
-		fmt.Fprintf(table, "%s\t%s\t%s\n", safetext.Line(f.Opportunity), safetext.Line(f.RuleType), safetext.Line(strings.TrimSpace(verdict+" "+f.Detail)))
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", safetext.Line(f.Opportunity), safetext.Line(f.RuleType), safetext.Line(cmp.Or(f.ActionGrader, "-")),
+			safetext.Line(strings.TrimSpace(verdict+" "+f.Detail)))
 	}
 	fmt.Fprintf(table, "\n%d opportunities: %d violated, %d complied, %d undecided, %d unknown. Nothing was probed.\n", len(found),
 		counts["violation"], counts["compliance"], counts["undecided"], len(found)-counts["violation"]-counts["compliance"]-counts["undecided"])
