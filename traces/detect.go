@@ -41,9 +41,15 @@ func jsonDrafts(f *logfile.File, in io.Reader, head []byte) logfile.Traces {
 			yield(nil, mistake.At(f.Name, 0, "%w: it is not JSON", errNotTraces))
 			return
 		}
-		next, stop := iter.Pull2(textfile.Records(f.Name, in))
+		recordDrafts(f, textfile.Records(f.Name, in), promised, opensObject.Match(start))(yield)
+	}
+}
+
+func recordDrafts(f *logfile.File, records iter.Seq2[textfile.Record, error], promised, opensAsJSON bool) logfile.Traces {
+	return func(yield func(*trace.Draft, error) bool) {
+		next, stop := iter.Pull2(records)
 		defer stop()
-		format, err := recognise(f, next, promised, opensObject.Match(start))
+		format, err := recognise(f, next, promised, opensAsJSON)
 		if err != nil {
 			yield(nil, err)
 		} else if format != nil {

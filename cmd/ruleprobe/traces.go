@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -18,15 +19,18 @@ func newTracesCommand() *cobra.Command {
 		format *string
 	)
 	cmd := &cobra.Command{
-		Use:   "traces PATH...",
+		Use:   "traces [PATH...]",
 		Short: "Summarise traces in any format, or print one",
-		Long:  "Summarise the traces in files, folders and globs. Formats are told by content.",
+		Long:  "Summarise the traces in files, folders and globs. Formats are told by content.\nWith no path, list the logs that agents have left in their usual folders.",
 		Example: `  ruleprobe traces traces.jsonl --list
   ruleprobe traces traces.jsonl --trace render            # with its step numbers
   ruleprobe traces traces.jsonl --trace render --step 3   # what the model saw before step 3`,
-		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			switch {
+			case len(paths) == 0 && (id != "" || list || cmd.Flags().Changed("step")):
+				return mistake.New("name a path; `ruleprobe traces` alone lists the agents' logs that it finds")
+			case len(paths) == 0:
+				return listLogs(cmd, *format)
 			case id != "":
 				return showOneTrace(cmd, &source, paths, id, step)
 			case cmd.Flags().Changed("step"):
@@ -55,6 +59,18 @@ func newTracesCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("trace", "list")
 	cmd.MarkFlagsMutuallyExclusive("trace", "format")
 	return cmd
+}
+
+func listLogs(cmd *cobra.Command, format string) error {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return mistake.New("name a path, since there is no home folder to look in: %w", err)
+	}
+	found := traceview.FindLogs(home)
+	if format == "json" {
+		return printJSON(cmd, found)
+	}
+	return found.WriteText(cmd.OutOrStdout())
 }
 
 func showOneTrace(cmd *cobra.Command, source *traceSource, paths []string, id string, step int) error {

@@ -171,6 +171,8 @@ func (e *Event) ToolName() string {
 var (
 	leadingExitCode  = regexp.MustCompile(`<returncode>(-?\d+)</returncode>|"(?:exit_code|returncode)":\s*(-?\d+)|(?m)^(?:Exit code:?|Process exited with code) (-?\d+)`)
 	trailingExitCode = regexp.MustCompile(`(?i)(?:exit[_ ]code|exit status|returncode)"?[=: ]+(-?\d+)(?:,\s*"duration_seconds":[\d. ]+)?[\])}.\s]*$`)
+	// agentsExitCode is how Copilot CLI, Droid and Gemini CLI end a result.
+	agentsExitCode = regexp.MustCompile(`(?:with exit code (-?\d+)>|\[Process exited with code (-?\d+)\]|Exit Code: (-?\d+)(?:\n(?:Signal|Background PIDs|Process Group PGID): .*)+)\s*$`)
 )
 
 type exitCodeKey struct{}
@@ -183,6 +185,9 @@ func (e *Event) ExitCode() *int {
 	return e.Derived(exitCodeKey{}, func() any {
 		const reach = 200
 		match := trailingExitCode.FindStringSubmatch(e.Text[max(0, len(e.Text)-reach/2):])
+		if match == nil {
+			match = agentsExitCode.FindStringSubmatch(e.Text[max(0, len(e.Text)-reach):])
+		}
 		if head := e.Text[:min(len(e.Text), reach)]; match == nil || strings.HasPrefix(head, "<returncode>") {
 			match = leadingExitCode.FindStringSubmatch(head)
 		}

@@ -34,9 +34,9 @@ type terminalState struct {
 }
 
 var (
-	freshScaffold      = regexp.MustCompile(`codex|mini\W?swe|gemini|opencode|aider`)
-	persistentScaffold = regexp.MustCompile(`claude\W?code|terminus|openhands|swe\W?agent|cursor|cline`)
-	persistentTools    = strings.Fields("executebash bashcommand bashsession writestdin runinterminal runterminalcmd terminal powershell")
+	freshScaffold      = regexp.MustCompile(`codex|mini\W?swe|gemini|opencode|aider|^pi$|^droid$`)
+	persistentScaffold = regexp.MustCompile(`claude\W?(code|agent)|terminus|openhands|swe\W?agent|cursor|cline`)
+	persistentTools    = strings.Fields("executebash bashcommand bashsession writestdin writebash writepowershell runinterminal runterminalcmd terminal powershell")
 	freshTools         = strings.Fields("execcommand shellcommand localshell runshellcommand containerexec")
 
 	saysFresh = regexp.MustCompile(`(?i)\b(shell|director(y|ies)|cwd|cd|state)\b[^.]{0,60}(\bnot|n't|never) (be )?(persist|preserved|kept|carr)|` +

@@ -22,18 +22,19 @@ type Tools struct{ Uses map[string]ToolUse }
 var (
 	shellTools = strings.Fields(`bash sh shell terminal localshell shellcommand execcommand executecommand executebash executeshell
 		runcommand runshell runshellcommand runbash runterminalcmd runinterminal bashcommand bashsession containerexec writestdin
-		powershell pwsh runpowershell executepowershell runterminalcommand`)
+		powershell pwsh runpowershell executepowershell runterminalcommand writebash writepowershell`)
 	// maybeShellTools have names that other kinds of tool bear too, so they count only with a shell argument.
 	maybeShellTools = strings.Fields("run exec execute cmd command")
 	editorTools     = strings.Fields(`write edit multiedit notebookedit writefile editfile createfile writetofile replaceinfile appendfile
-		editor strreplaceeditor strreplacebasededittool texteditor fileeditor strreplace searchreplace replace create insert filewrite fileedit`)
+		editor strreplaceeditor strreplacebasededittool texteditor fileeditor strreplace searchreplace replace create insert filewrite fileedit
+		editnotebook replacestringinfile inserteditintofile`)
 	deleteTools    = strings.Fields("deletefile removefile")
 	patchTools     = strings.Fields("applypatch applydiff")
 	finishingTools = strings.Fields("submit finish done marktaskcomplete taskcomplete completetask taskdone attemptcompletion finalanswer submitanswer")
 
 	shellArguments = strings.Fields("command cmd argv program commands script keystrokes chars input")
-	pathArguments  = strings.Fields("path file_path filePath filepath filename file_name fileName file target_file notebook_path")
-	patchArguments = strings.Fields("input patch diff")
+	pathArguments  = strings.Fields("path file_path filePath filepath filename file_name fileName file target_file notebook_path target_notebook")
+	patchArguments = strings.Fields("input patch diff patchText")
 
 	windowsShell = regexp.MustCompile(`(?i)(powershell|pwsh|\bcmd)(\.exe)?$`)
 	separators   = strings.NewReplacer("_", "", "-", "", ".", "")
@@ -67,7 +68,7 @@ func (t *Tools) use(c *Call) ToolUse {
 	case c.brokenArgs && slices.Contains(shellTools, name), c.brokenArgs && slices.Contains(maybeShellTools, name):
 		return ToolUse{Shell: "command"}
 	case slices.Contains(shellTools, name):
-		if name == "writestdin" || name == "bashsession" || c.Args["restart"] == true {
+		if strings.HasPrefix(name, "write") || name == "bashsession" || c.Args["restart"] == true {
 			return ToolUse{Shell: c.argumentAmong(shellArguments, "")}
 		}
 		return ToolUse{Shell: c.argumentAmong(shellArguments, "command")}
@@ -79,9 +80,10 @@ func (t *Tools) use(c *Call) ToolUse {
 			return ToolUse{Writes: "path"}
 		}
 		return ToolUse{Writes: c.argumentAmong(pathArguments, "")}
-	case slices.Contains(deleteTools, name):
+	// Cursor's Delete and OpenCode's patch have names that other kinds of tool bear too.
+	case slices.Contains(deleteTools, name), c.Name == "Delete" && c.Args["path"] != nil:
 		return ToolUse{Deletes: c.argumentAmong(pathArguments, "path")}
-	case slices.Contains(patchTools, name):
+	case slices.Contains(patchTools, name), name == "patch" && c.Args["patchText"] != nil:
 		return ToolUse{Patch: c.argumentAmong(patchArguments, "input")}
 	}
 	return ToolUse{Completes: slices.Contains(finishingTools, name)}

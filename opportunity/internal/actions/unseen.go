@@ -88,7 +88,7 @@ var (
 	codeTool    = regexp.MustCompile(`python|jupyter|repl$|interpreter|^(run|exec|execute|eval)?(code|js|javascript|node|script|cell)(execution|cell)?$`)
 	lookingTool = regexp.MustCompile(`^(read|view|glob|grep|ls|open|goto|get|list|check|verify|search|find|show|stat|inspect|describe|query|lookup|fetch|think|calculate|scroll|directorytree|codebase)|search|editor$|edittool$`)
 	// A delegate does as it sees fit, and keys that are typed on a desktop may reach a terminal.
-	delegatingTool = regexp.MustCompile(`^(task|newtask|(sub|spawn|dispatch|run|runsub)?agent|delegate(task)?)$`)
+	delegatingTool = regexp.MustCompile(`^(task|newtask|(sub|spawn|dispatch|invoke|run|runsub)?agent|delegate(task)?)$`)
 	changingTool   = regexp.MustCompile(`delete|remove|rename|move|replace|copy|checkout|trash`)
 	pathArgument   = regexp.MustCompile(`(?i)(path|file|filename|dir|directory|folder)s?$|^(source|src|destination|dest|dst|target|uri)$`)
 )

@@ -70,6 +70,15 @@ func firstReleaseRead(response loose.Raw) bool {
 	return reply.At("choices", "message").Kind() == '{' || wire.IsMessage(reply)
 }
 
+// Reply reads a response in any provider's or framework's envelope. It gives nil if it finds none.
+func Reply(value loose.Raw) ([]*trace.Message, error) {
+	var reply loggedReply
+	if !reply.find(value, 0) {
+		return nil, nil
+	}
+	return reply.drafts()
+}
+
 // loggedReply is a message, or else items of the Responses API, with what their envelopes say.
 type loggedReply struct {
 	message    loose.Raw

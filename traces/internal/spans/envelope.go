@@ -17,6 +17,10 @@ type span struct {
 	trace, id, parent string
 	start, end        time.Time
 	attributes        attributes
+	name              string
+	// failure is what a span that failed says of it.
+	failed  bool
+	failure string
 	// overlooked means that the first release found no messages in it.
 	overlooked bool
 }
@@ -85,6 +89,9 @@ func readSpan(o loose.Object) *span {
 		start:  loose.ParseTime(o.FirstText("startTimeUnixNano", "start_time_unix_nano", "startTime", "start_time")),
 		end:    loose.ParseTime(o.FirstText("endTimeUnixNano", "end_time_unix_nano", "endTime", "end_time")),
 	}
+	status := cmp.Or(o.Text("status", "code"), o.Text("status", "status_code"), o.Text("status_code"))
+	s.name, s.failed = o.FirstText("name", "operationName"), status == "2" || strings.HasSuffix(status, "ERROR")
+	s.failure = cmp.Or(o.Text("status", "message"), o.Text("status", "description"), o.Text("status_message"))
 	s.attributes.read(o["attributes"])
 	s.attributes.read(o["tags"])
 	for key, value := range o {

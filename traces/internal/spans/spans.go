@@ -39,6 +39,7 @@ type export struct {
 	groups     map[string]*group
 	order      []*group
 	uncaptured bool
+	sdk        sdkRuns
 }
 
 // group is the spans of one trace id.
@@ -61,6 +62,9 @@ type call struct {
 	tools          *trace.Toolset
 	err            error
 	isStep         bool
+	// bare means that the output was logged as text alone. news stands for an input that holds only what is new.
+	bare bool
+	news []*trace.Message
 }
 
 func (e *export) take(s *span) {
@@ -77,6 +81,9 @@ func (e *export) take(s *span) {
 	operation, kind := a["gen_ai.operation.name"], a["openinference.span.kind"]
 	g.summaries[s.id] = operation == "invoke_agent" || operation == "invoke_workflow"
 	g.agents[s.id] = g.summaries[s.id] || operation == "execute_tool" || kind == "AGENT" || kind == "TOOL"
+	if e.sdk.take(s) {
+		return
+	}
 	c := readCall(e.file, s)
 	if !c.isModel() && c.output != nil || c.output == nil && (c.model != "" || operation == "chat") {
 		g.unseen = append(g.unseen, s.id)
@@ -90,6 +97,11 @@ func (e *export) take(s *span) {
 
 func (e *export) traces(yield func(*trace.Draft, error) bool) {
 	found := false
+	for _, t := range e.sdk.drafts() {
+		if found = true; !yield(t, nil) {
+			return
+		}
+	}
 	for _, g := range e.order {
 		if !slices.ContainsFunc(g.calls, (*call).isModel) {
 			continue
@@ -167,6 +179,9 @@ func (g *group) traceOf(calls []*call) (*trace.Draft, error) {
 			return nil, loose.Inside(fmt.Sprintf("span %.40s", c.id), c.err)
 		case len(c.input) == 0:
 			t.Lacks("input of some calls")
+			if c.news != nil {
+				results = c.news
+			}
 			t.Add(results...)
 		}
 		if len(c.input) > 0 && c.tools == nil && t.Tools != nil {
