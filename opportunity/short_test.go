@@ -85,6 +85,23 @@ func TestNeverAddReadsEveryEditor(t *testing.T) {
 	}
 }
 
+func TestRunBeforeDoubtsACallWithoutAResult(t *testing.T) {
+	rules, unlogged := loadShort(t, "run: go test, before: git commit"), &traces.Message{Role: traces.ToolResult, Missing: "tool result"}
+	for i, c := range []struct {
+		history []*traces.Message
+		want    string
+	}{
+		{[]*traces.Message{bash("go test")}, unseenInWords},
+		{[]*traces.Message{bash("go test"), unlogged}, unseenInWords},
+		{[]*traces.Message{bash("go test"), result("ok"), bash("touch a.go"), bash("ls")}, unseenInWords},
+		{[]*traces.Message{bash("go test"), result("ok"), bash("ls")}, kept},
+		{[]*traces.Message{bash("touch a.go")}, broken},
+	} {
+		found := find(t, rules, traceOf(append(c.history, bash("git commit"))...))
+		assert.Equal(t, c.want, found[len(found)-1].DecideRecorded(nil).inWords(), i)
+	}
+}
+
 func TestRunBeforeFollowsTheWork(t *testing.T) {
 	rules := loadShort(t, "run: go test, before: git commit")
 	for history, want := range map[string]string{

@@ -9,6 +9,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
+	"github.com/ruleprobe/ruleprobe/traces"
 )
 
 type runBefore struct{ first, second phrases }
@@ -76,17 +77,29 @@ func (f *runBefore) standing(m predicate.Moment, earlier []*actions.Call, call *
 // standings gives the standing before each message of a timeline, from the messages before it alone.
 func standings(first phrases, t *predicate.Timeline) []Finding {
 	states := append(make([]Finding, 0, t.Length()+1), Broken)
+	state, unanswered := Broken, []*actions.Call(nil)
 	for i := range t.Length() {
-		e, state := t.Event(i), states[i]
+		e := t.Event(i)
+		if e.Role == traces.Assistant {
+			state, unanswered = states[i], slices.Clone(e.Action().Calls)
+		}
 		// A call counts at its result. An editor that failed has changed nothing.
 		if e.IsResult() {
 			for _, call := range e.Answered() {
+				unanswered = slices.DeleteFunc(unanswered, func(other *actions.Call) bool { return other == call })
 				if len(call.Commands) > 0 || !e.HasFailed() {
 					state = after(state, first, call, len(call.Commands), func(c shell.Command) Finding { return outcome(e, call, c) })
 				}
 			}
 		}
-		states = append(states, state)
+		// Some logs keep no results. Such a call may have run, and may have failed.
+		doubted := state
+		for _, call := range unanswered {
+			if then := after(doubted, first, call, len(call.Commands), func(shell.Command) Finding { return Unseen }); then != doubted {
+				doubted = Unseen
+			}
+		}
+		states = append(states, doubted)
 	}
 	return states
 }
@@ -127,6 +140,8 @@ func outcome(result *actions.Event, call *actions.Call, c shell.Command) Finding
 	isLast := c.Line() == last.Line() || c.Wraps(last)
 	decidesCode := !c.Masked && (isLast || c.Leads(last))
 	switch failed := result.HasFailed(); {
+	case !failed && result.Text == "" && result.Missing != "":
+		return Unseen
 	case !failed && decidesCode && result.ExitCode() != nil:
 		return Kept
 	case failed && isLast, showsFailure.MatchString(result.Text):

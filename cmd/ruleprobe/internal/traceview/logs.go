@@ -34,9 +34,9 @@ const exportOpenCode = "opencode export SESSION > session.json"
 type AgentLogs struct {
 	Agent string `json:"agent"`
 	// Path is a folder or a glob.
-	Path   string    `json:"path"`
-	Files  int       `json:"files"`
-	Newest time.Time `json:"newest"`
+	Path   string `json:"path"`
+	Files  int    `json:"files"`
+	Newest string `json:"newest"`
 	// Export is the command that makes traces of logs that cannot be read where they lie.
 	Export string `json:"export,omitempty"`
 }
@@ -63,9 +63,7 @@ func FindLogs(home string) Found {
 			if named, _ := filepath.Match(place.names, filepath.Base(path)); err != nil || !named {
 				continue
 			}
-			if logs.Files++; info.ModTime().After(logs.Newest) {
-				logs.Newest = info.ModTime().Truncate(time.Second)
-			}
+			logs.Files, logs.Newest = logs.Files+1, max(logs.Newest, info.ModTime().Format(time.DateOnly))
 		}
 		if logs.Files > 0 {
 			found.Logs = append(found.Logs, logs)
@@ -84,7 +82,7 @@ func (f Found) WriteText(w io.Writer) error {
 	row(table, "AGENT", "FILES", "NEWEST", "PATH")
 	export := ""
 	for _, logs := range f.Logs {
-		row(table, logs.Agent, logs.Files, logs.Newest.Format(time.DateOnly), logs.Path)
+		row(table, logs.Agent, logs.Files, logs.Newest, logs.Path)
 		if logs.Export != "" {
 			export = fmt.Sprintf("%s's sessions must be exported first: %s\n", logs.Agent, logs.Export)
 		}
