@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -14,7 +15,15 @@ import (
 type Document struct{ page *page.Page }
 
 func newDocument(title string, preamble estimate.Preamble) *Document {
-	return &Document{page.New(title+only(preamble.Where), preamble.Simulated, preamble.Warnings)}
+	return &Document{page.New(title+scope(preamble), preamble.Simulated, preamble.Warnings)}
+}
+
+// scope says what a result is limited to, to follow a verdict or a title.
+func scope(p estimate.Preamble) string {
+	if c := p.Covers; c != nil {
+		return fmt.Sprintf("%s, on the %d of %d tasks that a cap allowed", only(p.Where), c.Tasks, c.Of)
+	}
+	return only(p.Where)
 }
 
 // only words a filter to follow a verdict or a title, and is empty without one.

@@ -66,7 +66,7 @@ func (l *layout) comparison() *site.Figure {
 	if d == nil {
 		return nil
 	}
-	f := changeFigure("comparison", "Comparison", fmt.Sprintf("%s against %s%s: %s", d.B, d.A, only(d.Where), d.Verdict),
+	f := changeFigure("comparison", "Comparison", fmt.Sprintf("%s against %s%s: %s", d.B, d.A, scope(d.Preamble), d.Verdict),
 		"The gate fails on a real rise in violations that reaches the margin, or such a fall in probes passed or actions decided, overall or for any one rule. It passes if it can rule all three out overall.", "")
 	f.Limit, f.LimitName = &d.Thresholds.Margin, "margin"
 	f.Note = "Changes are paired, on the opportunities at which both arms stated the rule. Beside a pass is the rise that it rules out; otherwise, the smallest that would fail 80% of the time. " +

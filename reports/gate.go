@@ -1,7 +1,6 @@
 package reports
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -124,5 +123,5 @@ func stratumNames(decision *scoring.Decision) func(scoring.Ruling) string {
 }
 
 func allTrials(decision *scoring.Decision) string {
-	return cmp.Or(strings.Replace(only(decision.Where), ", only", "trials", 1), "all trials")
+	return strings.Replace("all trials"+scope(decision.Preamble), "all trials, only", "trials", 1)
 }

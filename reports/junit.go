@@ -71,7 +71,7 @@ func WriteJUnit(w io.Writer, decision *scoring.Decision) error {
 		// The name has every column, so that it stays the same when another stratum is added.
 		name := allTrials(decision)
 		if len(decision.By) > 0 {
-			name = page.Label(decision.By, r.Group) + only(decision.Where)
+			name = page.Label(decision.By, r.Group) + scope(decision.Preamble)
 		}
 		add(name, r.Verdict, strings.Join(r.Reasons, "; "), fmt.Sprintf(
 			"A %s, B %s, difference %s points %s, p (Holm) %s, tasks %d; %s, blind spot %s, more tasks for a verdict: %s",

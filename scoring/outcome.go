@@ -9,6 +9,7 @@ const (
 	StatusNotAsked  = query.StatusNotAsked
 	StatusNotRun    = query.StatusNotRun
 	DetailUnseen    = query.DetailUnseen
+	DetailCapped    = query.DetailCapped
 	DetailStalled   = query.DetailStalled
 )
 

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
@@ -8,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ruleprobe/ruleprobe/probe/model"
+	"github.com/ruleprobe/ruleprobe/scoring"
+	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 )
 
 func priced(e ModelEntry) ModelEntry {
@@ -41,32 +44,44 @@ func TestPlanCountsWhatTheRunBuys(t *testing.T) {
 	assert.Nil(t, rows[2].Cost)
 }
 
-func TestCappedRunLeavesWholePairsSpreadOverTasks(t *testing.T) {
-	for name, capped := range map[string]Options{"calls": {MaxCalls: 70}, "cost": {MaxCost: 80 * callCost}} {
+func TestACapLeavesWholeTasksInSeededOrder(t *testing.T) {
+	for name, capped := range map[string]Options{"calls": {MaxCalls: 190}, "cost": {MaxCost: 200 * callCost}} {
 		a, b := &spy{}, &spy{}
 		s := fixture(t, 20, priced(a.as("a")), priced(b.as("b")))
-		writeTraces(t, s.Traces[0].Path, 20, func(trace object) { trace["task"] = fmt.Sprint(len(trace["id"].(string))) })
+		n := 0
+		writeTraces(t, s.Traces[0].Path, 20, func(trace object) { trace["task"], n = fmt.Sprint(n/2), n+1 })
 		s.Conditions, s.Protocols, capped.Out = []string{"none", "conflict"}, []string{"separate", "rehearsal"}, outFolder(t)
+		bought := map[string]bool{}
 		for range 2 {
 			result, err := Run(t.Context(), s, capped)
 			require.ErrorIs(t, err, ErrIncomplete, name)
 			assert.ErrorContains(t, err, "the cap was reached")
-			calls := len(a.calls) + len(b.calls)
-			assert.True(t, calls >= 48 && calls <= 80, "%s: %d calls", name, calls)
-
-			done, tasks := map[string]int{}, map[string]int{}
 			for _, row := range rowsOf(t, result) {
-				if brief(row) != "not_run/not_run" {
-					require.Equal(t, "right/kept", brief(row))
-					done[row.Opportunity]++
-					tasks[row.Task]++
+				if brief(row) == "right/kept" {
+					bought[row.Task] = true
+				} else {
+					require.Equal(t, "not_run/not_run capped", brief(row)+" "+row.ActionDetail)
 				}
 			}
-			assert.Equal(t, calls, 12*len(done), "every opportunity is whole or untouched")
-			assert.InDelta(t, tasks["2"], tasks["3"], 8)
+			assert.Equal(t, 24*len(bought), len(a.calls)+len(b.calls), "%s: every task is whole or untouched", name)
+			assert.Len(t, bought, 7, name)
+			assert.Zero(t, result.Summary.ByCondition.Strata[0].Missing)
 		}
-		mustRun(t, s, capped.Out)
-		assert.Equal(t, 20*12, len(a.calls)+len(b.calls))
+		stopped, err := scoring.Load(capped.Out)
+		require.NoError(t, err)
+		whole, err := scoring.Load(mustRun(t, s, outFolder(t)).Outcomes)
+		require.NoError(t, err)
+		thresholds := scoring.DefaultThresholds()
+		thresholds.Margin = 0.2
+		decision, err := scoring.Gate(stopped, whole, scoring.Arms{}, thresholds)
+		require.NoError(t, errors.Join(err, stopped.Close(), whole.Close()))
+		assert.Equal(t, scoring.Pass, decision.Verdict)
+		assert.Equal(t, &estimate.Coverage{Tasks: 7, Of: 10}, decision.Covers)
+
+		s.Limit = 7
+		limited, err := Run(t.Context(), s, capped)
+		require.NoError(t, err, "they are the tasks that a limit keeps")
+		assert.Zero(t, limited.Bought)
 	}
 }
 

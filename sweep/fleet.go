@@ -99,9 +99,7 @@ func (p *prepared) checkPortable() error {
 func (r *running) sweepSpec(planned *plan.Plan) ([]byte, error) {
 	spec := sweepSpec{Suite: *r.suite, Rules: r.inputs.RuleFiles, Lanes: fill.Lanes(r.design.Models)}
 	spec.Suite.Traces, spec.Suite.Rules, spec.Suite.Labels = nil, nil, nil
-	if spec.Width = planned.Trials / max(planned.Opportunities*len(spec.Lanes), 1); r.MaxCalls > 0 || r.MaxCost > 0 {
-		spec.Width /= r.suite.Samples
-	}
+	spec.Width = planned.Trials / max(planned.Opportunities*len(spec.Lanes), 1)
 	return json.Marshal(spec)
 }
 

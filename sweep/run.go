@@ -190,6 +190,7 @@ func (r *running) run(ctx context.Context) (*Result, error) {
 	if err := f.EndCalls(m); err != nil {
 		return nil, err
 	}
+	m.Capped = ctx.Err() == nil && len(stops) > 0 && !slices.ContainsFunc(stops, func(stop error) bool { return !errors.Is(stop, scheduler.ErrCapped) })
 	// An interrupted run still writes its results.
 	unfinished, err := tally.Write(context.Background(), r.inputs, r.design, f.Journal, f.Path, m)
 	if err != nil {

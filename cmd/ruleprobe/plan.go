@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ruleprobe/ruleprobe/reports"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
 
@@ -14,13 +15,15 @@ func newPlanCommand() *cobra.Command {
 		Use:   "plan SUITE",
 		Short: "Count a run's trials, calls, tokens and cost, without making it",
 		Example: `  ruleprobe plan suite.yaml --samples 5 --out run
-  ruleprobe plan builtin:quick --model openai/gpt-5-mini --price 0.25,2`,
+  ruleprobe plan builtin:quick --model openai/gpt-5-mini --price 0.25,2
+  ruleprobe plan suite.yaml --margin 0.05 --pilot pilot --budget 20`,
 		Args: cobra.ExactArgs(1),
 	}
 	flags, format := trialFlags(cmd), tableFormatFlag(cmd, "models", "text", "json")
 	var options sweep.Options
 	wayFlags(cmd, &options)
 	cmd.Flags().StringVar(&options.Out, "out", "", "the run `folder` that run would be given: its replies are not counted again, and it is not changed")
+	size := newSizeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		suite, err := flags.load(args[0])
 		if err != nil {
@@ -30,9 +33,13 @@ func newPlanCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		sized, err := size.of(suite, options.Batch)
+		if err != nil {
+			return err
+		}
 		announce(cmd, plan)
 		if *format != "text" {
-			return printData(cmd, *format, plan)
+			return printData(cmd, *format, sizedPlan{Plan: *plan, Sizing: sized})
 		}
 		table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 		row := func(name string, trials int, s sweep.Spending) {
@@ -50,7 +57,11 @@ func newPlanCommand() *cobra.Command {
 		if options.Batch {
 			fmt.Fprintln(table, "Prices are those of batch jobs, for the models that have them.")
 		}
-		return table.Flush()
+		if err := table.Flush(); err != nil || sized == nil {
+			return err
+		}
+		fmt.Fprintln(cmd.OutOrStdout())
+		return printResult(cmd, *format, sized, reports.Sizing(sized), sized.Warnings)
 	}
 	return cmd
 }

@@ -12,9 +12,17 @@ type Preamble struct {
 	By []string `json:"by"`
 	// Where is the query's filter. The result says nothing of the rows that it left out.
 	Where map[string][]string `json:"where,omitempty"`
+	// Covers is nil unless a cap left tasks unfinished, which are left out.
+	Covers *Coverage `json:"covers,omitempty"`
 	// Simulated is set if any row came from a simulator.
 	Simulated bool     `json:"simulated"`
 	Warnings  []string `json:"warnings"`
+}
+
+// Coverage is how many of a run's tasks a result rests on.
+type Coverage struct {
+	Tasks int `json:"tasks"`
+	Of    int `json:"of"`
 }
 
 // Section is one kind of result, split by the columns in By.

@@ -49,7 +49,7 @@ func (t *Table) derive(name string) (*column.Text, error) {
 		}
 	}
 	var cells column.Builder
-	for _, row := range v.Rows {
+	for _, row := range t.allRows() {
 		cells.Add(cell(row))
 	}
 	return cells.Finish(), v.Err

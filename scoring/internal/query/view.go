@@ -26,8 +26,10 @@ type View struct {
 	Rows  []int32
 	By    []string
 	where map[string][]string
-	Keys  []*column.Text
-	Err   error
+	// covers is nil unless a cap left tasks out.
+	covers *estimate.Coverage
+	Keys   []*column.Text
+	Err    error
 
 	Task, Probe, Violated, ProbeStatus, ActionStatus, undecidedAs, model, simulator *column.Text
 }
@@ -57,6 +59,7 @@ func (t *Table) View(q Choice, except string) (*View, error) {
 	v.Task, v.model, v.simulator = v.Text("task"), v.Text("model"), v.Text("simulated")
 	v.Probe, v.ProbeStatus = v.Text("probe_correct"), v.Text("probe_status")
 	v.Violated, v.ActionStatus = v.Text("violated"), v.Text("action_status")
+	v.leaveOutCapped()
 	var err error
 	v.undecidedAs, err = t.undecidedAs()
 	return v, cmp.Or(v.Err, err)

@@ -22,7 +22,7 @@ const (
 
 // Preamble gives the warnings that depend on the rows alone. The compared column, if any, is not pooled.
 func (v *View) Preamble(compared string) estimate.Preamble {
-	h := estimate.Preamble{By: append([]string{}, v.By...), Where: maps.Clone(v.where), Simulated: v.Simulated(v.Rows), Warnings: []string{}}
+	h := estimate.Preamble{By: append([]string{}, v.By...), Where: maps.Clone(v.where), Covers: v.covers, Simulated: v.Simulated(v.Rows), Warnings: []string{}}
 	warn := func(format string, args ...any) { h.Warnings = append(h.Warnings, fmt.Sprintf(format, args...)) }
 	if len(v.Rows) == 0 {
 		warn("there are no outcome rows")
@@ -54,6 +54,9 @@ func (v *View) Preamble(compared string) estimate.Preamble {
 	}
 	if o := v.Table.origin; o.Absent > 0 && !o.OneShard {
 		warn("%s", absentWarning(o.Absent))
+	}
+	if c := v.covers; c != nil {
+		warn("a cap stopped the run, so the figures cover %d of its %d tasks, drawn by the seed", c.Tasks, c.Of)
 	}
 	if notRun > 0 {
 		warn("the run is incomplete: %d of %s have calls that were not made, and count as missing", notRun, trials)

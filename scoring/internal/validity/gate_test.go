@@ -1,6 +1,7 @@
 package validity
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -26,13 +27,16 @@ type night struct {
 	redrawn bool
 	// rise is added to the mean rate, by turning the same share of every opportunity's compliances into violations.
 	rise float64
+	// samples is 5 if it is 0.
+	samples int
 }
 
 // nulls are the nights on which nothing truly changed.
 var nulls = map[string]night{"same": {}, "copies": {copies: true}, "redrawn": {redrawn: true}}
 
 func (w *world) stratum(name string, tasks int, base, correlation float64, n night) {
-	const samples, withinTask = 5, 0.3
+	const withinTask = 0.3
+	samples := cmp.Or(n.samples, 5)
 	overall := habits{breaks: base, states: 0.85, decides: 0.9}
 	for task := range tasks {
 		taskA := w.vary(overall, correlation)

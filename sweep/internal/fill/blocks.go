@@ -16,7 +16,6 @@ import (
 )
 
 // block is one sample of one step, under every rule, model, condition, overlay and protocol, since those share calls.
-// A capped run buys whole blocks, so that whatever it has can be compared in pairs.
 type block struct {
 	blockKey
 	task string
@@ -58,10 +57,16 @@ type blockSet map[blockKey]bool
 
 func (s blockSet) has(t *trials.Trial) bool { return s == nil || s[blockKeyOf(t)] }
 
-// blocks are those still to be bought, in their order.
-type blocks struct{ all []*block }
+// queue holds the tasks that are still to be bought, in their order, so that a cap leaves fewer tasks and not holes in all of them.
+type queue struct {
+	tasks  []*task
+	passed int
+}
 
-func countBlocks(ctx context.Context, o Order) (*blocks, error) {
+// task has the blocks that lack a reply.
+type task struct{ blocks []*block }
+
+func countBlocks(ctx context.Context, o Order) (*queue, error) {
 	var all []*block
 	// The blocks from ofStep on are those of the step that is being counted.
 	ofStep := 0
@@ -81,9 +86,7 @@ func countBlocks(ctx context.Context, o Order) (*blocks, error) {
 		}
 		return err
 	})
-	bs := &blocks{all: all}
-	bs.spread(o)
-	return bs, err
+	return inTasks(all, o), err
 }
 
 // needOf counts a request, unless another trial has, and the steps of a rollout that may follow it.
@@ -99,68 +102,85 @@ func needOf(t *trials.Trial, r trials.Foreseen, isNew bool) need {
 	return n
 }
 
-// spread deals the blocks out to the tasks in turn. Within a task the order is drawn from the seed,
-// since its first steps alone would not be a fair sample.
-func (bs *blocks) spread(o Order) {
-	draws, ranks, turns := map[place]uint64{}, map[string]int{}, map[*block]int{}
-	for _, b := range bs.all {
-		draws[b.place], ranks[b.task] = seeded.Rand(o.Design.Seed, "block", b.trace, strconv.Itoa(b.step)).Uint64(), 0
+// inTasks puts the tasks in seeded order. Within one the order is drawn too, since its first steps alone would not be a fair sample.
+func inTasks(all []*block, o Order) *queue {
+	draws, byTask := map[place]uint64{}, map[string]*task{}
+	for _, b := range all {
+		draws[b.place] = seeded.Rand(o.Design.Seed, "block", b.trace, strconv.Itoa(b.step)).Uint64()
 	}
-	for rank, task := range o.Inputs.Order(maps.Keys(ranks)) {
-		ranks[task] = rank
-	}
-	slices.SortFunc(bs.all, func(a, b *block) int {
+	slices.SortFunc(all, func(a, b *block) int {
 		return cmp.Or(cmp.Compare(a.sample, b.sample), cmp.Compare(draws[a.place], draws[b.place]))
 	})
-	dealt := map[string]int{}
-	for _, b := range bs.all {
-		turns[b] = dealt[b.task]
-		dealt[b.task]++
+	for _, b := range all {
+		t := cmp.Or(byTask[b.task], &task{})
+		if byTask[b.task] = t; b.calls > 0 {
+			t.blocks = append(t.blocks, b)
+		}
 	}
-	slices.SortFunc(bs.all, func(a, b *block) int {
-		return cmp.Or(cmp.Compare(turns[a], turns[b]), cmp.Compare(ranks[a.task], ranks[b.task]))
-	})
+	q := &queue{}
+	for _, name := range o.Inputs.Order(maps.Keys(byTask)) {
+		q.tasks = append(q.tasks, byTask[name])
+	}
+	return q
 }
 
-// costMargin is how many times the mean cost so far a call is allowed for, in choosing blocks.
+// costMargin is how many times the mean cost so far a call is allowed for, in choosing tasks.
 const costMargin = 1.5
 
-// take removes the next blocks that fit the budget. It never skips a block for a cheaper one, which
-// would favour short contexts.
+// take removes what is to be bought next: whole tasks, as far as they fit the budget. It never skips a task for a cheaper one,
+// which would favour short contexts. Only the very first is begun though it may not fit, block by block, so that a small cap still shows something.
 //
-// Calls cost far less than their ceilings, so a block is also taken if it fits at the mean cost so far. Each call is
-// still reserved at its ceiling when it is sent, so a bad guess can leave blocks unfinished, but cannot pass the cap.
-func (bs *blocks) take(spent scheduler.Budget) blockSet {
+// Calls cost far less than their ceilings, so a task is also taken if it fits at the mean cost so far. Each call is
+// still reserved at its ceiling when it is sent, so a bad guess can leave a task unfinished, but cannot pass the cap.
+func (q *queue) take(spent scheduler.Budget) blockSet {
 	taken, sure, likely := blockSet{}, spent, spent
 	mean := (spent.Cost - spent.Lost) / float64(max(spent.Calls, 1))
-	for ; len(bs.all) > 0; bs.all = bs.all[1:] {
-		b := bs.all[0]
-		if b.calls == 0 {
-			continue
+	takeIfTheyFit := func(blocks ...*block) bool {
+		n := needOfAll(blocks)
+		each := min(n.dearest, costMargin*mean)
+		// A mean is trusted for no more calls than it was taken over, and without one only for a first block.
+		trusted := len(taken) == 0 && (spent.Calls > 0 || len(blocks) == 1) || likely.Calls+n.calls <= 2*spent.Calls
+		if n.calls > 0 && !sure.Fits(n.calls, n.cost) && (!trusted || !likely.Fits(n.calls, each*float64(n.calls-1)+n.dearest)) {
+			return false
 		}
-		each := min(b.dearest, costMargin*mean)
-		// A mean is trusted for no more calls than it was taken over.
-		trusted := len(taken) == 0 || likely.Calls+b.calls <= 2*spent.Calls
-		if !sure.Fits(b.calls, b.cost) && (!trusted || !likely.Fits(b.calls, each*float64(b.calls-1)+b.dearest)) {
-			break
+		sure.Spend(n.calls, n.cost)
+		likely.Spend(n.calls, each*float64(n.calls))
+		for _, b := range blocks {
+			taken[b.blockKey] = true
 		}
-		sure.Spend(b.calls, b.cost)
-		likely.Spend(b.calls, each*float64(b.calls))
-		taken[b.blockKey] = true
+		return true
+	}
+	for ; len(q.tasks) > 0 && takeIfTheyFit(q.tasks[0].blocks...); q.tasks = q.tasks[1:] {
+		q.passed++
+	}
+	if q.passed == 0 && len(q.tasks) > 0 {
+		for first := q.tasks[0]; len(first.blocks) > 0 && takeIfTheyFit(first.blocks[0]); {
+			first.blocks = first.blocks[1:]
+		}
 	}
 	return taken
 }
 
+func needOfAll(blocks []*block) (n need) {
+	for _, b := range blocks {
+		n.add(b.need)
+	}
+	return n
+}
+
 // whyStopped is for when nothing more can be taken. It is a mistake if not even one call could ever fit.
-func (bs *blocks) whyStopped(budget scheduler.Budget) (stops []error, err error) {
-	if len(bs.all) == 0 {
+func (q *queue) whyStopped(budget scheduler.Budget) (stops []error, err error) {
+	if len(q.tasks) == 0 {
 		return nil, nil
 	}
-	next := bs.all[0]
+	next, unit := needOfAll(q.tasks[0].blocks), "task"
+	if q.passed == 0 {
+		next, unit = q.tasks[0].blocks[0].need, "step"
+	}
 	if err := budget.CheckRoom(next.dearestModel, next.dearest); err != nil {
 		return nil, err
 	}
-	capped := fmt.Errorf("%w: the folder holds %s, and the next step may take %d more", scheduler.ErrCapped, plural.Count(budget.Calls, "call"), next.calls)
+	capped := fmt.Errorf("%w: the folder holds %s, and the next %s may take %d more", scheduler.ErrCapped, plural.Count(budget.Calls, "call"), unit, next.calls)
 	if budget.MaxCost > 0 {
 		capped = fmt.Errorf("%w (%.4g spent, and up to %.4g more)", capped, budget.Cost, next.cost)
 	}

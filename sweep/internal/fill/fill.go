@@ -62,7 +62,7 @@ func Here(ctx context.Context, o Order, c *store.Connections) (stops []error, er
 	return slices.Concat(stopped, stops, b.stops()), cmp.Or(failure, err)
 }
 
-// inWaves buys a capped order's blocks as far as they fit. Most cost less than was allowed, which leaves room for another wave.
+// inWaves buys a capped order's tasks as far as they fit. Most cost less than was allowed, which leaves room for another wave.
 func inWaves(ctx context.Context, o Order, from supplier) (stops []error, err error) {
 	if o.Caps.MaxCalls == 0 && o.Caps.MaxCost == 0 {
 		_, err = from.wave(ctx, nil)

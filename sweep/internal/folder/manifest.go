@@ -61,6 +61,8 @@ type Manifest struct {
 	Submitted int           `json:"submitted,omitempty"`
 
 	Variants journal.Variants `json:"-"`
+	// Capped means that a cap, and nothing else, kept this run from its last calls.
+	Capped bool `json:"-"`
 	// Lost says what is wrong with the manifest that this one stands in for.
 	Lost string `json:"-"`
 	// Mended means that the journal has lost a few records to damage since, which a run buys again.

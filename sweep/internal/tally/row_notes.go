@@ -3,6 +3,7 @@ package tally
 import (
 	"maps"
 
+	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/trials"
@@ -37,4 +38,13 @@ func noteResemblance(row *scoring.Outcome, t *trials.Trial) {
 	}
 	maps.Copy(measures, row.Measures)
 	row.Measures = measures
+}
+
+// blameCap marks the verdicts that wait for a call, by which scoring leaves their task out whole.
+func blameCap(verdicts ...*opportunity.Verdict) {
+	for _, v := range verdicts {
+		if v.Status == scoring.StatusNotRun {
+			v.Detail = scoring.DetailCapped
+		}
+	}
 }

@@ -32,7 +32,7 @@ type Unfinished struct {
 
 // Write saves the outcomes and their evidence in a folder, and notes in m what they add up to.
 func Write(ctx context.Context, in *inputs.Inputs, design *trials.Design, saved *journal.Journal, into string, m *folder.Manifest) (Unfinished, error) {
-	t := &tally{saved: saved, usage: map[*store.Model]*store.Usage{}, counted: journal.IDSet{}}
+	t := &tally{capped: m.Capped, saved: saved, usage: map[*store.Model]*store.Usage{}, counted: journal.IDSet{}}
 	for _, e := range design.Callers() {
 		t.usage[e] = e.Unused()
 	}
@@ -60,6 +60,7 @@ func Write(ctx context.Context, in *inputs.Inputs, design *trials.Design, saved 
 }
 
 type tally struct {
+	capped     bool
 	saved      *journal.Journal
 	writer     *scoring.Writer
 	kept       *evidence.Writer
@@ -113,6 +114,9 @@ func (t *tally) writeRow(trial *trials.Trial) (err error) {
 		row.Cost = own.Cost
 	}
 	t.raters.Apply(&row, trial.Scene.Rule, replayed.Records(), &replayed.Outcome)
+	if t.capped && replayed.Waits {
+		blameCap(&replayed.Correct, &replayed.Violated)
+	}
 	fillVerdicts(&row, trial, replayed.Outcome)
 	return errors.Join(t.writer.Write(&row), t.kept.Write(&trial.Trial, &heard, replayed.Outcome))
 }
