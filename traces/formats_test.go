@@ -241,3 +241,19 @@ func requireSoundOrMistaken(t *testing.T, content []byte) {
 		}
 	}
 }
+
+func TestWhatMayHideAStepIsRefused(t *testing.T) {
+	for text, cause := range map[string]string{
+		`{"type": "session", "id": "a", "cwd": "/"}` + "\n" + `{"type": "reply", "message": {"role": "assistant"}}`: `:2: .*"reply"`,
+		`{"id": "t", "projectId": "p", "observations": ["g1"]}`:                                                     "ids of its observations",
+		`{"id": "g", "traceId": "t", "type": "GENERATION", "startTime": 1, "input": "Go."}`:                         "no output",
+		`{"id": "r", "trace_id": "t", "run_type": "llm"}`:                                                           "no output",
+	} {
+		var failure error
+		for _, err := range traces.Decode("t.jsonl", strings.NewReader(text), traces.Options{}) {
+			failure = errors.Join(failure, err)
+		}
+		require.ErrorIs(t, failure, mistake.ErrBadInput, text)
+		assert.Regexp(t, cause, failure.Error())
+	}
+}

@@ -67,8 +67,9 @@ func listLogs(cmd *cobra.Command, format string) error {
 		return mistake.New("name a path, since there is no home folder to look in: %w", err)
 	}
 	found := traceview.FindLogs(home)
-	if format == "json" {
-		return printJSON(cmd, found)
+	if format != "text" {
+		chooseTable(cmd, "logs")
+		return printData(cmd, format, found)
 	}
 	return found.WriteText(cmd.OutOrStdout())
 }

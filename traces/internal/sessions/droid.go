@@ -27,7 +27,7 @@ func droidSession(record loose.Object) string {
 type droid struct{ *session }
 
 func (d *droid) take(record loose.Object) error {
-	switch kind := record.Text("type"); kind {
+	switch record.Text("type") {
 	case "session_start":
 		d.Task = record.Text("callingSessionId")
 	case "message":
@@ -36,7 +36,7 @@ func (d *droid) take(record loose.Object) error {
 		d.compact(record.Text("summaryText"), record.Text("anchorMessage", "id"))
 	case "todo_state", "session_end", "agent_turn_outcome":
 	default:
-		d.passOver(kind)
+		return d.passOverRecord(record)
 	}
 	return nil
 }

@@ -66,7 +66,7 @@ func (p *pi) take(record loose.Object) (err error) {
 		p.Add(&trace.Message{Role: trace.User, Text: record.Text("summary"), Missing: "wording around a summary"})
 	case "session", "model_change", "thinking_level_change", "custom", "label", "session_info":
 	default:
-		p.passOver(kind)
+		err = p.passOverRecord(record)
 	}
 	p.before[id], p.last = p.last, id
 	p.mark(id)

@@ -124,6 +124,15 @@ func (s *session) passOver(kind string) {
 	s.Lacks(fmt.Sprintf("%.60s records", cmp.Or(kind, "untyped")))
 }
 
+// passOverRecord refuses to leave out a message, which may be a step.
+func (s *session) passOverRecord(record loose.Object) error {
+	if record.At("message", "role") != nil {
+		return fmt.Errorf("a message stands in a record of the unknown type %.60q", record.Text("type"))
+	}
+	s.passOver(record.Text("type"))
+	return nil
+}
+
 // nameCopies lets a response be known again in a fork, which keeps the time of what it copies.
 func (s *session) nameCopies(m *trace.Message, id string) {
 	if !m.Time.IsZero() {
