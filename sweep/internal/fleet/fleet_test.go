@@ -91,8 +91,8 @@ func (r round) answer(worker *Share, n byte, text string) {
 	require.NoError(r, errors.Join(worker.Answered(try(n), reply(n, text)), worker.Append(reply(n, text))))
 }
 
-func (r round) textOf(get func(journal.ID) (*journal.Record, error), n byte) string {
-	record, err := get(journal.ID{n})
+func (r round) firstText(get func(journal.ID) (*journal.Record, error)) string {
+	record, err := get(journal.ID{1})
 	require.NoError(r, err)
 	require.NotNil(r, record)
 	return record.Reply.Message.Text
@@ -136,7 +136,7 @@ func TestFleetRounds(t *testing.T) {
 		r.claim(b, 1, scheduler.Admitted)
 		r.answer(b, 1, "from b")
 		r.claim(a, 1, scheduler.AnsweredElsewhere)
-		assert.Equal(r, "from b", r.textOf(a.Get, 1))
+		assert.Equal(r, "from b", r.firstText(a.Get))
 	})
 
 	test("a race for calls keeps to the cap", scheduler.Budget{MaxCalls: 7}, func(r round, _, _ *Share) {
@@ -168,7 +168,7 @@ func TestFleetRounds(t *testing.T) {
 		r.answer(a, 1, "first")
 		r.answer(b, 1, "second")
 		require.NoError(r, r.Close(r.Context()))
-		assert.Equal(r, []string{"first", "first"}, []string{r.textOf(b.Get, 1), r.textOf(r.saved.Get, 1)})
+		assert.Equal(r, []string{"first", "first"}, []string{r.firstText(b.Get), r.firstText(r.saved.Get)})
 		assert.Equal(r, 1, r.Counts.Answered)
 	})
 
@@ -207,7 +207,7 @@ func TestFleetRounds(t *testing.T) {
 		restored := emptyJournal(r.T)
 		require.NoError(r, restored.Append(reply(2, "in the folder")))
 		next := r.openAgain(restored, scheduler.Budget{})
-		assert.Equal(r, "in the database", r.textOf(restored.Get, 1))
+		assert.Equal(r, "in the database", r.firstText(restored.Get))
 		r.claim(next.worker("next"), 2, scheduler.AnsweredElsewhere)
 	})
 

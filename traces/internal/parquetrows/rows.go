@@ -2,7 +2,7 @@
 package parquetrows
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"io"
 	"iter"
@@ -21,24 +21,31 @@ const Mark = "PAR1"
 // Records streams the rows. A record's line is its row, counted from 1. Damage ends the sequence.
 func Records(name string, content io.ReaderAt, size int64) iter.Seq2[textfile.Record, error] {
 	return func(yield func(textfile.Record, error) bool) {
-		var reader *parquet.Reader
+		var reader *parquet.GenericReader[any]
 		err := surviving(func() error {
 			file, err := parquet.OpenFile(content, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 			if err == nil {
-				reader = parquet.NewReader(file)
+				reader = parquet.NewGenericReader[any](file)
 			}
 			return err
 		})
 		line := 0
 		for err == nil {
-			row := map[string]any{}
-			line++
-			if err = surviving(func() error { return reader.Read(&row) }); errors.Is(err, io.EOF) && int64(line) > reader.NumRows() {
+			if int64(line) == reader.NumRows() {
 				return
-			} else if err != nil {
+			}
+			row := make([]any, 1)
+			line++
+			err = surviving(func() error {
+				if n, err := reader.Read(row); n == 0 {
+					return cmp.Or(err, io.ErrUnexpectedEOF)
+				}
+				return nil
+			})
+			if err != nil {
 				break
 			}
-			record := textfile.Record{Text: []byte(loose.Encode(plain(row))), Line: line}
+			record := textfile.Record{Text: []byte(loose.Encode(plain(row[0]))), Line: line}
 			if len(record.Text) > textfile.MaxRecord {
 				yield(textfile.Record{Line: line}, mistake.At(name, line, "%w", textfile.ErrTooLarge))
 				return

@@ -34,15 +34,6 @@ var containers = []string{
 // maxEnvelopes is deeper than any of those nest.
 const maxEnvelopes = 6
 
-func firstText(o loose.Object, keys ...string) string {
-	for _, key := range keys {
-		if text := o.Text(key); text != "" {
-			return text
-		}
-	}
-	return ""
-}
-
 func spanID(o loose.Object) string {
 	return cmp.Or(o.FirstText("spanId", "spanID", "span_id", "context.span_id"), o.Text("context", "span_id"))
 }
