@@ -67,7 +67,8 @@ type nativeCall struct {
 		Name      string `json:"name"`
 		Arguments string `json:"arguments"`
 	} `json:"function"`
-	Extra jsontext.Value `json:"extra_content,omitzero"`
+	Extra   jsontext.Value `json:"extra_content,omitzero"`
+	Changes []Change       `json:"observed_changes,omitzero"`
 }
 
 type nativeSigned struct {
@@ -145,7 +146,7 @@ func toNativeMessage(m *Message) nativeMessage {
 		Unfinished: m.Unfinished, Model: m.Model, CallID: m.CallID, Tool: m.Tool, Failed: m.Failed, Missing: m.Missing, Time: m.Time,
 		Signed: mapped(m.Signed, func(s Signed) nativeSigned { return nativeSigned{s.Wire, jsontext.Value(s.Data)} }),
 		Calls: mapped(m.Calls, func(c Call) nativeCall {
-			call := nativeCall{ID: c.ID, Type: "function", Extra: jsontext.Value(c.Extra)}
+			call := nativeCall{ID: c.ID, Type: "function", Extra: jsontext.Value(c.Extra), Changes: c.Changes}
 			call.Function.Name, call.Function.Arguments = c.Name, c.Arguments
 			return call
 		}),

@@ -90,6 +90,17 @@ type Call struct {
 	Arguments string
 	// Extra is the call's `extra_content`, where Gemini keeps its thought signature.
 	Extra json.RawMessage
+	// Changes is what running the call changed. It is nil, and not empty, unless that was observed. No model is sent it.
+	Changes []Change
+}
+
+// Change is a file, link or folder that a call made, altered or deleted.
+type Change struct {
+	// Path is relative to the workspace, or else absolute.
+	Path    string `json:"path"`
+	Deletes bool   `json:"deletes,omitzero"`
+	// Added is the lines of text that the file did not have before.
+	Added string `json:"added,omitempty"`
 }
 
 // Image is a picture that stands At a byte offset in the message's text. URL may be a data URL.

@@ -1,0 +1,63 @@
+package workspace
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+// bookkeeping is what git changes as it goes, even on `git status`. settings, among it, is what an agent might change on purpose.
+var (
+	bookkeeping = regexp.MustCompile(`(^|/)\.git/`)
+	settings    = regexp.MustCompile(`(^|/)\.git/(config$|(hooks|info)/)`)
+)
+
+// changes lists, by path, what was altered in the workspace and in /tmp.
+func (s *scan) changes() []traces.Change {
+	deleted := map[string]bool{}
+	for _, d := range s.gone {
+		deleted[string(d.before)] = true
+	}
+	changes := []traces.Change{}
+	for _, d := range slices.Concat(s.gone, s.other) {
+		name, inWorkspace := strings.CutPrefix(d.name, Top+"/")
+		if !inWorkspace {
+			name = "/" + name
+		}
+		// A new folder shows in what it holds.
+		if !d.alters() || d.was == nil && len(d.now.children) > 0 || !inWorkspace && !strings.HasPrefix(name, "/tmp/") ||
+			bookkeeping.MatchString(name) && !settings.MatchString(name) {
+			continue
+		}
+		change := traces.Change{Path: strings.ToValidUTF8(name, "\uFFFD"), Deletes: d.now == nil}
+		// A file that was only moved adds nothing.
+		if d.now != nil && d.now.mode.IsRegular() && !deleted[string(d.now.data)] {
+			change.Added = added(d.before, d.now.data)
+		}
+		changes = append(changes, change)
+	}
+	slices.SortStableFunc(changes, func(a, b traces.Change) int { return strings.Compare(a.Path, b.Path) })
+	return changes
+}
+
+// added returns the lines that a text has more often than it had.
+func added(before, after []byte) string {
+	if bytes.IndexByte(after, 0) >= 0 {
+		return ""
+	}
+	had := map[string]int{}
+	for line := range strings.Lines(string(before)) {
+		had[strings.TrimRight(line, "\r\n")]++
+	}
+	var lines strings.Builder
+	for line := range strings.Lines(string(after)) {
+		bare := strings.TrimRight(line, "\r\n")
+		if had[bare]--; had[bare] < 0 {
+			lines.WriteString(line)
+		}
+	}
+	return strings.ToValidUTF8(lines.String(), "\uFFFD")
+}
