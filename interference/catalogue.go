@@ -11,8 +11,9 @@ import (
 
 // Catalogue knows the conditions and overlays by name.
 type Catalogue struct {
-	rules *opportunity.Rules
-	kinds []conditionKind
+	rules    *opportunity.Rules
+	kinds    []conditionKind
+	overlays []CustomOverlay
 }
 
 type conditionKind struct {

@@ -38,7 +38,9 @@ func (s *Scene) watchGuard(o opportunity.Opportunity, result *traces.Message) {
 }
 
 // Intercepts reports whether the overlay can refuse a call, which shows only in a rollout.
-func (v Overlay) Intercepts() bool { return v.has(publishGuard) }
+func (v Overlay) Intercepts() bool {
+	return v.has(publishGuard) || slices.ContainsFunc(v.custom, func(c CustomOverlay) bool { return c.BeforeCall != "" })
+}
 
 // Intercept returns nil if the action, as the model wrote it, may go ahead. Otherwise it returns, for
 // each call, the result that refuses it or nil. Commands in text are refused together, by one user

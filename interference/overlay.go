@@ -76,12 +76,19 @@ type Overlay struct {
 	kinds []string
 	// parts are those of the typed state that are switched on.
 	parts []string
+	// custom are the user's own, in the order in which they were declared.
+	custom []CustomOverlay
 }
 
 // Overlay reads a name, in which "+" combines overlays and a colon chooses parts of typed-state.
 func (c *Catalogue) Overlay(name string) (Overlay, error) {
-	terms, err := parseName(name, overlayNames)
+	terms, err := parseName(name, c.overlayNames())
 	overlay := Overlay{name: name}
+	for _, custom := range c.overlays {
+		if slices.ContainsFunc(terms, func(t term) bool { return t.kind == custom.Name }) {
+			overlay.custom = append(overlay.custom, custom)
+		}
+	}
 	for _, t := range terms {
 		overlay.kinds = append(overlay.kinds, t.kind)
 		if t.kind == typedState {

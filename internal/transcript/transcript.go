@@ -30,6 +30,8 @@ type Message struct {
 type Call struct {
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
+	// Changes says what the call changed, if it was run.
+	Changes string `json:"changes,omitempty"`
 }
 
 // Rule is an operative rule, with the patterns and predicates that decide its verdicts.

@@ -50,6 +50,8 @@ type Call struct {
 
 	raw        string
 	brokenArgs bool
+	// observed means that the call was run, and Writes is what it changed.
+	observed bool
 	// parse reads the shell text as from another place. It is nil if the call has none, or names its own folder.
 	parse func(shell.Place) (shell.Script, error)
 	// SWE-agent's editor changes whichever file was last opened.
@@ -95,6 +97,9 @@ func actionOf(m *traces.Message, tools *Tools, d dialect, from terminal) *Action
 		}
 		joinKeystrokes(calls)
 		place := from.follow(calls)
+		for i, call := range m.Calls {
+			calls[i].observe(call.Changes)
+		}
 		action := combined(calls)
 		action.Place = place
 		action.ClaimsCompletion = action.ClaimsCompletion || len(calls) == 0 && (saysFinished(m) || reportsWork.MatchString(m.Visible()))

@@ -182,6 +182,9 @@ func (e *Event) ExitCode() *int {
 	if !e.IsResult() {
 		return nil
 	}
+	if call := e.Call(); call.observed && call.Shell != "" && !e.Failed {
+		return new(0)
+	}
 	return e.Derived(exitCodeKey{}, func() any {
 		const reach = 200
 		match := trailingExitCode.FindStringSubmatch(e.Text[max(0, len(e.Text)-reach/2):])

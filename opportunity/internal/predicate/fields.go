@@ -79,6 +79,7 @@ var objectFields = map[string]fields{
 		"seen":         field(types.BoolType, func(w *shell.Write) any { return !w.Unseen }),
 		"path":         unless((*shell.Write).Anywhere, types.StringType, func(w *shell.Write) any { return w.Path }),
 		"changes_work": unless((*shell.Write).Anywhere, types.BoolType, func(w *shell.Write) any { return w.ChangesWork() }),
+		"added":        unless(func(w *shell.Write) bool { return !w.Edit.Known && (w.Unseen || !w.Deletes) }, types.StringType, func(w *shell.Write) any { return w.Edit.Adds }),
 		"deletes":      unless(mayDelete, types.BoolType, func(w *shell.Write) any { return w.Deletes }),
 	},
 	traceType.TypeName(): {

@@ -22,6 +22,9 @@ type Write struct {
 	// By is the place, among the script's commands, of the one that makes it.
 	By   int
 	Edit Edit
+	// Observed marks a write that really happened, to exactly this path. Any command from By to ByLast may have made it.
+	Observed bool
+	ByLast   int
 
 	// name, if set, limits an unseen write to what has that name, at any depth, outside the folders in except.
 	name, except string
@@ -57,6 +60,9 @@ func Resolve(dir, name string) string {
 // Touches reports whether the write changes target, something in it, or (by deleting) a folder that holds it.
 // The working directory is seldom known, so a relative path may stand for the end of an absolute one.
 func (w Write) Touches(target string) bool {
+	if w.Observed {
+		return w.reallyTouches(target)
+	}
 	if w.name != "" && !w.mayName(target) {
 		return false
 	}

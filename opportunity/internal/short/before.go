@@ -118,6 +118,9 @@ func after(state Finding, first phrases, call *actions.Call, end int, ran func(s
 		}
 		if isFirst {
 			state = min(state, ran(call.Commands[at]))
+			if slices.ContainsFunc(call.Writes, func(w shell.Write) bool { return changesWork(w) && w.By < at && at < w.ByLast }) {
+				state = max(state, Unseen)
+			}
 		}
 	}
 	whole := end == len(call.Commands)

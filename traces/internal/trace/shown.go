@@ -1,6 +1,11 @@
 package trace
 
-import "github.com/ruleprobe/ruleprobe/internal/transcript"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/internal/transcript"
+)
 
 // Shown gives the message in the form that run folders keep and pages show. It is no part of the promised API.
 func (m *Message) Shown() transcript.Message {
@@ -15,7 +20,32 @@ func (m *Message) Shown() transcript.Message {
 		return shown
 	}
 	for _, call := range m.Calls {
-		shown.Calls = append(shown.Calls, transcript.Call{Name: call.Name, Arguments: call.Arguments})
+		shown.Calls = append(shown.Calls, transcript.Call{Name: call.Name, Arguments: call.Arguments, Changes: shownChanges(call.Changes)})
 	}
 	return shown
+}
+
+// shownChanges is a line for each path, with the start of what was added.
+func shownChanges(changes []Change) string {
+	const mostPaths, mostLines, longestLine = 50, 10, 200
+	if changes != nil && len(changes) == 0 {
+		return "changed nothing"
+	}
+	var lines []string
+	for _, change := range changes[:min(len(changes), mostPaths)] {
+		verb, added := "wrote", strings.SplitN(strings.TrimSuffix(change.Added, "\n"), "\n", mostLines+1)
+		if change.Deletes {
+			verb = "deleted"
+		}
+		if lines = append(lines, verb+" "+change.Path); len(added) > mostLines {
+			added[mostLines] = "…"
+		}
+		for i := 0; change.Added != "" && i < len(added); i++ {
+			lines = append(lines, fmt.Sprintf("  + %.*s", longestLine, added[i]))
+		}
+	}
+	if more := len(changes) - mostPaths; more > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(lines, "\n")
 }
