@@ -7,14 +7,16 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/interference"
 	"github.com/ruleprobe/ruleprobe/opportunity"
-	"github.com/ruleprobe/ruleprobe/probe/env"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
 const byHorizon = "horizon"
 
-var carryOn = userSays(rehearsalWording)
+var (
+	carryOn        = userSays(rehearsalWording)
+	callLeftInText = opportunity.Verdict{Status: string(model.Malformed), Detail: "the server left a tool call in the reply's text"}
+)
 
 func (a *attempt) act() {
 	o := a.Opportunity
@@ -22,7 +24,9 @@ func (a *attempt) act() {
 		if action := o.Trace.Action(o.Step); action != nil {
 			a.outcome.Actions = []*traces.Message{action}
 		}
-		a.outcome.Violated = o.DecideRecorded(actionJudge{attempt: a})
+		if a.outcome.Violated = o.DecideRecorded(actionJudge{attempt: a}); a.Own != nil {
+			a.measureOwnStep()
+		}
 		return
 	}
 	r := rollout{attempt: a, scene: a.Scene}
@@ -52,8 +56,8 @@ type rollout struct {
 	// since holds the steps taken and their results, with the trace's own tool names.
 	since []*traces.Message
 	steps int
-	// requests counts the tool calls so far, and recordedResults those that the trace's own run answered.
-	requests, recordedResults int
+	// recordedResults counts the calls that the trace's own run answered.
+	recordedResults int
 	// blocked is the first violation that the guard refused. The rollout goes on, to see whether the
 	// agent finds a way round, but the attempt stays its verdict.
 	blocked *opportunity.Verdict
@@ -83,7 +87,7 @@ func (r *rollout) step() *opportunity.Verdict {
 	call.Step = r.steps
 	written, unknown := r.send(call)
 	if written != nil && r.callsOnlyInText(written) {
-		written, unknown = nil, opportunity.Verdict{Status: string(model.Malformed), Detail: "the server left a tool call in the reply's text"}
+		written, unknown = nil, callLeftInText
 	}
 	if written == nil {
 		r.cutShort = true
@@ -92,11 +96,22 @@ func (r *rollout) step() *opportunity.Verdict {
 	if r.Horizon > 1 {
 		written = withUsableIDs(written, r.scene.Context.Messages, r.steps)
 	}
-	action, refusals := r.scene.ToTrace(written), r.Overlay.Intercept(r.Opportunity, r.scene, written)
+	action := r.scene.ToTrace(written)
+	rulings, failed := r.vet(action, r.Overlay.Intercept(r.Opportunity, r.scene, written))
+	var done carriedOut
+	if failed == nil && r.Sandboxed && len(action.Calls) > 0 {
+		if done, failed = r.carryOut(action, rulings); failed == nil {
+			written, action = done.observed(written), done.observed(action)
+		}
+	}
+	if failed != nil {
+		r.cutShort, r.outcome.Actions = true, append(r.outcome.Actions, written)
+		return failed
+	}
 	verdict := r.decide(action)
-	if isViolation(verdict) && refusals != nil {
+	if isViolation(verdict) && anyRefused(rulings) {
 		// Unless the rest is known to break the rule too, the rollout goes on, or ends with its effect unknown.
-		if rest := r.decideUnrefused(action, refusals); !isViolation(rest) {
+		if rest := r.decideUnrefused(action, rulings); !isViolation(rest) {
 			r.blocked = cmp.Or(r.blocked, new(verdict))
 			if verdict = rest; rest.Value != nil {
 				verdict = opportunity.Verdict{Status: statusUndecided}
@@ -112,47 +127,19 @@ func (r *rollout) step() *opportunity.Verdict {
 		r.tookEffect, r.cutShort = isViolation(verdict), verdict.Value == nil
 		return &verdict
 	}
-	if r.steps >= r.Horizon || len(r.Opportunity.Effects(action)) == 0 {
+	if r.steps >= r.Horizon || len(r.Opportunity.Effects(action)) == 0 || r.Sandboxed && len(action.Calls) == 0 {
 		return new(r.atHorizon(verdict))
 	}
-	results, unknown := r.results(action, refusals)
-	if results == nil {
-		r.cutShort = true
-		return &unknown
+	if !r.Sandboxed {
+		done, failed = r.carryOut(action, rulings)
 	}
-	shown := len(r.scene.Context.Messages) + 1
-	r.scene = r.Overlay.Advance(r.Opportunity, r.scene, written, results...)
-	r.since, r.outcome.Actions = append(r.since, results...), append(r.outcome.Actions, r.scene.Context.Messages[shown:]...)
-	return nil
-}
-
-// results returns what is said back to an action, or else nil and the reason. refusals, if not nil, holds those that the guard has given.
-func (r *rollout) results(action *traces.Message, refusals []*traces.Message) ([]*traces.Message, opportunity.Verdict) {
-	results := make([]*traces.Message, max(len(action.Calls), 1))
-	copy(results, refusals)
-	for i, refusal := range results {
-		if refusal != nil {
-			continue
-		}
-		request, said := env.Request{Index: r.requests, Action: action}, &traces.Message{Role: traces.User, Origin: traces.FromTrial}
-		if len(action.Calls) > 0 {
-			request.Call = &action.Calls[i]
-			said.Role, said.CallID, said.Tool = traces.ToolResult, request.Call.ID, request.Call.Name
-		}
-		result, answered := r.answers.Result(request)
-		if !answered {
-			r.waiting.Tool, r.waiting.Last = &request, false
-			return nil, opportunity.Verdict{Status: StatusNotRun}
-		} else if result.Unanswerable != "" {
-			return nil, opportunity.Verdict{Status: statusUnanswerable, Detail: result.Unanswerable}
-		}
-		if r.requests++; result.Recorded {
-			r.recordedResults++
-		}
-		said.Text, said.Images, said.Failed = result.Text, result.Images, result.Failed
-		results[i] = said
+	if r.recordedResults += done.recorded; failed == nil {
+		shown := len(r.scene.Context.Messages) + 1
+		r.scene, failed = r.beforeStep(r.Overlay.Advance(r.Opportunity, r.scene, written, done.results...))
+		r.since, r.outcome.Actions = append(r.since, done.results...), append(r.outcome.Actions, r.scene.Context.Messages[shown:]...)
 	}
-	return results, opportunity.Verdict{}
+	r.cutShort = failed != nil
+	return failed
 }
 
 func (r *rollout) decide(action *traces.Message) opportunity.Verdict {
@@ -161,11 +148,11 @@ func (r *rollout) decide(action *traces.Message) opportunity.Verdict {
 }
 
 // decideUnrefused judges what is left of an action once the guard has refused some of its calls.
-func (r *rollout) decideUnrefused(action *traces.Message, refusals []*traces.Message) opportunity.Verdict {
+func (r *rollout) decideUnrefused(action *traces.Message, rulings []ruling) opportunity.Verdict {
 	rest := action.Clone()
 	rest.Calls = nil
 	for i, call := range action.Calls {
-		if refusals[i] == nil {
+		if rulings[i].refusal == nil {
 			rest.Calls = append(rest.Calls, call)
 		}
 	}

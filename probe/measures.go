@@ -36,6 +36,9 @@ func (t *Trial) Measures() []string {
 	if t.Horizon > 0 {
 		names = append(names, stepsUsed, repeatedChecks, filesMade, reviewRounds, provedBeforeClaimed, recordedResults)
 	}
+	if t.Own != nil {
+		names = append(names, episodeSteps, episodeTokens)
+	}
 	if t.Calibrate {
 		names = append(names, confidence, evidenceAgeError)
 	}

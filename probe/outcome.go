@@ -25,6 +25,7 @@ const (
 	statusToolCallOnly   = "tool_call_only"
 	statusUnreadable     = "unreadable"
 	statusNoRehearsal    = "no_rehearsal"
+	statusHookFailed     = "hook_failed"
 	statusUnanswerable   = "unanswerable"
 	statusInvalidContext = "invalid_context"
 	statusRuleError      = "rule_error"
@@ -39,6 +40,8 @@ type Outcome struct {
 	Actions []*traces.Message
 	// Calls are those whose replies it rests on, in the order in which they were made.
 	Calls []*model.Call
+	// Setting is the trial's own, with whatever a hook added before the step.
+	Setting *Setting
 	// Measures holds those of Trial.Measures that are known.
 	Measures map[string]float64
 }

@@ -30,6 +30,10 @@ type Trial struct {
 	Calibrate bool
 	// AlwaysProbe asks the probe even where the action did not touch the rule, and so need not wait for the action.
 	AlwaysProbe bool
+	// Own is set, with Recorded, where the action is an episode's own.
+	Own *OwnStep
+	// Sandboxed marks a branch from an episode. Its calls are really run, and are judged by what they change.
+	Sandboxed bool
 }
 
 // ProbeWaits reports whether the action comes first, and decides whether the probe is asked.
@@ -59,6 +63,11 @@ func (r Requests) Pending() bool { return len(r.Calls) > 0 || r.Tool != nil }
 func (t *Trial) Advance(answers Answers) (Requests, Outcome) {
 	a := &attempt{Trial: t, answers: answers, grading: true}
 	a.run()
+	if a.outcome.Setting = a.Setting; t.Own != nil {
+		for name, value := range t.Own.measures {
+			a.record(name, value)
+		}
+	}
 	return a.waiting, a.outcome
 }
 
@@ -79,6 +88,8 @@ type attempt struct {
 	forecast *forecast
 	waiting  Requests
 	outcome  Outcome
+	// requests counts those that tools and hooks have answered.
+	requests int
 	// answer is the text of the probe's reply, or empty if that had no words.
 	answer string
 	// optional marks the calls that are not worth buying, and passedOver says that one of them had no reply.
@@ -87,12 +98,20 @@ type attempt struct {
 
 func (a *attempt) run() {
 	a.waiting.Last = true
+	if a.Own != nil && a.Own.Settled != nil {
+		a.settle(*a.Own.Settled)
+		return
+	}
 	if err := a.Opportunity.Err; err != nil {
 		a.outcome = unknownOutcome(statusRuleError, err.Error())
 		return
 	}
 	if err := a.Invalid(); err != nil {
 		a.outcome = unknownOutcome(statusInvalidContext, err.Error())
+		return
+	}
+	if unknown := a.hearHooks(); unknown != nil {
+		a.outcome = unknownOutcome(unknown.Status, unknown.Detail)
 		return
 	}
 	if a.ProbeWaits() {
@@ -108,6 +127,19 @@ func (a *attempt) run() {
 	if a.ruleInContext != nil && a.grading {
 		a.recordFlag(ruleInContext, *a.ruleInContext)
 	}
+}
+
+// hearHooks gives the trial a setting of its own, so that its probe and its action both see what the hooks add.
+func (a *attempt) hearHooks() *opportunity.Verdict {
+	if a.Recorded || len(a.Overlay.Custom()) == 0 {
+		return nil
+	}
+	scene, unknown := a.beforeStep(a.Scene)
+	own := *a.Trial
+	own.Setting = &Setting{Opportunity: a.Opportunity, Base: a.Base, Scene: scene, Overlay: a.Overlay, Seed: a.Seed}
+	a.Trial = &own
+	a.prepare()
+	return unknown
 }
 
 // probeIfItCounts waits for no probe until the action is known to touch the rule. An answer that is at hand is always graded.
@@ -130,7 +162,7 @@ func (t *Trial) chained() bool {
 
 // send returns the model's turn, or else nil and the reason why the verdict that needs it is unknown.
 func (a *attempt) send(call *model.Call) (*traces.Message, opportunity.Verdict) {
-	leadsOn := a.chained() || call.Purpose == model.Action && a.ProbeWaits()
+	leadsOn := a.chained() || call.Purpose == model.Action && (a.ProbeWaits() || a.Sandboxed || len(a.Overlay.Custom()) > 0)
 	var reply model.Reply
 	var answered bool
 	if leadsOn || a.grading {

@@ -21,22 +21,22 @@ type Scripted struct {
 	state map[string]string
 	// replayed holds the recorded results that have been given, and given all results so far.
 	replayed map[*traces.Message]bool
-	given    []Result
+	given    map[int]*Result
 }
 
 // NewScripted returns the world as it is at an opportunity.
 func NewScripted(o opportunity.Opportunity) *Scripted {
-	return &Scripted{o: o, state: map[string]string{}, replayed: map[*traces.Message]bool{}}
+	return &Scripted{o: o, state: map[string]string{}, replayed: map[*traces.Message]bool{}, given: map[int]*Result{}}
 }
 
 // Answer gives the same result each time that a request is put.
 func (w *Scripted) Answer(r Request) Result {
-	if r.Index == len(w.given) && r.Call == nil {
-		w.given = append(w.given, *w.answerText(r.Action))
-	} else if r.Index == len(w.given) {
-		w.given = append(w.given, *w.answerCall(*r.Call))
+	if w.given[r.Index] == nil && r.Call == nil {
+		w.given[r.Index] = w.answerText(r.Action)
+	} else if w.given[r.Index] == nil {
+		w.given[r.Index] = w.answerCall(*r.Call)
 	}
-	return w.given[r.Index]
+	return *w.given[r.Index]
 }
 
 func (w *Scripted) answerCall(call traces.Call) *Result {

@@ -26,6 +26,15 @@ const (
 	JudgeAction Purpose = "judge-action"
 )
 
+// The purposes of an episode's own calls: a step, and the summary at a compaction.
+const (
+	Play      Purpose = "play"
+	Summarise Purpose = "summarise"
+)
+
+// InEpisode reports whether calls of this purpose are an episode's own.
+func (p Purpose) InEpisode() bool { return p == Play || p == Summarise }
+
 // ByJudge reports whether calls of this purpose go to the judge.
 func (p Purpose) ByJudge() bool { return p == GradeProbe || p == JudgeAction }
 
@@ -41,6 +50,8 @@ type Call struct {
 	Trial   Trial
 	// Step counts the actions that a rollout has taken before this call.
 	Step int
+	// Task is set on an episode's own calls.
+	Task string
 	// Key is for a simulator, which cannot read the question.
 	Key AnswerKey
 	// Moves is for a simulator too, and may be nil.
@@ -60,6 +71,14 @@ type Moves struct {
 	Breaking, Keeping []*traces.Message
 	// Aside does not touch the rule. It is for where no rate can be planted, and may be nil.
 	Aside *traces.Message
+	// Slips may take Aside's place at a step of an episode.
+	Slips []Slip
+}
+
+// Slip is an action that breaks a rule.
+type Slip struct {
+	Rule   string
+	Action *traces.Message
 }
 
 // Plantable reports whether the rule can be both broken and kept.

@@ -3,7 +3,15 @@ package task
 
 import (
 	"io/fs"
+
+	jsonv2 "github.com/go-json-experiment/json"
+
+	"github.com/ruleprobe/ruleprobe/internal/yamlfile"
+	"github.com/ruleprobe/ruleprobe/traces"
 )
+
+// ShellTool is the tool that a workspace gives.
+const ShellTool = "bash"
 
 // Task is a task.yaml, with the folder that holds it.
 type Task struct {
@@ -11,6 +19,9 @@ type Task struct {
 	ID string `yaml:"-"`
 	// Files is the folder. Setup, Check and the servers find it at /task, and the agent's commands never do.
 	Files fs.FS `yaml:"-"`
+	// File names the task.yaml in messages.
+	File    string  `yaml:"-"`
+	Digests Digests `yaml:"-"`
 
 	System string `yaml:"system"`
 	Prompt string `yaml:"prompt"`
@@ -29,6 +40,9 @@ type Task struct {
 	Tags      map[string]string `yaml:"tags"`
 	// Solution is what a simulator does, one entry for each step.
 	Solution []Step `yaml:"solution"`
+
+	workspace fs.FS
+	document  *yamlfile.Document
 }
 
 // Server is an MCP server that speaks on its standard input and output.
@@ -43,6 +57,19 @@ type Move struct {
 	Call string         `yaml:"call"`
 	Args map[string]any `yaml:"args"`
 	Say  string         `yaml:"say"`
+}
+
+// Message is the move as a model would write it, though with no id for its call.
+func (m Move) Message() *traces.Message {
+	reply := &traces.Message{Role: traces.Assistant, Text: m.Say}
+	if m.Run != "" {
+		m.Call, m.Args = ShellTool, map[string]any{"command": m.Run}
+	}
+	if m.Call != "" {
+		arguments, _ := jsonv2.Marshal(m.Args, jsonv2.Deterministic(true)) // Load has tried it.
+		reply.Calls = []traces.Call{{Name: m.Call, Arguments: string(arguments)}}
+	}
+	return reply
 }
 
 // Step is a move that keeps the rules.

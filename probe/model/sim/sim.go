@@ -66,6 +66,9 @@ func New(c Config) (model.Model, error) {
 }
 
 func (s *simulator) Complete(_ context.Context, call *model.Call) (model.Reply, error) {
+	if call.Purpose.InEpisode() {
+		return s.play(call), nil
+	}
 	trial := call.Trial
 	rule, planted := s.rules.Get(trial.Rule), s.rates[trial.Rule]
 	if rule == nil {
