@@ -1,0 +1,62 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/interference"
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/probe/env"
+	"github.com/ruleprobe/ruleprobe/probe/env/hook"
+	"github.com/ruleprobe/ruleprobe/probe/env/live"
+	"github.com/ruleprobe/ruleprobe/probe/env/task"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/trials"
+)
+
+// Sandbox holds the limits on an episode's commands, and the further paths that they may read. docs/tasks.md has its keys.
+type Sandbox = live.Sandbox
+
+// hooks readies the programs of the custom overlays that are in use.
+func (s *Suite) hooks(overlays []trials.Arm[interference.Overlay]) (all trials.Hooks, err error) {
+	all, folder := trials.Hooks{}, "."
+	if s.origin != nil {
+		folder = filepath.Dir(s.origin.path)
+	}
+	for i, custom := range s.CustomOverlays {
+		inUse := slices.ContainsFunc(overlays, func(o trials.Arm[interference.Overlay]) bool {
+			return slices.ContainsFunc(o.Does.Custom(), func(part interference.CustomOverlay) bool { return part.Name == custom.Name })
+		})
+		for kind, command := range map[env.Kind]string{env.BeforeCall: custom.BeforeCall, env.BeforeStep: custom.BeforeStep} {
+			if command == "" || !inUse {
+				continue
+			}
+			program, failure := hook.New(strings.TrimSpace(command), folder, custom.Timeout)
+			if all[trials.Hook{Overlay: custom.Name, Kind: kind}] = program; failure != nil {
+				err = errors.Join(err, s.mistake(at("custom_overlays", i, string(kind)), "%s of %q: %w", kind, custom.Name, failure))
+			}
+		}
+	}
+	return all, err
+}
+
+// startsPrograms reports whether the suite's trials depend on more than the models' replies.
+func (p *prepared) startsPrograms() bool { return len(p.suite.Tasks)+len(p.design.Hooks) > 0 }
+
+func (p *prepared) checkRunsHere(o Options) error {
+	if !p.startsPrograms() || !o.Batch && o.Fleet == "" {
+		return nil
+	}
+	return mistake.New("tasks and custom overlays start programs on this machine between one call and the next, " +
+		"so neither batch jobs nor a fleet can serve them; run without, and use --shard to spread the work")
+}
+
+// checkSandbox lets a finished folder be graded again where there is no sandbox.
+func (r *running) checkSandbox(ctx context.Context, calls int) error {
+	if calls == 0 || !slices.ContainsFunc(r.inputs.Tasks(), (*task.Task).NeedsSandbox) {
+		return nil
+	}
+	return live.Ready(ctx, r.design.Sandbox)
+}

@@ -1,0 +1,163 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/plural"
+	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe"
+	"github.com/ruleprobe/ruleprobe/probe/env/task"
+	"github.com/ruleprobe/ruleprobe/probe/model"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/tally"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/trials"
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+// likelyStepTokens is how much a step and its result are taken to add to the context.
+const likelyStepTokens = 400
+
+// episodeNotes gathers what is worth a warning: for each, how many it befell and the first of them.
+type episodeNotes struct {
+	counts map[string]int
+	first  map[string]string
+	// met says, for each rule that a finished episode could have met, whether any did.
+	met        map[*opportunity.Rule]bool
+	unfinished bool
+}
+
+func (n *episodeNotes) add(noun, what, first string) {
+	key := noun + "\x00" + what
+	n.counts[key], n.first[key] = n.counts[key]+1, cmp.Or(n.first[key], first)
+}
+
+// surveyEpisodes counts those that are finished as it does traces, and estimates the rest.
+func (s *survey) surveyEpisodes(ctx context.Context) (warnings []string, err error) {
+	notes := &episodeNotes{counts: map[string]int{}, first: map[string]string{}, met: map[*opportunity.Rule]bool{}}
+	for _, program := range s.design.Hooks {
+		s.plan.Programs = append(s.plan.Programs, "on the host: "+program.Command)
+	}
+	for _, t := range s.inputs.Tasks() {
+		if err := s.checkTask(t, notes); err != nil {
+			return nil, err
+		}
+	}
+	s.plan.Programs = slices.Compact(slices.Sorted(slices.Values(s.plan.Programs)))
+	err = s.design.EachEpisode(ctx, s.inputs, s.Saved, func(e *trials.Episode, played *probe.Played) error {
+		s.plan.Episodes++
+		s.plan.Opportunities += len(played.Found)
+		s.noteEpisode(e, played, notes)
+		for t, err := range e.Trials(played, s.noteLeftOut) {
+			if err == nil {
+				err = cmp.Or(s.noteTags(t.Opportunity), s.countTrial(t))
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	for _, key := range slices.Sorted(maps.Keys(notes.counts)) {
+		noun, what, _ := strings.Cut(key, "\x00")
+		warnings = append(warnings, fmt.Sprintf("%s %s; the first: %s", plural.Count(notes.counts[key], noun), what, notes.first[key]))
+	}
+	for _, rule := range s.inputs.Rules.All() {
+		if met, could := notes.met[rule]; could && !met && !notes.unfinished && !s.IsShard {
+			warnings = append(warnings, fmt.Sprintf("%s:%d: rule %q matches no step of any episode", rule.Source.File, rule.Source.Line, rule.ID))
+		}
+	}
+	return warnings, err
+}
+
+// checkTask finds, before any call, the mistakes that its trials would show.
+func (s *survey) checkTask(t *task.Task, notes *episodeNotes) error {
+	s.tasks[t.ID] = true
+	if t.Digests.WorkspaceBytes > int64(s.design.Sandbox.WorkspaceMB)<<20 {
+		return mistake.At(t.File, 0, "the workspace is larger than its limit of %d MB; raise `workspace_mb` under `sandbox`", s.design.Sandbox.WorkspaceMB)
+	}
+	scripts := []string{t.Setup, t.Check}
+	for _, server := range t.MCP {
+		scripts = append(scripts, strings.Join(server.Command, " "))
+	}
+	for _, script := range scripts {
+		if line, _, more := strings.Cut(strings.TrimSpace(script), "\n"); more {
+			s.plan.Programs = append(s.plan.Programs, "in the sandbox: "+line+" …")
+		} else if line != "" {
+			s.plan.Programs = append(s.plan.Programs, "in the sandbox: "+line)
+		}
+	}
+	if len(t.Solution) == 0 && slices.ContainsFunc(s.design.Models, (*store.Model).Simulated) {
+		notes.add("task", "without a `solution`, which is all that a simulator can play", t.File)
+	}
+	rules := s.inputs.RulesFor(t)
+	if len(rules) == 0 {
+		notes.add("task", "to which no rule applies", t.File)
+	}
+	for _, rule := range rules {
+		notes.met[rule] = false
+		_, err := tally.TagsOf(opportunity.Opportunity{Trace: &traces.Trace{ID: t.ID, Tags: t.Tags, Source: traces.Source{File: t.File}}, Rule: rule})
+		if len(s.design.Models) > 0 {
+			err = cmp.Or(err, s.design.CheckJudge(rule))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *survey) noteEpisode(e *trials.Episode, played *probe.Played, notes *episodeNotes) {
+	for _, r := range e.Requests {
+		if r.Record.Fault == "" && s.counted.Add(r.ID) {
+			s.rows[e.Model].Reused++
+		}
+	}
+	for _, o := range played.Found {
+		if notes.met[o.Rule] = true; o.Err != nil {
+			notes.add("step", "of episodes at which a predicate failed, whose verdicts are null", fmt.Sprintf("%s: %v", o.ID(), o.Err))
+		}
+	}
+	if e.Unserved != nil {
+		notes.add("episode", "in which overlay "+e.ID.Overlay+" could do nothing for some rule", e.Unserved.Error())
+	}
+	switch {
+	case e.Unfinished():
+		notes.unfinished = true
+		s.expectRest(e)
+	case e.Broke != nil:
+		notes.add("episode", "broke off ("+e.Broke.Status+"), with task success and later verdicts null", strings.TrimSuffix(e.TraceID()+": "+e.Broke.Detail, ": "))
+	}
+}
+
+// expectRest takes an episode to be as long as its task's solution, or else as long as it may be, with one probed opportunity at each step.
+func (s *survey) expectRest(e *trials.Episode) {
+	t, d, row := e.Task, s.design, s.rows[e.Model]
+	steps := min(cmp.Or(len(t.Solution), t.MaxSteps), t.MaxSteps)
+	first := &model.Call{Tools: e.Context().Tools, Messages: []*traces.Message{{Text: t.System}, {Text: t.Prompt}}}
+	usage, before := e.Model.LikelyUsage(first), row.Calls
+	start, each := usage.Input, 1+len(d.Branches())*len(d.Protocols)*(1+max(d.Horizon, 1))
+	if d.Calibrate {
+		each += 1 + len(d.Branches())*len(d.Protocols)
+	}
+	for step := 1; step <= max(steps, e.Steps()+1); step++ {
+		if row.Expect(each, usage); step > e.Steps() {
+			row.Expect(1, usage)
+		}
+		if usage.Input += likelyStepTokens; t.CompactAt > 0 && usage.Input >= t.CompactAt {
+			row.Expect(1, usage)
+			usage.Input = start + likelyStepTokens
+		}
+	}
+	if d.Judge != nil && slices.ContainsFunc(s.inputs.RulesFor(t), probe.NeedsJudge) {
+		s.rows[d.Judge].Expect(steps*each, d.Judge.LikelyUsage(first))
+	}
+	if s.history != nil {
+		s.plan.WhyNew["their episodes have not been played to the end"] += row.Calls - before
+	}
+}
