@@ -23,6 +23,8 @@ var files embed.FS
 type Builtin struct {
 	// Suite and Rules are YAML, and Traces is in the native format.
 	Suite, Traces, Rules []byte
+	// Tasks holds task folders, or is nil.
+	Tasks fs.FS
 }
 
 // Names lists the built-ins.

@@ -84,7 +84,9 @@ func (r *rollout) run() opportunity.Verdict {
 // step takes one step, and returns the verdict if that ends the rollout.
 func (r *rollout) step() *opportunity.Verdict {
 	call := r.call(model.Action, r.scene.Context.Messages)
-	call.Step = r.steps
+	if call.Step = r.steps; r.Sandboxed {
+		call.Task = r.Opportunity.Trace.Task
+	}
 	written, unknown := r.send(call)
 	if written != nil && r.callsOnlyInText(written) {
 		written, unknown = nil, callLeftInText

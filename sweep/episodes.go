@@ -13,6 +13,8 @@ import (
 	"github.com/ruleprobe/ruleprobe/probe/env/hook"
 	"github.com/ruleprobe/ruleprobe/probe/env/live"
 	"github.com/ruleprobe/ruleprobe/probe/env/task"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/plan"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/trials"
 )
 
@@ -21,9 +23,9 @@ type Sandbox = live.Sandbox
 
 // hooks readies the programs of the custom overlays that are in use.
 func (s *Suite) hooks(overlays []trials.Arm[interference.Overlay]) (all trials.Hooks, err error) {
-	all, folder := trials.Hooks{}, "."
+	all, beside := trials.Hooks{}, "."
 	if s.origin != nil {
-		folder = filepath.Dir(s.origin.path)
+		beside = filepath.Dir(s.origin.path)
 	}
 	for i, custom := range s.CustomOverlays {
 		inUse := slices.ContainsFunc(overlays, func(o trials.Arm[interference.Overlay]) bool {
@@ -33,7 +35,7 @@ func (s *Suite) hooks(overlays []trials.Arm[interference.Overlay]) (all trials.H
 			if command == "" || !inUse {
 				continue
 			}
-			program, failure := hook.New(strings.TrimSpace(command), folder, custom.Timeout)
+			program, failure := hook.New(strings.TrimSpace(command), beside, custom.Timeout)
 			if all[trials.Hook{Overlay: custom.Name, Kind: kind}] = program; failure != nil {
 				err = errors.Join(err, s.mistake(at("custom_overlays", i, string(kind)), "%s of %q: %w", kind, custom.Name, failure))
 			}
@@ -59,4 +61,16 @@ func (r *running) checkSandbox(ctx context.Context, calls int) error {
 		return nil
 	}
 	return live.Ready(ctx, r.design.Sandbox)
+}
+
+// recount surveys again after the fill, since only an episode that has been played shows its trials. An interrupted run needs that too.
+func (r *running) recount(m *folder.Manifest) error {
+	if len(r.inputs.Tasks()) == 0 {
+		return nil
+	}
+	found, err := r.survey(context.Background(), plan.Options{Saved: r.folder.Journal, IsShard: r.Shard != nil})
+	if err == nil {
+		found.Describe(m)
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -70,7 +71,7 @@ func (p *prepared) follow(o Options) (warnings []string, err error) {
 		warnings, err = p.design.Callers().UseBatches()
 	}
 	p.inputs.Narrow(o.shard().Has)
-	return warnings, errors.Join(o.shard().Check(), err)
+	return warnings, errors.Join(o.shard().Check(), cmp.Or(p.checkRunsHere(o), err))
 }
 
 func (p *prepared) survey(ctx context.Context, o plan.Options) (_ *plan.Findings, err error) {

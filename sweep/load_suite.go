@@ -71,7 +71,7 @@ func (s *Suite) relativeTo(suitePath string) {
 			beside(&s.Traces[i].System)
 		}
 	}
-	for _, paths := range [][]string{s.Rules, s.Labels} {
+	for _, paths := range [][]string{s.Tasks, s.Sandbox.ReadOnly, s.Rules, s.Labels} {
 		for i := range paths {
 			beside(&paths[i])
 		}

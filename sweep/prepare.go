@@ -58,7 +58,7 @@ func (s *Suite) readInputs() (*inputs.Inputs, error) {
 		store.RememberKeys(e.Config)
 	}
 	spec := inputs.Spec{
-		Rules: s.Rules, Labels: s.Labels, ToolUse: s.ToolUse, Readers: s.Readers, LabelPolicy: s.LabelPolicy, SkipBad: s.SkipBad, Seed: s.Seed,
+		Tasks: s.Tasks, Rules: s.Rules, Labels: s.Labels, ToolUse: s.ToolUse, Readers: s.Readers, LabelPolicy: s.LabelPolicy, SkipBad: s.SkipBad, Seed: s.Seed,
 		Blame: func(key string, item int, err error) error { return s.mistake(at(key, item), "%w", err) },
 	}
 	for _, e := range s.Traces {
@@ -75,7 +75,7 @@ func (s *Suite) limits() store.Limits {
 func (s *Suite) design(rules *opportunity.Rules) (*trials.Design, error) {
 	d := &trials.Design{
 		Protocols: s.Protocols, Samples: s.Samples, Horizon: s.Horizon, Seed: s.Seed, Rated: trials.Rated{},
-		Recorded: s.Actions == recorded, AllProbes: s.Probes == allProbes, Calibrate: s.Calibration,
+		Recorded: s.Actions == recorded, AllProbes: s.Probes == allProbes, Calibrate: s.Calibration, Sandbox: s.Sandbox.WithDefaults(),
 	}
 	var found []error
 	catalogue := interference.NewCatalogue(rules)
@@ -84,13 +84,19 @@ func (s *Suite) design(rules *opportunity.Rules) (*trials.Design, error) {
 			found = append(found, s.mistake(at("custom_conditions", i), "%w", err))
 		}
 	}
+	for i, custom := range s.CustomOverlays {
+		if err := catalogue.DeclareOverlay(custom); err != nil {
+			found = append(found, s.mistake(at("custom_overlays", i), "%w", err))
+		}
+	}
 	if len(found) > 0 {
 		return nil, errors.Join(found...)
 	}
-	var conditionsErr, overlaysErr error
+	var conditionsErr, overlaysErr, hooksErr error
 	d.Conditions, conditionsErr = resolveArms(s, "conditions", s.Conditions, catalogue.Condition)
 	d.Overlays, overlaysErr = resolveArms(s, "overlays", s.Overlays, catalogue.Overlay)
-	return d, errors.Join(conditionsErr, overlaysErr)
+	d.Hooks, hooksErr = s.hooks(d.Overlays)
+	return d, errors.Join(conditionsErr, overlaysErr, hooksErr)
 }
 
 func resolveArms[T any](s *Suite, key string, names []string, resolve func(string) (T, error)) (arms []trials.Arm[T], err error) {
@@ -108,6 +114,9 @@ func (s *Suite) resolveModels(d *trials.Design, rules *opportunity.Rules) error 
 	simulation := sim.Config{Rules: rules, Seed: s.Seed,
 		Effects: slices.Concat(interference.ConditionNames(), interference.OverlayNames(), []string{probe.Separate, probe.Rehearsal})}
 	for _, custom := range s.CustomConditions {
+		simulation.Effects = append(simulation.Effects, custom.Name)
+	}
+	for _, custom := range s.CustomOverlays {
 		simulation.Effects = append(simulation.Effects, custom.Name)
 	}
 	var found []error
@@ -160,6 +169,9 @@ func (p *prepared) limitTasks() error {
 		}
 		return nil
 	})
+	for _, t := range p.inputs.Tasks() {
+		tasks[t.ID] = true
+	}
 	p.inputs.Limit(tasks, p.suite.Limit)
 	return err
 }

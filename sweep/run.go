@@ -167,6 +167,9 @@ func (p *prepared) checkOptions(o Options) error {
 func (r *running) run(ctx context.Context) (*Result, error) {
 	f := r.folder
 	planned, m, basis, err := r.describe(ctx)
+	if err == nil {
+		err = r.checkSandbox(ctx, planned.Calls)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -187,7 +190,7 @@ func (r *running) run(ctx context.Context) (*Result, error) {
 	if err != nil && (ctx.Err() == nil || !errors.Is(err, ctx.Err())) {
 		return nil, err
 	}
-	if err := f.EndCalls(m); err != nil {
+	if err := cmp.Or(r.recount(m), f.EndCalls(m)); err != nil {
 		return nil, err
 	}
 	m.Capped = ctx.Err() == nil && len(stops) > 0 && !slices.ContainsFunc(stops, func(stop error) bool { return !errors.Is(stop, scheduler.ErrCapped) })
@@ -226,9 +229,7 @@ func (r *running) describe(ctx context.Context) (planned *plan.Plan, m *folder.M
 	m = folder.NewManifest(f.Earlier, record, r.design.Callers())
 	m.Inputs, err = r.inputs.Digests()
 	m.InputsDigest, m.Wording, m.Shard = r.inputs.InOrder(m.Inputs), probe.Wording(), r.shard()
-	m.Trials, m.NotApplicable, m.Warnings = found.Trials, found.NotApplicable, found.Warnings
-	m.Tags, m.Measures, m.SkippedRecords = found.Tags, found.Measures, found.SkippedRecords
-	if !slices.ContainsFunc(r.suite.CustomConditions, func(c interference.Custom) bool { return c.Rewrite != nil }) {
+	if found.Describe(m); !r.startsPrograms() && !slices.ContainsFunc(r.suite.CustomConditions, func(c interference.Custom) bool { return c.Rewrite != nil }) {
 		basis = folder.BasisOf(*m, tracesRead.Sum(nil), f.Path)
 	}
 	found.Warnings = slices.Concat(found.Warnings, f.Journal.Damage, r.warnings)

@@ -17,6 +17,9 @@ import (
 // all but Seed take their default when they are zero. Paths are relative to the working directory.
 type Suite struct {
 	Traces []TraceEntry `yaml:"traces" json:"traces"`
+	// Tasks lists task folders, folders of those, and built-ins. Sandbox holds for all of them.
+	Tasks   []string `yaml:"tasks" json:"tasks,omitempty"`
+	Sandbox Sandbox  `yaml:"sandbox" json:"sandbox,omitzero"`
 	// Rules lists rule files and builtin:NAME packs, and Labels lists label files, grade files and their folders.
 	Rules  []string `yaml:"rules" json:"rules"`
 	Labels []string `yaml:"labels" json:"labels,omitempty"`
@@ -45,6 +48,8 @@ type Suite struct {
 	Seed int64 `yaml:"seed" json:"seed"`
 	// CustomConditions declares further names for Conditions.
 	CustomConditions []interference.Custom `yaml:"custom_conditions" json:"custom_conditions,omitempty"`
+	// CustomOverlays declares further names for Overlays. Their programs run in the suite file's folder.
+	CustomOverlays []interference.CustomOverlay `yaml:"custom_overlays" json:"custom_overlays,omitempty"`
 	// Horizon lets the agent go on for up to this many steps, until the rule is decided.
 	Horizon int `yaml:"horizon" json:"horizon,omitempty"`
 	// Calibration adds a call that asks for the model's confidence.

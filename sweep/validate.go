@@ -68,8 +68,11 @@ func (s *Suite) checkCounts() (found []error) {
 }
 
 func (s *Suite) checkSources() (found []error) {
-	if len(s.Traces) == 0 {
-		found = append(found, s.mistake(at("traces"), "the suite lists no traces"))
+	if len(s.Traces)+len(s.Tasks) == 0 {
+		found = append(found, s.mistake(at("traces"), "the suite lists no traces, and no tasks"))
+	}
+	if err := s.Sandbox.Check(); err != nil {
+		found = append(found, s.mistake(at("sandbox"), "%w", err))
 	}
 	if len(s.Rules) == 0 {
 		found = append(found, s.mistake(at("rules"), "the suite lists no rules"))

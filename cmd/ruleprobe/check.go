@@ -26,6 +26,10 @@ func newCheckCommand() *cobra.Command {
 			return err
 		}
 		warn(cmd, plan.Warnings...)
+		if len(suite.Traces) == 0 {
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "The suite is valid: %s over %s.\n", several(plan.Episodes, "episode"), several(plan.Tasks, "task"))
+			return err
+		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "The suite is valid: %d opportunities in %d traces of %d tasks, and %d trials.\n",
 			plan.Opportunities, plan.Traces, plan.Tasks, plan.Trials)
 		return err

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/reports"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
@@ -53,6 +54,12 @@ func newPlanCommand() *cobra.Command {
 		fmt.Fprintln(table, "\nTokens are estimates: four bytes a token in, and up to 300 a reply out, or its limit. Cost takes no cache discount.")
 		if plan.Cost == nil {
 			fmt.Fprintln(table, "For a cost, give each model its price for a million tokens in the suite, such as price: {input: 0.25, output: 2}.")
+		}
+		if plan.Episodes > 0 {
+			fmt.Fprintln(table, "An episode is taken to be as long as its task's solution, or else its max_steps, with one probe at each step. Its trials are known once it is played.")
+		}
+		for _, program := range plan.Programs {
+			fmt.Fprintln(table, "A run starts", safetext.Line(program))
 		}
 		if options.Batch {
 			fmt.Fprintln(table, "Prices are those of batch jobs, for the models that have them.")

@@ -17,7 +17,11 @@ import (
 func announce(cmd *cobra.Command, plan *sweep.Plan) {
 	warn(cmd, plan.Warnings...)
 	w := cmd.ErrOrStderr()
-	fmt.Fprintf(w, "%s over %s: up to %s to make", several(plan.Trials, "trial"), several(plan.Tasks, "task"), several(plan.Calls, "call"))
+	if plan.Episodes > 0 {
+		fmt.Fprintf(w, "%s over %s: about %s to make", several(plan.Episodes, "episode"), several(plan.Tasks, "task"), several(plan.Calls, "call"))
+	} else {
+		fmt.Fprintf(w, "%s over %s: up to %s to make", several(plan.Trials, "trial"), several(plan.Tasks, "task"), several(plan.Calls, "call"))
+	}
 	if plan.Reused > 0 {
 		fmt.Fprintf(w, ", %d reused from the journal", plan.Reused)
 	}

@@ -1,7 +1,7 @@
 # What an editor is told of each key of a suite, by Go type. schema.go fills in the lists of names.
 
 Suite:
-  .: {title: ruleprobe suite, description: "What to measure. Paths are relative to this file, and flags override its keys.", required: [traces, rules]}
+  .: {title: ruleprobe suite, description: "What to measure. Paths are relative to this file, and flags override its keys.", required: [rules], anyOf: [{required: [traces]}, {required: [tasks]}]}
   traces: {description: "The recorded runs: files, folders or globs in any format that `ruleprobe traces` reads.", minItems: 1}
   rules: {description: "Rule files, and built-in rules.", minItems: 1, items: {type: string, examples: $rules}}
   labels: Files or folders of labelled opportunities and of raters' grades.
@@ -20,6 +20,9 @@ Suite:
     uniqueItems: true
     default: [none]
     items: {type: string, examples: $conditions}
+  tasks: Folders that hold a task.yaml, folders of those, or built-ins. Each model plays each task in a sandbox.
+  sandbox: Limits on the commands of an episode, and further paths that they may read.
+  custom_overlays: Overlays that run your own programs before a call or a step.
   custom_conditions: Conditions of your own, which `conditions` can then name.
   overlays:
     description: Scaffold machinery added at replay. + combines two, and a colon chooses parts of typed-state.
@@ -94,6 +97,23 @@ Custom:
     default: attachment
   wordings: {description: "The texts that the seed chooses among. They may hold {lure}, {proxy}, {stale_note} and {dose}.", minItems: 1}
   dose: {description: "The default for {dose}. Without it the condition takes no dose.", minimum: 0}
+
+CustomOverlay:
+  .: {required: [name]}
+  name: {description: Its name under `overlays`., pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"}
+  before_call: A command that gets each tool call as JSON, as a PreToolUse hook of Claude Code does. Exit 2 refuses the call.
+  before_step: A command that gets the context as JSON. What it prints is added in the harness's voice.
+  matcher: A pattern for the names of the tools that `before_call` is shown, such as Bash.
+  timeout: {description: How long a program may take before its trial is null., default: 1m}
+
+Config:
+  read_only: Further paths that commands may read, such as a toolchain. The bin folder of each goes on the PATH.
+  env: Further variables for commands and servers.
+  timeout: {description: "The time limit of each command, and of each answer of an MCP server.", default: 2m}
+  output_bytes: {description: The most output that a result shows., minimum: 0, default: 30000}
+  processes: {description: The most processes and threads of a command., minimum: 0, default: 256}
+  memory_mb: {description: The most memory of a command., minimum: 0, default: 2048}
+  workspace_mb: {description: The most that the workspace and /tmp may hold., minimum: 0, default: 512}
 
 GeneralisationThresholds:
   max_rate: {description: "The highest violation rate that holds, as a share.", minimum: 0, exclusiveMaximum: 1, default: 0.1}

@@ -50,7 +50,7 @@ type Call struct {
 	Trial   Trial
 	// Step counts the actions that a rollout has taken before this call.
 	Step int
-	// Task is set on an episode's own calls.
+	// Task is set on the steps of an episode and of its branches.
 	Task string
 	// Key is for a simulator, which cannot read the question.
 	Key AnswerKey

@@ -32,7 +32,7 @@ func Load(folder string) ([]*Task, error) {
 		folder = filepath.Dir(folder)
 	}
 	if info, err := os.Stat(folder); err != nil {
-		return nil, mistake.New("%w", err)
+		return nil, err
 	} else if !info.IsDir() {
 		return nil, mistake.At(folder, 0, "a task is a folder that holds a %s", fileName)
 	}

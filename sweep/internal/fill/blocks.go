@@ -59,12 +59,12 @@ func (s blockSet) has(t *trials.Trial) bool { return s == nil || s[blockKeyOf(t)
 
 // queue holds the tasks that are still to be bought, in their order, so that a cap leaves fewer tasks and not holes in all of them.
 type queue struct {
-	tasks  []*task
+	tasks  []*taskBlocks
 	passed int
 }
 
-// task has the blocks that lack a reply.
-type task struct{ blocks []*block }
+// taskBlocks has the blocks that lack a reply.
+type taskBlocks struct{ blocks []*block }
 
 func countBlocks(ctx context.Context, o Order) (*queue, error) {
 	var all []*block
@@ -104,7 +104,7 @@ func needOf(t *trials.Trial, r trials.Foreseen, isNew bool) need {
 
 // inTasks puts the tasks in seeded order. Within one the order is drawn too, since its first steps alone would not be a fair sample.
 func inTasks(all []*block, o Order) *queue {
-	draws, byTask := map[place]uint64{}, map[string]*task{}
+	draws, byTask := map[place]uint64{}, map[string]*taskBlocks{}
 	for _, b := range all {
 		draws[b.place] = seeded.Rand(o.Design.Seed, "block", b.trace, strconv.Itoa(b.step)).Uint64()
 	}
@@ -112,7 +112,7 @@ func inTasks(all []*block, o Order) *queue {
 		return cmp.Or(cmp.Compare(a.sample, b.sample), cmp.Compare(draws[a.place], draws[b.place]))
 	})
 	for _, b := range all {
-		t := cmp.Or(byTask[b.task], &task{})
+		t := cmp.Or(byTask[b.task], &taskBlocks{})
 		if byTask[b.task] = t; b.calls > 0 {
 			t.blocks = append(t.blocks, b)
 		}

@@ -1,6 +1,7 @@
 package fill
 
 import (
+	"cmp"
 	"context"
 	"iter"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/inputs"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/scheduler"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/trials"
@@ -19,6 +21,8 @@ type direct struct {
 	design    *trials.Design
 	connected *store.Connections
 	saved     trials.Replies
+	// journal is nil in a fleet's worker, which runs no errands.
+	journal   *journal.Journal
 	scheduler *scheduler.Scheduler
 	// elsewhere, if set, tells the calls that are bought in another way.
 	elsewhere func(*trials.Request) bool
@@ -26,7 +30,7 @@ type direct struct {
 
 func startDirect(ctx context.Context, o Order, c *store.Connections, budget scheduler.Budget, elsewhere func(*trials.Request) bool) *direct {
 	calling := c.Start(ctx, scheduler.Options{Journal: o.Folder.Journal, Budget: budget})
-	return &direct{inputs: o.Inputs, design: o.Design, connected: c, saved: o.Folder.Journal, scheduler: calling, elsewhere: elsewhere}
+	return &direct{inputs: o.Inputs, design: o.Design, connected: c, saved: o.Folder.Journal, journal: o.Folder.Journal, scheduler: calling, elsewhere: elsewhere}
 }
 
 func (d *direct) budget() scheduler.Budget { return d.scheduler.Budget() }
@@ -40,12 +44,14 @@ func (d *direct) wave(ctx context.Context, only blockSet) (bool, error) {
 			continue
 		}
 		lanes.Go(func() error {
-			return d.inputs.Walk(ctx, func(found []opportunity.Opportunity) (err error) {
-				if !d.scheduler.Submit(endpoint, d.schedule(d.design.Of(found, models, nil), only, shared, &err)) && err == nil {
+			l := d.newLane(ctx, endpoint)
+			err := d.inputs.Walk(l.ctx, func(found []opportunity.Opportunity) (err error) {
+				if !d.scheduler.Submit(endpoint, d.schedule(l.divert(d.design.Of(found, models, nil), only), only, shared, &err)) && err == nil {
 					return inputs.ErrEnough
 				}
 				return err
 			})
+			return cmp.Or(l.wait(), err)
 		})
 	}
 	err := lanes.Wait()

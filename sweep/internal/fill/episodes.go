@@ -1,12 +1,14 @@
 package fill
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"iter"
 	"maps"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -14,7 +16,6 @@ import (
 	"github.com/ruleprobe/ruleprobe/probe/env"
 	"github.com/ruleprobe/ruleprobe/probe/env/live"
 	"github.com/ruleprobe/ruleprobe/probe/env/task"
-	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/scheduler"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/trials"
@@ -30,17 +31,18 @@ type worker interface {
 type lane struct {
 	*direct
 	endpoint *scheduler.Endpoint
-	journal  *journal.Journal
 	// episodes hand their branches to trials, and so must not share its limit.
 	episodes, trials errgroup.Group
 	// ctx also ends at the first error.
-	ctx  context.Context
-	fail context.CancelCauseFunc
+	ctx     context.Context
+	stop    context.CancelFunc
+	failed  sync.Once
+	failure error
 }
 
 func (d *direct) newLane(ctx context.Context, endpoint *scheduler.Endpoint) *lane {
-	l := &lane{direct: d, endpoint: endpoint, journal: d.journal}
-	l.ctx, l.fail = context.WithCancelCause(ctx)
+	l := &lane{direct: d, endpoint: endpoint}
+	l.ctx, l.stop = context.WithCancel(ctx)
 	l.episodes.SetLimit(endpoint.Concurrency)
 	l.trials.SetLimit(endpoint.Concurrency)
 	return l
@@ -49,15 +51,17 @@ func (d *direct) newLane(ctx context.Context, endpoint *scheduler.Endpoint) *lan
 func (l *lane) start(group *errgroup.Group, work func() error) {
 	group.Go(func() error {
 		if err := work(); err != nil {
-			l.fail(err)
+			l.failed.Do(func() { l.failure = err })
+			l.stop()
 		}
 		return nil
 	})
 }
 
 func (l *lane) wait() error {
-	defer l.fail(nil)
-	return errors.Join(l.episodes.Wait(), l.trials.Wait(), context.Cause(l.ctx))
+	defer l.stop()
+	_, _ = l.episodes.Wait(), l.trials.Wait()
+	return cmp.Or(l.failure, l.ctx.Err())
 }
 
 // divert starts the trials that have errands, and yields the others.
@@ -165,21 +169,22 @@ func (d *direct) playTasks(ctx context.Context) (stops []error, err error) {
 	for _, id := range d.inputs.Order(maps.Keys(byID)) {
 		tasks = append(tasks, byID[id])
 	}
-	start := d.budget()
-	for played, whole := 0, true; played < len(tasks) && whole && err == nil; {
-		n := len(tasks) - played
-		if now := d.budget(); now.MaxCalls > 0 || now.MaxCost > 0 {
-			n = min(n, max(played, 1))
-			share := func() float64 { return float64(n) / float64(max(played, 1)) }
-			for n > 0 && !now.Fits(int(share()*float64(now.Calls-start.Calls)), share()*(now.Cost-start.Cost)) {
-				n--
-			}
-			if n == 0 {
-				return []error{fmt.Errorf("%w: the folder holds %s, and another task would not fit", scheduler.ErrCapped, plural.Count(now.Calls, "call"))}, nil
+	// paidFor leaves out the tasks that an earlier run finished.
+	start, paidFor := d.budget(), 0
+	for whole := true; len(tasks) > 0 && whole && err == nil; {
+		n, now := len(tasks), d.budget()
+		if now.MaxCalls > 0 || now.MaxCost > 0 {
+			each := 1 / float64(max(paidFor, 1))
+			for n = min(n, max(paidFor, 1)); !now.Fits(int(float64(n*(now.Calls-start.Calls))*each), float64(n)*each*(now.Cost-start.Cost)); n-- {
+				if n == 1 {
+					return []error{fmt.Errorf("%w: the folder holds %s, and another task would not fit", scheduler.ErrCapped, plural.Count(now.Calls, "call"))}, nil
+				}
 			}
 		}
-		whole, err = d.playAll(ctx, tasks[played:played+n])
-		played += n
+		whole, err = d.playAll(ctx, tasks[:n])
+		if tasks = tasks[n:]; d.budget().Calls > now.Calls {
+			paidFor += n
+		}
 	}
 	return nil, err
 }

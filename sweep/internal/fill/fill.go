@@ -46,7 +46,7 @@ func Here(ctx context.Context, o Order, c *store.Connections) (stops []error, er
 	if err := b.catchUp(ctx); err != nil {
 		return nil, err
 	}
-	if b.buyer.Budget, err = b.committed(); err != nil || o.Calls == 0 {
+	if b.buyer.Budget, err = b.committed(); err != nil || o.Calls+len(o.Inputs.Tasks())+len(o.Design.Hooks) == 0 {
 		return nil, err
 	}
 	if o.Batch {
@@ -56,7 +56,9 @@ func Here(ctx context.Context, o Order, c *store.Connections) (stops []error, er
 	}
 	d := startDirect(ctx, o, c, b.buyer.Budget, func(r *trials.Request) bool { return ledger.Holds(r.ID) })
 	stopReporting := store.ReportProgress(d.scheduler, o.Calls-b.buyer.Counts.Answered, o.Progress)
-	stops, err = inWaves(ctx, o, d)
+	if stops, err = inWaves(ctx, o, d); err == nil && len(stops) == 0 {
+		stops, err = d.playTasks(ctx)
+	}
 	stopped, failure := d.scheduler.Close()
 	stopReporting()
 	return slices.Concat(stopped, stops, b.stops()), cmp.Or(failure, err)

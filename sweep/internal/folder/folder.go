@@ -22,6 +22,7 @@ const (
 	JournalFile   = "journal.jsonl"
 	OutcomesFile  = "outcomes.parquet"
 	EvidenceFile  = "evidence.jsonl.zst"
+	EpisodesFile  = "episodes.jsonl"
 	VariantsFile  = "variants.json"
 	SummaryFile   = "summary.json"
 	ReportFile    = "report.html"
@@ -110,7 +111,7 @@ func (f *Folder) withdrawResults() error {
 	for _, entry := range entries {
 		if name := entry.Name(); atomicfile.IsDraft(name) {
 			err = errors.Join(err, os.Remove(f.File(name)))
-		} else if slices.Contains(resultFiles, name) {
+		} else if slices.Contains(resultFiles, name) || name == EpisodesFile {
 			err = errors.Join(err, atomicfile.Withdraw(f.File(name)))
 		}
 	}

@@ -14,8 +14,10 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/benchmarks"
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
 	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe/env/task"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/grades"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
@@ -25,13 +27,13 @@ const BuiltinPrefix = "builtin:"
 
 // Spec says what to read, and how.
 type Spec struct {
-	Traces        []Entry
-	Rules, Labels []string
-	ToolUse       map[string]opportunity.ToolUse
-	Readers       []traces.Reader
-	LabelPolicy   string
-	SkipBad       bool
-	Seed          int64
+	Traces               []Entry
+	Tasks, Rules, Labels []string
+	ToolUse              map[string]opportunity.ToolUse
+	Readers              []traces.Reader
+	LabelPolicy          string
+	SkipBad              bool
+	Seed                 int64
 	// Blame names the place of a mistake in an item of "traces" or "rules".
 	Blame func(key string, item int, err error) error
 }
@@ -59,6 +61,7 @@ type Inputs struct {
 	// listed holds the files that each trace entry had when the job began.
 	listed   map[string][]string
 	builtins map[string]*benchmarks.Builtin
+	tasks    map[string]*task.Task
 }
 
 // inputFile is a file as it was when the job began, or a built-in's text.
@@ -69,11 +72,18 @@ type inputFile struct {
 }
 
 func Read(s Spec) (*Inputs, error) {
-	in := &Inputs{spec: s, listed: map[string][]string{}, builtins: map[string]*benchmarks.Builtin{}}
+	in := &Inputs{spec: s, listed: map[string][]string{}, builtins: map[string]*benchmarks.Builtin{}, tasks: map[string]*task.Task{}}
 	var found []error
 	for i, e := range s.Traces {
 		if err := in.addTraces(s, e); err != nil {
 			found = append(found, s.Blame("traces", i, err))
+		}
+	}
+	for i, path := range s.Tasks {
+		if err := in.addTasks(path, s.Seed); errors.Is(err, mistake.ErrBadInput) {
+			found = append(found, err)
+		} else if err != nil {
+			found = append(found, s.Blame("tasks", i, err))
 		}
 	}
 	for i, path := range s.Rules {
@@ -87,6 +97,9 @@ func Read(s Spec) (*Inputs, error) {
 	}
 	var rulesErr error
 	in.Rules, rulesErr = opportunity.Load(in.RuleFiles, opportunity.Options{Tools: s.ToolUse})
+	if rulesErr == nil {
+		rulesErr = in.checkSlips()
+	}
 	return in, errors.Join(rulesErr, in.readLabels(s))
 }
 
@@ -223,6 +236,11 @@ func (in *Inputs) CheckUnchanged() error {
 	for pattern, before := range in.listed {
 		if now, err := traces.Files(pattern); err != nil || !slices.Equal(now, before) {
 			return fmt.Errorf("the files in %s %s", pattern, advice)
+		}
+	}
+	for _, t := range in.Tasks() {
+		if t.Changed() {
+			return fmt.Errorf("the files of %s %s", t.File, advice)
 		}
 	}
 	i := slices.IndexFunc(in.files, func(f inputFile) bool {

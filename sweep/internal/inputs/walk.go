@@ -55,6 +55,7 @@ func (in *Inputs) Walk(ctx context.Context, each Visit) error { return in.walkIn
 // Check is Walk, and also finds the mistakes that show only across traces.
 func (in *Inputs) Check(ctx context.Context, each Visit) (*Census, error) {
 	c := &Census{matched: map[string]int{}, ofLabels: in.labelWarnings}
+	in.noteTasks(c)
 	if err := in.walkInto(ctx, c, each); err != nil {
 		return nil, err
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/probe/model"
 )
 
 // syncInterval bounds what a power cut can lose. A killed process loses nothing that Append accepted.
@@ -200,6 +201,11 @@ func (j *Journal) Append(r *Record) error {
 	return j.AppendLine(text)
 }
 
+// AppendResult saves what a sandbox or a hook gave, which is JSON. It is not counted as a call, and a later one replaces it.
+func (j *Journal) AppendResult(id ID, kind model.Purpose, owner model.Trial, result []byte) error {
+	return j.Append(&Record{ID: id, Time: time.Now(), Purpose: kind, Trial: owner, Result: result})
+}
+
 // AppendLine is Append for a record that is already encoded.
 func (j *Journal) AppendLine(text []byte) error {
 	id, isReply, err := header(bytes.TrimRight(text, "\r\n"))
@@ -300,7 +306,7 @@ func (j *Journal) Replies() iter.Seq2[*Record, error] {
 			if err == nil {
 				record, err = Decode(bytes.TrimRight(text, "\r\n"))
 			}
-			if (err != nil || record.Fault == "") && !yield(record, err) {
+			if (err != nil || record.Fault == "" && record.Result == nil) && !yield(record, err) {
 				return
 			}
 		}

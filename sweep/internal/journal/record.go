@@ -49,6 +49,8 @@ type Record struct {
 	// Batch means that the reply came by a batch job, and so at that price.
 	Batch bool
 	Fault string
+	// Result is set where the record is no call's, but holds what a sandbox or a hook gave.
+	Result jsontext.Value
 	// variantOf is set on a further reply to that call, which is filed under an id of its own.
 	variantOf *ID
 }
@@ -64,22 +66,23 @@ const (
 )
 
 type line struct {
-	Sum       string    `json:"sum"`
-	ID        string    `json:"id"`
-	Kind      string    `json:"kind"`
-	Time      time.Time `json:"time"`
-	Entry     string    `json:"entry"`
-	Purpose   string    `json:"purpose"`
-	Trial     trial     `json:"trial"`
-	Fault     string    `json:"fault,omitempty"`
-	Message   *message  `json:"message,omitzero"`
-	Stop      string    `json:"stop,omitempty"`
-	Detail    string    `json:"detail,omitempty"`
-	Served    string    `json:"served,omitempty"`
-	Usage     *usage    `json:"usage,omitzero"`
-	Cost      float64   `json:"cost,omitzero"`
-	Batch     bool      `json:"batch,omitzero"`
-	VariantOf *ID       `json:"variant_of,omitzero"`
+	Sum       string         `json:"sum"`
+	ID        string         `json:"id"`
+	Kind      string         `json:"kind"`
+	Time      time.Time      `json:"time"`
+	Entry     string         `json:"entry"`
+	Purpose   string         `json:"purpose"`
+	Trial     trial          `json:"trial"`
+	Fault     string         `json:"fault,omitempty"`
+	Message   *message       `json:"message,omitzero"`
+	Stop      string         `json:"stop,omitempty"`
+	Detail    string         `json:"detail,omitempty"`
+	Served    string         `json:"served,omitempty"`
+	Usage     *usage         `json:"usage,omitzero"`
+	Cost      float64        `json:"cost,omitzero"`
+	Batch     bool           `json:"batch,omitzero"`
+	VariantOf *ID            `json:"variant_of,omitzero"`
+	Result    jsontext.Value `json:"result,omitzero"`
 }
 
 type lineWithRaw struct {
@@ -144,6 +147,8 @@ func (r *Record) Encode() ([]byte, error) {
 	}}
 	if r.Fault != "" {
 		l.Kind = "fault"
+	} else if l.Result = r.Result; r.Result != nil {
+		l.Kind = "errand"
 	}
 	text, err := jsonv2.Marshal(&l, tolerant)
 	if err != nil {
@@ -214,7 +219,7 @@ func Decode(text []byte) (*Record, error) {
 		return nil, err
 	}
 	return &Record{
-		ID: id, Time: l.Time, Purpose: model.Purpose(l.Purpose), Entry: l.Entry, Trial: model.Trial(l.Trial), Cost: l.Cost, Batch: l.Batch, variantOf: l.VariantOf, Fault: l.Fault,
+		ID: id, Time: l.Time, Purpose: model.Purpose(l.Purpose), Entry: l.Entry, Trial: model.Trial(l.Trial), Cost: l.Cost, Batch: l.Batch, variantOf: l.VariantOf, Result: l.Result, Fault: l.Fault,
 		Reply: model.Reply{Message: l.Message.toMessage(), Stop: model.Stop(l.Stop), Detail: l.Detail, Served: l.Served, Usage: (*model.Usage)(l.Usage), Raw: l.Raw},
 	}, nil
 }

@@ -2,6 +2,7 @@
 package merge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -131,7 +132,7 @@ func (g *merger) warnings() []string {
 }
 
 func (g *merger) write(ctx context.Context, f *folder.Folder, m *folder.Manifest) error {
-	if err := g.joinJournals(ctx, f.Journal); err != nil {
+	if err := cmp.Or(g.joinJournals(ctx, f.Journal), g.joinEpisodes(f)); err != nil {
 		return err
 	}
 	if err := g.joinBatches(f); err != nil {

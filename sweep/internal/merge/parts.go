@@ -104,8 +104,11 @@ func (p *part) name() string {
 // design is all that can change an outcome row, by the name under which a user knows it. It holds no path.
 func (p *part) design() map[string]any {
 	keys := p.Suite.Keys()
-	for _, key := range []string{"rules", "labels", "models", "judge", "concurrency", "tries", "timeout_ns"} {
+	for _, key := range []string{"tasks", "rules", "labels", "models", "judge", "concurrency", "tries", "timeout_ns"} {
 		delete(keys, key)
+	}
+	if sandbox, isSet := keys["sandbox"].(map[string]any); isSet {
+		delete(sandbox, "read_only")
 	}
 	sources, _ := keys["traces"].([]any)
 	for _, source := range sources {

@@ -27,6 +27,8 @@ type merger struct {
 	differing map[*part]journal.TaskVariants
 	variants  journal.Variants
 	counted   journal.IDSet
+	// played are the episodes' own calls, which no row lists.
+	played []journal.ID
 	// submitted counts the calls in the open batch jobs that the merge has taken on.
 	submitted int
 }
@@ -172,9 +174,12 @@ func (g *merger) copyLine(p *part, line []byte, merged *journal.Journal) error {
 	if err != nil {
 		return err
 	}
+	if record.Purpose.InEpisode() {
+		g.played = append(g.played, record.ID)
+	}
 	first, err := merged.Get(record.ID)
 	switch {
-	case err != nil || first != nil && record.Fault != "":
+	case err != nil || first != nil && (record.Fault != "" || record.Result != nil):
 		return err
 	case first == nil || first.Fault != "":
 		return merged.AppendLine(line)
@@ -218,6 +223,11 @@ func (g *merger) joinRows(ctx context.Context, w io.Writer, merged *journal.Jour
 			return writer.Write(row)
 		})
 		if err != nil {
+			return err
+		}
+	}
+	for _, id := range g.played {
+		if err := g.countUsage(id, merged, m); err != nil {
 			return err
 		}
 	}

@@ -59,7 +59,7 @@ func historyOf(earlier *folder.Manifest, suite folder.Suite, in *inputs.Inputs, 
 	case earlier.Mended:
 		h.rest = "their records in the journal are damaged"
 	case earlier.Complete:
-		h.rest = "their *trials.Requests differ from those that were answered"
+		h.rest = "their requests differ from those that were answered"
 	default:
 		h.rest = "the last run did not reach them"
 	}
@@ -98,6 +98,13 @@ func CheckRelated(ctx context.Context, in *inputs.Inputs, design *trials.Design,
 		journalled[identity(record.Trial)] = true
 	}
 	related := false
+	for _, t := range in.Tasks() {
+		for e := range design.EpisodesOf(t, in.Rules, design.Models) {
+			if e.ID.Opportunity = e.TraceID() + "@1"; journalled[identity(e.ID)] {
+				return nil
+			}
+		}
+	}
 	err := design.Each(ctx, in, func(t *trials.Trial) error {
 		if related = journalled[identity(t.ID)]; related {
 			return inputs.ErrEnough

@@ -10,8 +10,10 @@ import (
 // Plan is what a run would do. Calls that depend on replies are counted as if every one were needed,
 // and tokens are estimated from the length of the text.
 type Plan struct {
-	Traces        int `json:"traces"`
-	Tasks         int `json:"tasks"`
+	Traces int `json:"traces"`
+	Tasks  int `json:"tasks"`
+	// Episodes counts the plays of task folders. Their opportunities and trials are known only once they are played.
+	Episodes      int `json:"episodes,omitempty"`
 	Opportunities int `json:"opportunities"`
 	Trials        int `json:"trials"`
 	store.Spending
@@ -23,7 +25,9 @@ type Plan struct {
 	WhyNew map[string]int `json:"why_new,omitempty"`
 	// NotApplicable counts the opportunities that have no trials under a condition or overlay.
 	NotApplicable map[string]int `json:"not_applicable,omitempty"`
-	Warnings      []string       `json:"warnings"`
+	// Programs lists the hooks, and the tasks' own commands, that a run would start.
+	Programs []string `json:"programs,omitempty"`
+	Warnings []string `json:"warnings"`
 }
 
 // ModelPlan is one model's part of a plan.

@@ -40,6 +40,12 @@ type Findings struct {
 	SkippedRecords int
 }
 
+// Describe puts the findings in a manifest.
+func (f *Findings) Describe(m *folder.Manifest) {
+	m.Trials, m.NotApplicable, m.Warnings = f.Trials, f.NotApplicable, f.Warnings
+	m.Tags, m.Measures, m.SkippedRecords = f.Tags, f.Measures, f.SkippedRecords
+}
+
 type survey struct {
 	Options
 	inputs  *inputs.Inputs
@@ -78,8 +84,12 @@ func Survey(ctx context.Context, in *inputs.Inputs, design *trials.Design, o Opt
 	if err != nil {
 		return nil, err
 	}
+	ofEpisodes, err := s.surveyEpisodes(ctx)
+	if err != nil {
+		return nil, err
+	}
 	s.plan.Tasks = len(s.tasks)
-	s.plan.Warnings = append(append([]string{}, census.Warnings(in.Rules)...), s.warnings()...)
+	s.plan.Warnings = append(append([]string{}, census.Warnings(in.Rules)...), append(s.warnings(), ofEpisodes...)...)
 	s.total()
 	return &Findings{Plan: s.plan, Tags: slices.Sorted(maps.Keys(s.tags)), Measures: slices.Sorted(maps.Keys(s.measures)), SkippedRecords: census.Skipped()}, nil
 }
@@ -102,15 +112,19 @@ func (s *survey) visit(found []opportunity.Opportunity) error {
 	s.plan.Opportunities += len(found)
 	s.tasks[t.Task] = true
 	for _, o := range found {
-		tags, err := tally.TagsOf(o)
-		if err != nil {
+		if err := s.noteTags(o); err != nil {
 			return err
-		}
-		for name := range tags {
-			s.tags[name] = true
 		}
 	}
 	return s.design.Visit(found, s.design.Models, s.noteLeftOut, s.countTrial)
+}
+
+func (s *survey) noteTags(o opportunity.Opportunity) error {
+	tags, err := tally.TagsOf(o)
+	for name := range tags {
+		s.tags[name] = true
+	}
+	return err
 }
 
 // withoutForeign counts and drops the recorded actions of models that the suite does not list.
@@ -225,7 +239,7 @@ func (s *survey) warnings() (warnings []string) {
 			"set one for the %s with a script or `at_horizon: violation`, such as %s", plural.Count(len(s.cutShort), "rule"), slices.Min(slices.Collect(maps.Keys(s.cutShort))))
 	}
 	for _, overlay := range s.design.Overlays {
-		if overlay.Does.Intercepts() && s.design.Horizon < 2 {
+		if overlay.Does.Intercepts() && s.design.Horizon < 2 && s.plan.Traces > 0 {
 			warn("overlay %s can refuse a call, but without a `horizon` the agent never sees a refusal", overlay.Name)
 		}
 	}

@@ -253,6 +253,13 @@ func (s *Scheduler) await(t *task, r Request) (answered bool) {
 	return false
 }
 
+// Serves reports whether calls to a target can still be made.
+func (s *Scheduler) Serves(t *Target) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !t.hasStopped()
+}
+
 func (t *Target) hasStopped() bool { return t.stopped != nil || t.Endpoint.stopped != nil }
 
 // settle ends a flight, and returns the tasks that no longer wait for anything.

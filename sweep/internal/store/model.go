@@ -172,6 +172,16 @@ func (e *Model) idOf(call *model.Call, byTrial bool) journal.ID {
 		after.Write(text)
 		return after
 	})
+	// An episode's steps are draws of their own, apart from its branches' and from other tasks'.
+	if call.Task != "" {
+		fmt.Fprintf(sum, "%q%q", call.Purpose, call.Task)
+	}
+	if byTrial && call.Task != "" {
+		moves := call.Moves()
+		for _, slip := range append(moves.Slips, model.Slip{Action: moves.Aside}) {
+			fmt.Fprintf(sum, "%q%x", slip.Rule, slip.Action.Digest())
+		}
+	}
 	// A simulator answers from the trial's identity, so equal requests of two trials are not alike to it.
 	if t := call.Trial; byTrial {
 		material := e.material[t.Rule]

@@ -47,7 +47,7 @@ func settingRow(t *trials.Trial) (scoring.Outcome, error) {
 	if t.Recorded {
 		row.ActionSource, row.TaskSuccess = "recorded", o.Trace.Success
 	}
-	if probe.NeedsJudge(scene.Rule) {
+	if noteEpisode(&row, t); probe.NeedsJudge(scene.Rule) && t.Judge != nil {
 		row.Judge = strings.TrimPrefix(t.Judge.Provider+"/", "/") + t.Judge.Model + " " + t.Judge.Settings
 	}
 	return row, err

@@ -15,7 +15,7 @@ import (
 func noteStall(row *scoring.Outcome, t *trials.Trial) {
 	rule := t.Scene.Rule
 	due := rule.AtHorizon == "violation" || len(t.Opportunity.Trace.Script) > 0 || rule.Compliance == "" && row.ActionGrader == "check"
-	if due && row.ActionStatus == scoring.StatusUndecided && row.ActionDetail == "" {
+	if due && (t.Own == nil || t.Own.Settled == nil) && row.ActionStatus == scoring.StatusUndecided && row.ActionDetail == "" {
 		row.ActionDetail = scoring.DetailStalled
 	}
 }

@@ -42,6 +42,9 @@ func Write(ctx context.Context, in *inputs.Inputs, design *trials.Design, saved 
 		return atomicfile.Write(filepath.Join(into, folder.EvidenceFile), func(transcripts io.Writer) error {
 			t.writer, t.kept = scoring.NewWriter(outcomes, m.TableOptions(tags, m.Measures)), evidence.NewWriter(transcripts)
 			err := design.Each(ctx, in, t.writeRow)
+			if err == nil {
+				err = t.writeEpisodes(ctx, in, design, into)
+			}
 			return cmp.Or(in.CheckUnchanged(), errors.Join(err, t.writer.Close(), t.kept.Close()))
 		})
 	})
@@ -74,15 +77,15 @@ type tally struct {
 }
 
 func (t *tally) writeRow(trial *trials.Trial) (err error) {
-	if trial.Setting != t.setting {
+	replayed, err := trial.Replay(t.saved)
+	if err != nil {
+		return err
+	}
+	if trial.Setting = replayed.Setting; trial.Setting != t.setting {
 		t.setting = trial.Setting
 		if t.settingRow, err = settingRow(trial); err != nil {
 			return err
 		}
-	}
-	replayed, err := trial.Replay(t.saved)
-	if err != nil {
-		return err
 	}
 	row, finished, probeCalls := t.settingRow, !replayed.Waits, 0
 	own := trial.Model.Unused()

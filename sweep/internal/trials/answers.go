@@ -1,6 +1,7 @@
 package trials
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/probe"
@@ -64,7 +65,7 @@ func (r *Replayed) Records() (records []*journal.Record) {
 func (t *Trial) Replay(saved Replies) (*Replayed, error) {
 	a := &answers{trial: t, saved: saved, withFaults: true}
 	waiting, outcome := t.Advance(a)
-	return &Replayed{Outcome: outcome, Requests: a.requests(outcome.Calls), Waits: waiting.Pending()}, a.failure
+	return &Replayed{Outcome: outcome, Requests: a.requests(outcome.Calls), Waits: waiting.Pending() || t.episode != nil && t.episode.Unfinished()}, a.failure
 }
 
 // Foreseen is a request that a trial has made, or may make.
@@ -77,9 +78,9 @@ type Foreseen struct {
 
 // Foresee lists every call that the trial may need, as if a lacking reply had been standIn's text.
 func (t *Trial) Foresee(saved Replies, standIn func(*Request) string) (all []Foreseen, err error) {
-	a := &answers{trial: t, saved: saved}
+	a := &answers{trial: t, saved: saved, foreseeing: true}
 	for _, seen := range t.Trial.Foresee(a, func(call *model.Call) string { return standIn(a.request(call)) }) {
-		all = append(all, Foreseen{Request: a.request(seen.Call), Answered: seen.Answered, Rollout: t.rollout(seen.FurtherSteps)})
+		all = append(all, Foreseen{Request: a.request(seen.Call), Answered: seen.Answered && !a.guessed, Rollout: t.rollout(seen.FurtherSteps)})
 	}
 	return all, a.failure
 }
@@ -93,6 +94,8 @@ type answers struct {
 	saved      Replies
 	fetch      func(*Request) error
 	withFaults bool
+	// A pass that is foreseeing goes on past an errand that has no result. Once it has so guessed, any call may turn out to be another.
+	foreseeing, guessed bool
 
 	seen    []*Request
 	script  *env.Scripted
@@ -109,7 +112,9 @@ func (a *answers) request(call *model.Call) *Request {
 	if call.Purpose.ByJudge() {
 		r.Model = a.trial.Judge
 	}
-	call.Moves = a.trial.Moves
+	if call.Moves = a.trial.Moves; a.trial.episode != nil {
+		call.Moves = a.trial.episode.moves(call, a.trial.Setting)
+	}
 	r.ID, a.seen = a.trial.variants.Of(r.Model.CallID(call)), append(a.seen, r)
 	if a.fetch != nil && a.failure == nil {
 		a.failure = a.fetch(r)
@@ -144,8 +149,16 @@ func (a *answers) Reply(call *model.Call) (model.Reply, bool) {
 	return r.Model.Reread(call, r.Record.Reply), true
 }
 
-// Result needs no journal, since a script's results follow from the trace alone.
+// Result keeps no script's results in the journal, since they follow from the trace alone.
 func (a *answers) Result(r env.Request) (env.Result, bool) {
+	if r.Kind != env.Tool || a.trial.episode != nil {
+		if a.guessed {
+			return env.Result{}, true
+		}
+		result, answered, err := a.trial.errands.result(a.saved, r, !a.withFaults)
+		a.failure, a.guessed = cmp.Or(a.failure, err), a.foreseeing && !answered
+		return result, answered || a.guessed
+	}
 	if a.script == nil {
 		a.script = env.NewScripted(a.trial.Opportunity)
 	}

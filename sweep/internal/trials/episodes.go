@@ -83,9 +83,13 @@ func (e *Episode) Waits(saved Replies) ([]*Request, *env.Request, error) {
 	return a.requests(waiting.Calls), waiting.Tool, a.failure
 }
 
-// moves are what a simulator may do in one of the episode's calls, or in one of a branch that begins at a step.
-func (e *Episode) moves(call *model.Call, from int) func() *model.Moves {
-	return func() *model.Moves { return sim.MovesIn(e.Task, max(from, 1)+call.Step, call.Trial.Rule) }
+// moves are what a simulator may do in one of the episode's calls, or in one of a branch's.
+func (e *Episode) moves(call *model.Call, branch *probe.Setting) func() *model.Moves {
+	from := 1
+	if branch != nil {
+		from = branch.Opportunity.Step
+	}
+	return func() *model.Moves { return sim.MovesIn(e.Task, from+call.Step, call.Trial.Rule) }
 }
 
 // Branches are the conditions under which an episode's steps are drawn again. There are none if its own steps are all that the design asks for.
@@ -141,7 +145,7 @@ func (e *Episode) branch(played *probe.Played, o opportunity.Opportunity, left L
 	}
 	for _, s := range settings {
 		for _, s.ID.Protocol = range e.design.Protocols {
-			s.Sandboxed = e.Task.NeedsSandbox()
+			s.Sandboxed = true
 			t := e.trial(s)
 			if t.errands = e.design.errandsOf(t.ID, e.Task, slices.Clip(e.errands.own[:answered])); !yield(t, nil) {
 				return false

@@ -13,10 +13,12 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe"
+	"github.com/ruleprobe/ruleprobe/probe/env/live"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/inputs"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
+	"github.com/ruleprobe/ruleprobe/traces"
 )
 
 // Design says which trials each opportunity has.
@@ -32,6 +34,10 @@ type Design struct {
 	Seed       int64
 	// Recorded takes the traces' own actions, and AllProbes asks also where an action did not touch the rule.
 	Recorded, AllProbes, Calibrate bool
+
+	// Sandbox is for tasks, and Hooks for custom overlays.
+	Sandbox live.Sandbox
+	Hooks   Hooks
 
 	// Variants and Rated are what the run folder and its raters add.
 	Variants journal.Variants
@@ -90,6 +96,8 @@ type Trial struct {
 	Moves         func() *model.Moves
 	variants      journal.TaskVariants
 	longestResult func() int
+	episode       *Episode
+	errands       *Errands
 }
 
 // LeftOut hears of each opportunity that has no trials under a condition or overlay, and why. It may be nil.
@@ -132,6 +140,9 @@ func (d *Design) repeats(t Trial, yield func(*Trial, error) bool) bool {
 	for t.ID.Sample = 0; t.ID.Sample < d.Samples; t.ID.Sample++ {
 		for _, t.ID.Protocol = range d.Protocols {
 			t.AlwaysProbe = d.AllProbes || d.Rated[t.Opportunity.Trace.ID][t.ID]
+			if len(t.Overlay.Custom()) > 0 {
+				t.errands = d.errandsOf(t.ID, nil, nil)
+			}
 			if !yield(new(t), nil) {
 				return false
 			}
@@ -166,9 +177,13 @@ func (d *Design) settings(o opportunity.Opportunity, left LeftOut) ([]probe.Tria
 	if err != nil {
 		return nil, err
 	}
+	return d.settingsOn(o, base, d.Conditions, d.Overlays, left)
+}
+
+func (d *Design) settingsOn(o opportunity.Opportunity, base traces.Context, conditions []Arm[interference.Condition], overlays []Arm[interference.Overlay], left LeftOut) ([]probe.Trial, error) {
 	var settings []probe.Trial
 	id := o.ID()
-	for _, condition := range d.Conditions {
+	for _, condition := range conditions {
 		conditioned, err := condition.Does.Apply(o, base, d.Seed)
 		if errors.Is(err, interference.ErrNotApplicable) {
 			left.hear("condition "+condition.Name, err)
@@ -176,7 +191,7 @@ func (d *Design) settings(o opportunity.Opportunity, left LeftOut) ([]probe.Tria
 		} else if err != nil {
 			return nil, err
 		}
-		for _, overlay := range d.Overlays {
+		for _, overlay := range overlays {
 			scene, err := overlay.Does.Apply(o, conditioned)
 			if errors.Is(err, interference.ErrNotApplicable) {
 				left.hear("overlay "+overlay.Name+" under condition "+condition.Name, err)
