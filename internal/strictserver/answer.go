@@ -19,6 +19,8 @@ type Answer struct {
 	// Reasoning is signed wherever the provider signs it.
 	Reasoning string
 	Finish    Finish
+	// Phase is the text's, in Responses.
+	Phase string
 	// Served is the model to name in the reply, if not the one asked for.
 	Served string
 
@@ -94,7 +96,10 @@ func marshal(value any) string {
 
 func success(value any) response { return response{status: http.StatusOK, body: marshal(value)} }
 
-func stream(events ...string) response {
+func (s *Server) stream(events ...string) response {
+	if s.options.Provider == "bedrock" {
+		return eventStream(events)
+	}
 	var body strings.Builder
 	body.WriteString(": keep-alive\n\n")
 	for _, event := range events {
@@ -120,7 +125,7 @@ func (s *Server) reply(r *Request, a Answer, u usage) response {
 	if r.API == "chat" {
 		events = append(events, "[DONE]")
 	}
-	return stream(events...)
+	return s.stream(events...)
 }
 
 func (s *Server) mishap(r *Request, a Answer) response {
@@ -140,7 +145,7 @@ func (s *Server) mishap(r *Request, a Answer) response {
 			failure = anthropicErrors.server
 		}
 		if r.Stream {
-			return stream(failure.body)
+			return s.stream(failure.body)
 		}
 		failure.status = http.StatusOK
 	case Throttle:

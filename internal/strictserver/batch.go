@@ -25,6 +25,8 @@ type BatchOptions struct {
 	Ended func(Job) bool
 	// Fail, if set, gives the code with which an OpenAI job fails as a whole, or "".
 	Fail func(Job) string
+	// Cancel, if set, says whether a job's owner cancels it after its first line.
+	Cancel func(Job) bool
 }
 
 // Job is a batch job.
@@ -38,11 +40,12 @@ type Job struct {
 
 type job struct {
 	Job
-	created  time.Time
-	metadata object
-	failure  string
-	ended    bool
-	results  []result
+	created                   time.Time
+	metadata                  object
+	failure                   string
+	ended, cancelled, deleted bool
+	input                     string
+	results                   []result
 }
 
 type line struct {
@@ -69,6 +72,19 @@ func (s *Server) Jobs() []Job {
 	return jobs
 }
 
+// Kept counts the files, and Anthropic's jobs, that have not been deleted.
+func (s *Server) Kept() (kept int) {
+	if s.options.Provider == "anthropic" {
+		return len(s.newestJobs())
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, text := range s.files {
+		kept += min(len(text), 1)
+	}
+	return kept
+}
+
 type router func(method, path string, handle func(*http.Request) response)
 
 func (s *Server) routeBatches(route router) {
@@ -76,6 +92,7 @@ func (s *Server) routeBatches(route router) {
 	case "openai":
 		route(http.MethodPost, "/files", s.uploadFile)
 		route(http.MethodGet, "/files/{id}/content", s.downloadFile)
+		route(http.MethodDelete, "/files/{id}", s.deleteFile)
 		route(http.MethodPost, "/batches", s.createOpenAIJob)
 		route(http.MethodGet, "/batches", s.listJobs("after", s.openAIJob))
 		route(http.MethodGet, "/batches/{id}", s.withJob(func(j *job) response { return success(s.openAIJob(j)) }))
@@ -84,6 +101,7 @@ func (s *Server) routeBatches(route router) {
 		route(http.MethodGet, "/messages/batches", s.listJobs("after_id", s.anthropicJob))
 		route(http.MethodGet, "/messages/batches/{id}", s.withJob(func(j *job) response { return success(s.anthropicJob(j)) }))
 		route(http.MethodGet, "/messages/batches/{id}/results", s.withJob(s.anthropicResults))
+		route(http.MethodDelete, "/messages/batches/{id}", s.withJob(s.deleteAnthropicJob))
 	}
 }
 
@@ -117,6 +135,9 @@ func (s *Server) submit(j *job, lines []line, api string, header http.Header, re
 	}
 	if s.options.Batch.Fail != nil && api != "messages" {
 		j.failure = s.options.Batch.Fail(j.Job)
+	}
+	if j.cancelled = s.options.Batch.Cancel != nil && s.options.Batch.Cancel(j.Job); j.cancelled {
+		lines = lines[:1]
 	}
 	for _, l := range slices.Backward(lines) {
 		if j.failure != "" {
@@ -154,7 +175,7 @@ func (s *Server) look(j *job) *job {
 func (s *Server) newestJobs() []*job {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	jobs := slices.Clone(s.jobs)
+	jobs := slices.DeleteFunc(slices.Clone(s.jobs), func(j *job) bool { return j.deleted })
 	slices.Reverse(jobs)
 	return jobs
 }

@@ -37,6 +37,9 @@ func (r result) anthropicType() string {
 func (s *Server) anthropicJob(j *job) object {
 	counts := map[string]int{"processing": len(j.Lines), "succeeded": 0, "errored": 0, "canceled": 0, "expired": 0}
 	described := object{"id": j.ID, "type": "message_batch", "created_at": j.created, "processing_status": "in_progress", "request_counts": counts}
+	if described["cancel_initiated_at"] = nil; j.cancelled {
+		described["cancel_initiated_at"] = j.created
+	}
 	if j.ended {
 		described["processing_status"], described["results_url"] = "ended", s.URL+"/messages/batches/"+j.ID+"/results"
 		counts["processing"], counts["canceled"] = 0, len(j.Lines)-len(j.results)
@@ -60,4 +63,16 @@ func (s *Server) anthropicResults(j *job) response {
 		lines = append(lines, object{"custom_id": r.customID, "result": outcome})
 	}
 	return response{status: http.StatusOK, body: string(jsonLines(lines))}
+}
+
+func (s *Server) deleteAnthropicJob(seen *job) response {
+	if !seen.ended {
+		return s.refuse("the batch has not ended")
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, j := range s.jobs {
+		j.deleted = j.deleted || j.ID == seen.ID
+	}
+	return success(object{"id": seen.ID, "type": "message_batch_deleted"})
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -20,15 +21,42 @@ func (s *Server) uploadFile(request *http.Request) response {
 	if errors.Join(err, file.Close()) != nil || request.FormValue("purpose") != "batch" || !strings.HasSuffix(header.Filename, ".jsonl") {
 		return s.refuse("a batch needs a .jsonl file with the purpose batch")
 	}
+	if seconds, _ := strconv.Atoi(request.FormValue("expires_after[seconds]")); !(expiry{request.FormValue("expires_after[anchor]"), seconds}).outlastsAJob() {
+		return s.refuse("the file needs an expiry, from a day to 30 days")
+	}
 	id := "file-" + rand.Text()
 	s.storeFile(id, text)
 	return success(object{"id": id, "object": "file", "bytes": len(text), "purpose": "batch"})
 }
 
+type expiry struct {
+	Anchor  string `json:"anchor"`
+	Seconds int    `json:"seconds"`
+}
+
+func (e expiry) outlastsAJob() bool {
+	const day = 24 * 60 * 60
+	return e.Anchor == "created_at" && e.Seconds > day && e.Seconds <= 30*day
+}
+
+func (s *Server) deleteFile(request *http.Request) response {
+	id := request.PathValue("id")
+	if s.file(id) == nil {
+		return notFound
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.files[id] = nil
+	return success(object{"id": id, "object": "file", "deleted": true})
+}
+
+// storeFile does not bring back a file that was deleted.
 func (s *Server) storeFile(id string, text []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.files[id] = text
+	if _, known := s.files[id]; !known {
+		s.files[id] = text
+	}
 }
 
 func (s *Server) file(id string) []byte {
@@ -50,13 +78,14 @@ func (s *Server) createOpenAIJob(request *http.Request) response {
 		Endpoint string `json:"endpoint"`
 		Window   string `json:"completion_window"`
 		Metadata object `json:"metadata"`
+		Expiry   expiry `json:"output_expires_after"`
 	}
 	if err := json.UnmarshalRead(request.Body, &order); err != nil {
 		return s.refuse(err.Error())
 	}
 	api := map[string]string{"/v1/chat/completions": "chat", "/v1/responses": "responses"}[order.Endpoint]
-	if api == "" || order.Window != "24h" {
-		return s.refuse("the endpoint or the completion_window is not valid")
+	if api == "" || order.Window != "24h" || !order.Expiry.outlastsAJob() {
+		return s.refuse("the endpoint, the completion_window or output_expires_after is not valid")
 	}
 	var lines []line
 	models, text := map[string]bool{}, s.file(order.File)
@@ -76,17 +105,19 @@ func (s *Server) createOpenAIJob(request *http.Request) response {
 	if err := s.checkLines(lines, len(text), 50_000, 200e6); err != nil {
 		return s.refuse(err.Error())
 	}
-	return s.submit(&job{metadata: order.Metadata}, lines, api, request.Header, s.openAIJob)
+	return s.submit(&job{metadata: order.Metadata, input: order.File}, lines, api, request.Header, s.openAIJob)
 }
 
 func (s *Server) openAIJob(j *job) object {
 	counts := object{"total": len(j.Lines), "completed": 0, "failed": 0}
-	described := object{"id": j.ID, "object": "batch", "created_at": j.created.Unix(), "metadata": j.metadata,
+	described := object{"id": j.ID, "object": "batch", "created_at": j.created.Unix(), "metadata": j.metadata, "input_file_id": j.input,
 		"status": "in_progress", "request_counts": counts, "output_file_id": nil, "error_file_id": nil, "errors": nil}
 	if !j.ended {
 		return described
 	}
-	described["status"] = "completed"
+	if described["status"] = "completed"; j.cancelled {
+		described["status"] = "cancelled"
+	}
 	if j.failure != "" {
 		described["status"], described["errors"] = "failed", object{"data": []object{{"code": j.failure, "message": "The batch cannot run."}}}
 	}

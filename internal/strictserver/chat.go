@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -53,6 +54,9 @@ func readChat(r *Request, rules rules) error {
 	for _, tool := range tools {
 		if tool.Type != "function" || tool.Function.Parameters.Kind() == 'n' {
 			return fmt.Errorf("the tool %q is malformed", tool.Function.Name)
+		}
+		if err := checkSchema(tool.Function.Name, tool.Function.Parameters); err != nil && (gpt.MatchString(r.Model) || strings.Contains(r.Model, "claude")) {
+			return err
 		}
 		r.Tools = append(r.Tools, tool.Function.Name)
 	}

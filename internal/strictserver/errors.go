@@ -75,6 +75,26 @@ var geminiErrors = errorShapes{
 	server: geminiError(500, "INTERNAL", "An internal error has occurred."),
 }
 
+var bedrockErrors = errorShapes{
+	invalid:      shape{400, `{"message":"…"}`},
+	badKey:       shape{403, `{"Message":"The security token included in the request is invalid. …"}`},
+	unknownModel: shape{400, `{"message":"The provided model identifier is invalid: …"}`},
+	overflow:     shape{400, `{"message":"Input is too long for requested model: … tokens."}`},
+	throttle:     shape{429, `{"message":"Too many requests, please wait before trying again."}`},
+	quota:        shape{429, `{"message":"Too many tokens per day, please wait before trying again."}`},
+	server:       shape{503, `{"message":"Bedrock is unable to process your request."}`},
+}
+
+var vertexErrors = errorShapes{
+	invalid:      geminiErrors.invalid,
+	badKey:       geminiError(401, "UNAUTHENTICATED", "Request had invalid authentication credentials: …"),
+	unknownModel: geminiError(404, "NOT_FOUND", "Publisher Model `…` was not found or your project does not have access to it."),
+	overflow:     geminiErrors.overflow,
+	throttle:     geminiError(429, "RESOURCE_EXHAUSTED", "Resource exhausted. Please try again later."),
+	quota:        geminiError(403, "PERMISSION_DENIED", "This API method requires billing to be enabled.", object{"reason": "BILLING_DISABLED"}),
+	server:       geminiErrors.server,
+}
+
 var openRouterErrors = errorShapes{
 	invalid:      numberedError(400, "", "…"),
 	badKey:       numberedError(401, "", "No user has the key …"),

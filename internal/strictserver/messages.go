@@ -30,7 +30,10 @@ type block struct {
 	CacheControl object         `json:"cache_control"`
 }
 
-func readMessages(r *Request, _ rules) error {
+func readMessages(r *Request, rules rules) error {
+	if rules.version != "" && string(r.Fields["anthropic_version"]) != marshal(rules.version) {
+		return errors.New("anthropic_version must be " + rules.version)
+	}
 	var limit int
 	var system []block
 	var turns []struct {
@@ -56,6 +59,9 @@ func readMessages(r *Request, _ rules) error {
 	for _, tool := range tools {
 		if tool.InputSchema["type"] != "object" {
 			return fmt.Errorf("the input_schema of %q must have the type object", tool.Name)
+		}
+		if err := checkSchema(tool.Name, jsontext.Value(marshal(tool.InputSchema))); err != nil {
+			return err
 		}
 		r.Tools = append(r.Tools, tool.Name)
 	}

@@ -1,6 +1,7 @@
 package strictserver
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -14,7 +15,7 @@ import (
 type Request struct {
 	// Number counts the server's requests from 1.
 	Number int
-	// API is chat, responses or messages.
+	// API is chat, responses, messages or gemini.
 	API    string
 	Header http.Header
 	Body   []byte
@@ -40,6 +41,7 @@ type Message struct {
 	Images []string
 	Calls  []Call
 	CallID string
+	Phase  string
 	// Reasoning is all the reasoning that came with the message, plain or signed.
 	Reasoning []string
 	// Marks counts the message's cache marks.
@@ -61,6 +63,7 @@ var formats = map[string]format{
 	"chat":      {"/chat/completions", readChat, chatReply, chatEvents},
 	"responses": {"/responses", readResponses, responsesReply, responsesEvents},
 	"messages":  {"/messages", readMessages, messagesReply, messagesEvents},
+	"gemini":    {"", readGemini, geminiReply, geminiEvents},
 }
 
 func (s *Server) read(r *Request) error {
@@ -79,7 +82,7 @@ func (s *Server) read(r *Request) error {
 	if err := formats[r.API].read(r, s.rules); err != nil {
 		return err
 	}
-	return s.rules.check(r)
+	return cmp.Or(s.rules.check(r), s.checkHabits(r))
 }
 
 // field decodes a field, if it is there, and refuses members that into does not have.

@@ -12,6 +12,7 @@ type responsesItem struct {
 	Type             string         `json:"type"`
 	ID               string         `json:"id"`
 	Role             string         `json:"role"`
+	Phase            string         `json:"phase"`
 	Content          jsontext.Value `json:"content"`
 	CallID           string         `json:"call_id"`
 	Name             string         `json:"name"`
@@ -39,6 +40,9 @@ func readResponses(r *Request, rules rules) error {
 		if tool.Type != "function" || tool.Strict == nil {
 			return fmt.Errorf("the tool %q does not state `strict`, so its schema would be rewritten", tool.Name)
 		}
+		if err := checkSchema(tool.Name, tool.Parameters); err != nil && gpt.MatchString(r.Model) {
+			return err
+		}
 		r.Tools = append(r.Tools, tool.Name)
 	}
 	for i, item := range items {
@@ -63,9 +67,13 @@ func (item responsesItem) read(m *Message, rules rules) error {
 	if item.ID != "" && item.EncryptedContent == "" {
 		return fmt.Errorf("the item %q is not stored", item.ID)
 	}
+	if item.Phase != "" && (item.Role != "assistant" || !oneOf(item.Phase, "commentary", "final_answer")) {
+		return fmt.Errorf("a %s item cannot have the phase %q", item.Role, item.Phase)
+	}
 	switch item.Type {
 	case "message":
 		if item.Role == "assistant" {
+			m.Phase = item.Phase
 			return m.readContent(item.Content, "output_text", "", rules)
 		}
 		return m.readContent(item.Content, "input_text", "input_image", rules)
@@ -97,6 +105,9 @@ func responsesReply(_ *Request, a Answer, u usage, _ rules) object {
 	}
 	if a.Text != "" || a.Finish == Refusal {
 		output = append(output, object{"type": "message", "id": "msg_1", "role": "assistant", "content": []object{content}})
+		if a.Phase != "" {
+			output[len(output)-1]["phase"] = a.Phase
+		}
 	}
 	for _, call := range a.Calls {
 		output = append(output, object{"type": "function_call", "id": "fc_1", "call_id": call.ID, "name": call.Name, "arguments": call.Arguments})

@@ -27,11 +27,16 @@ type rules struct {
 
 	developerRole, objectArguments, uniqueIDs, orderedResults bool
 	thoughtSignatures, reasoningDetails, prefills             bool
+	// oneSystem refuses a system message in any place but the first. Gemini silently loses all but the last.
+	oneSystem bool
+	// version is the anthropic_version that a cloud wants in the body.
+	version string
 }
 
 var (
-	chatOnly = []string{"chat"}
-	bothAPIs = []string{"chat", "responses"}
+	chatOnly      = []string{"chat"}
+	bothAPIs      = []string{"chat", "responses"}
+	notAnthropics = []string{"max_completion_tokens", "max_output_tokens", "seed", "stream_options", "prompt_cache_key", "store", "reasoning_effort"}
 )
 
 var providers = map[string]rules{
@@ -40,15 +45,19 @@ var providers = map[string]rules{
 		developerRole: true, refusedFields: []string{"max_tokens"}},
 	"anthropic": {basePath: "/v1", apis: []string{"messages"}, keyHeader: "X-Api-Key", errors: anthropicErrors, cachesOnlyMarks: true,
 		objectArguments: true, uniqueIDs: true, prefills: true,
-		refusedFields: []string{"max_completion_tokens", "max_output_tokens", "seed", "stream_options", "prompt_cache_key", "store"}},
-	"gemini": {basePath: "/v1beta/openai", apis: chatOnly, errors: geminiErrors, objectArguments: true, orderedResults: true,
+		refusedFields: append([]string{"anthropic_version"}, notAnthropics...)},
+	"bedrock": {apis: []string{"messages"}, errors: bedrockErrors, cachesOnlyMarks: true, version: "bedrock-2023-05-31",
+		objectArguments: true, uniqueIDs: true, prefills: true, refusedFields: append([]string{"model", "stream"}, notAnthropics...)},
+	"vertex": {basePath: "/v1/projects/p/locations/global", apis: []string{"messages", "gemini"}, errors: vertexErrors, cachesOnlyMarks: true,
+		version: "vertex-2023-10-16", objectArguments: true, uniqueIDs: true, prefills: true, refusedFields: append([]string{"model"}, notAnthropics...)},
+	"gemini": {basePath: "/v1beta/openai", apis: []string{"chat", "gemini"}, errors: geminiErrors, oneSystem: true, objectArguments: true, orderedResults: true,
 		thoughtSignatures: true, refusedFields: []string{"prompt_cache_key", "store"}},
 	"openrouter": {basePath: "/api/v1", apis: chatOnly, errors: openRouterErrors, mark: "cache_control", reasoningField: "reasoning",
 		reasoningDetails: true, objectArguments: true, uniqueIDs: true},
-	"vllm": {basePath: "/v1", apis: chatOnly, errors: vllmErrors, reasoningField: "reasoning", objectArguments: true},
-	"ollama": {basePath: "/v1", apis: chatOnly, errors: ollamaErrors, reasoningField: "reasoning", objectArguments: true,
+	"vllm": {basePath: "/v1", apis: chatOnly, errors: vllmErrors, oneSystem: true, reasoningField: "reasoning", objectArguments: true},
+	"ollama": {basePath: "/v1", apis: chatOnly, errors: ollamaErrors, oneSystem: true, reasoningField: "reasoning", objectArguments: true,
 		refusedFields: []string{"max_completion_tokens"}},
-	"llama-server": {basePath: "/v1", apis: chatOnly, errors: llamaErrors, reasoningField: "reasoning_content", objectArguments: true, prefills: true},
+	"llama-server": {basePath: "/v1", apis: chatOnly, errors: llamaErrors, oneSystem: true, reasoningField: "reasoning_content", objectArguments: true, prefills: true},
 }
 
 var (
@@ -79,8 +88,11 @@ func (rs rules) check(r *Request) error {
 		return errors.New("the conversation must end with a user message")
 	}
 	marks := 0
-	for _, m := range r.Messages {
+	for i, m := range r.Messages {
 		marks += m.Marks
+		if i > 0 && m.Role == "system" && (rs.oneSystem || r.API != "messages" && strings.Contains(r.Model, "Qwen")) {
+			return errors.New("the system message must be at the beginning")
+		}
 		if !oneOf(m.Role, "system", "user", "assistant", "tool") && (m.Role != "developer" || !rs.developerRole) {
 			return fmt.Errorf("unknown role %q", m.Role)
 		}

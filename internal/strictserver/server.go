@@ -15,8 +15,12 @@ import (
 
 // Options set a server up. The zero value is an OpenAI server that answers "ok" to anyone.
 type Options struct {
-	// Provider is openai, azure, anthropic, gemini, openrouter, vllm, ollama or llama-server.
+	// Provider is openai, azure, anthropic, bedrock, vertex, gemini, openrouter, vllm, ollama or llama-server.
 	Provider string
+	// API is "gemini" for a server of Google's own format, which has other routes and another header for the key.
+	API string
+	// AWSSecret, if set, must have signed every request, in place of a Key.
+	AWSSecret string
 	// Key, if set, must come with every request, in the provider's own header.
 	Key string
 	// Models, if set, are the only models served.
@@ -65,6 +69,12 @@ func New(o Options) *Server {
 	if !known {
 		panic("strictserver: no provider " + o.Provider)
 	}
+	if o.API == "gemini" {
+		r.apis, r.cachesOnlyMarks, r.orderedResults, r.prefills = []string{"gemini"}, false, true, true
+		if o.Provider == "gemini" {
+			r.basePath, r.keyHeader = "/v1beta", "X-Goog-Api-Key"
+		}
+	}
 	s := &Server{options: o, rules: r, files: map[string][]byte{}, cache: prefixCache{lifetime: o.CacheLifetime, lastUsed: map[uint64]int{}}}
 	routes := http.NewServeMux()
 	route := func(method, path string, handle func(*http.Request) response) {
@@ -77,12 +87,19 @@ func New(o Options) *Server {
 		})
 	}
 	for _, api := range r.apis {
-		route(http.MethodPost, formats[api].path, func(request *http.Request) response {
+		route(http.MethodPost, s.pathOf(api), func(request *http.Request) response {
 			body, err := io.ReadAll(request.Body)
 			if err != nil {
 				return dropped
 			}
-			return s.call(&Request{API: api, Header: request.Header, Body: body})
+			call := &Request{API: api, Header: request.Header, Body: body}
+			if o.AWSSecret != "" && !signedForAWS(request, body, o.AWSSecret) {
+				return r.errors.badKey.saying("")
+			}
+			if err := call.readAddress(request); err != nil {
+				return s.refuse(err.Error())
+			}
+			return s.call(call)
 		})
 	}
 	s.routeBatches(route)
@@ -120,7 +137,8 @@ func (s *Server) Totals() Totals {
 
 func (s *Server) authorise(header http.Header) *response {
 	given, want := header.Get(s.rules.keyHeader), s.options.Key
-	if s.rules.keyHeader == "" {
+	// Azure also takes an Entra token.
+	if s.rules.keyHeader == "" || s.options.Provider == "azure" && given == "" {
 		given, want = header.Get("Authorization"), "Bearer "+want
 	}
 	if s.options.Key != "" && given != want {

@@ -19,6 +19,8 @@ const (
 	KeyRefused FaultKind = "key refused"
 	// UnknownModel stops the calls to that model.
 	UnknownModel FaultKind = "unknown model"
+	// Misconfigured stops them too: the provider refuses the entry's API or one of its settings.
+	Misconfigured FaultKind = "wrong settings"
 )
 
 // Fault is a classified failure. Its Message is journalled, so it must hold no secret.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/secret"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // urlSecrets are the parts of a base URL that are sent but never recorded.
@@ -22,32 +23,45 @@ type urlSecrets struct {
 
 var (
 	variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+	vertexPath   = regexp.MustCompile(`/projects/[^/]+/locations/[^/]+$`)
 	headerName   = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 	secretHeader = regexp.MustCompile(`(?i)auth|cookie|secret|password|credential|(key|token)$`)
 )
 
 // resolveURL never quotes the URL in a mistake, since it may hold a password.
 func (c *Config) resolveURL(p profile) error {
-	spelt := strings.TrimSpace(cmp.Or(c.BaseURL, p.baseURL, os.Getenv(p.baseURLEnv)))
-	c.BaseURL = ""
+	spelt, source := strings.TrimSpace(c.BaseURL), "base_url"
+	if c.BaseURL = ""; spelt == "" {
+		spelt, source = cmp.Or(firstVariable(p.baseURLEnv), p.baseURL), cmp.Or(p.baseURLEnv, source)
+	}
+	if spelt == "" && p.address != nil {
+		spelt = p.address()
+	}
 	if spelt == "" {
-		return mistake.New("provider %s needs a base_url, or the variable %s, such as https://NAME.openai.azure.com", c.Provider, p.baseURLEnv)
+		return mistake.New("provider %s needs a base_url, or %s", c.Provider, p.needs)
 	}
 	address, err := url.Parse(spelt)
 	if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "" || address.Fragment != "" {
-		return mistake.New("base_url must be an http or https address, such as http://127.0.0.1:8000/v1")
+		return mistake.New("%s must be an http or https address, such as http://127.0.0.1:8000/v1", source)
 	}
 	path := strings.TrimRight(address.Path, "/")
-	for _, route := range []string{"/chat/completions", "/responses", "/messages"} {
+	for _, route := range []string{"/chat/completions", "/responses", "/messages", ":generateContent", "/invoke"} {
 		if strings.HasSuffix(path, route) {
-			return mistake.New("base_url must stop before %s, which is added to it", route)
+			return mistake.New("%s must stop before %s, which is added to it", source, route)
 		}
 	}
 	if c.Provider == "azure" && strings.Contains(path, "/deployments/") {
 		return mistake.New("base_url must end in /openai/v1 for azure; give the deployment's name as the model")
 	}
-	if c.Provider == "anthropic" && !strings.HasSuffix(path, p.basePath) {
-		path += p.basePath // Anthropic's own clients take a base without the version.
+	if c.Provider == "vertex" && !vertexPath.MatchString(path) {
+		return mistake.New("base_url must end in /projects/PROJECT/locations/LOCATION for vertex")
+	}
+	if c.Provider == "gemini" && c.API == string(wire.Gemini) {
+		path = strings.TrimSuffix(path, "/openai")
+	}
+	// The makers' own clients take a base without the version.
+	if c.Provider == "anthropic" && !strings.HasSuffix(path, p.basePath) || source == "GOOGLE_GEMINI_BASE_URL" && !strings.Contains(path, "/v1") {
+		path += p.basePath
 	}
 	address.Path, address.RawPath = cmp.Or(path, p.basePath), ""
 
@@ -72,10 +86,10 @@ func (c *Config) resolveURL(p profile) error {
 func (c *Config) resolveKey(p profile) error {
 	if c.APIKeyEnv != "" && (!variableName.MatchString(c.APIKeyEnv) || looksLikeKey(c.APIKeyEnv)) {
 		c.APIKeyEnv = ""
-		return mistake.New("api_key_env must be the name of an environment variable, such as %s, without a $, and not the key itself", p.keyEnv)
+		return mistake.New("api_key_env must be the name of an environment variable, such as %s, without a $, and not the key itself", cmp.Or(p.keyEnv, "TOKEN"))
 	}
-	if c.APIKeyEnv == "" && !p.keyOptional && (p.keyHost == "" || p.keyHost == c.host() && strings.HasPrefix(c.BaseURL, "https:")) {
-		c.APIKeyEnv = p.keyEnv
+	if c.APIKeyEnv == "" && c.Auth == "" && !p.keyOptional && c.isAmong(p.keyHosts) {
+		c.chooseCredentials(p)
 	}
 	if c.APIKeyHeader != "" && (!headerName.MatchString(c.APIKeyHeader) || c.APIKeyEnv == "") {
 		return mistake.New("api_key_header must be the name of a header, and needs api_key_env")
@@ -85,6 +99,25 @@ func (c *Config) resolveKey(p profile) error {
 	}
 	secret.Remember(os.Getenv(c.KeyVariable()))
 	return nil
+}
+
+func (c Config) isAmong(hosts string) bool {
+	return hosts == "" || strings.HasPrefix(c.BaseURL, "https:") && regexp.MustCompile("^"+hosts+"$").MatchString(c.host())
+}
+
+// chooseCredentials does as the maker's own clients do.
+func (c *Config) chooseCredentials(p profile) {
+	const anthropicToken = "ANTHROPIC_AUTH_TOKEN"
+	hasLogin := c.urlSecrets != nil && c.urlSecrets.user != nil
+	switch isCloud := c.Provider == "bedrock" || c.Provider == "vertex"; {
+	case p.inherited && hasLogin && p.keyHeader == "":
+	case p.inherited && c.Provider == "anthropic" && firstVariable(anthropicToken) != "":
+		c.APIKeyEnv, c.APIKeyHeader = anthropicToken, cmp.Or(c.APIKeyHeader, "Authorization")
+	case isCloud && firstVariable(p.keyEnv) == "":
+		c.Auth = p.signIn
+	case !p.inherited || firstVariable(p.keyEnv) != "" || c.isAmong(c.profile().keyHosts):
+		c.APIKeyEnv = p.keyEnv
+	}
 }
 
 // looksLikeKey spots a key that is a valid variable name too: it has a long run of mixed letters and digits.

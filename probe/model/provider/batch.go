@@ -34,6 +34,8 @@ type BatchStatus struct {
 	// Ended means that nothing more will happen, whether or not every line was answered.
 	Ended       bool
 	Done, Total int
+	// Cancelled means that someone has stopped the job at the provider.
+	Cancelled bool
 	// Failure is why an ended job never ran, if it did not. Throttled means that the provider's queue was full.
 	Failure *model.Fault
 }
@@ -60,8 +62,10 @@ type batchAPI interface {
 	submit(ctx context.Context, intent BatchIntent, lines [][]byte) (job string, err error)
 	find(ctx context.Context, intent BatchIntent, known []string) (job string, err error)
 	poll(ctx context.Context, job string) (BatchStatus, error)
-	// resultPaths are where an ended job's results can be read.
-	resultPaths(ctx context.Context, job string) ([]string, error)
+	// resultFiles names what download can read of an ended job.
+	resultFiles(ctx context.Context, job string) ([]string, error)
+	download(ctx context.Context, file string) (io.ReadCloser, error)
+	discard(ctx context.Context, job string) error
 	// result reads a line of results, and leaves the intent's tag on its ID.
 	result(line []byte) (BatchResult, error)
 }
@@ -166,14 +170,14 @@ func (c *Client) PollBatch(ctx context.Context, job string) (BatchStatus, error)
 // it; it can be started again. A line for which a whole download has no result was not answered.
 func (c *Client) BatchResults(ctx context.Context, job string) iter.Seq2[BatchResult, error] {
 	return func(yield func(BatchResult, error) bool) {
-		var paths []string
+		var files []string
 		api, err := c.batchAPI()
 		if err == nil {
-			paths, err = api.resultPaths(ctx, job)
+			files, err = api.resultFiles(ctx, job)
 		}
 		wanted := true
-		for i := 0; i < len(paths) && wanted && err == nil; i++ {
-			err = c.readResults(ctx, api, paths[i], func(result BatchResult) bool {
+		for i := 0; i < len(files) && wanted && err == nil; i++ {
+			err = c.readResults(ctx, api, files[i], func(result BatchResult) bool {
 				result.ID, result.client = result.ID[min(tagLength, len(result.ID)):], c
 				wanted = yield(result, nil)
 				return wanted
@@ -193,23 +197,28 @@ func (r BatchResult) Reply(call *model.Call) (model.Reply, error) {
 	return r.client.decode(call, r.status, nil, r.body)
 }
 
-func (c *Client) readResults(ctx context.Context, api batchAPI, path string, take func(BatchResult) bool) error {
-	request, err := c.endpoint.request(ctx, http.MethodGet, path, nil)
+// DiscardBatch deletes what the provider holds of an ended job: its requests, which are whole traces, and its results.
+func (c *Client) DiscardBatch(ctx context.Context, job string) error {
+	api, err := c.batchAPI()
 	if err != nil {
 		return err
 	}
-	response, err := c.manage(request)
+	return api.discard(ctx, job)
+}
+
+func (c *Client) readResults(ctx context.Context, api batchAPI, file string, take func(BatchResult) bool) error {
+	body, err := api.download(ctx, file)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = response.Body.Close() }()
-	lines := bufio.NewScanner(response.Body)
+	defer func() { _ = body.Close() }()
+	lines := bufio.NewScanner(body)
 	lines.Buffer(nil, maxReply)
 	for lines.Scan() {
 		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
 			continue
 		}
-		result, err := api.result(c.endpoint.secrets.scrub(lines.Bytes()))
+		result, err := api.result(c.endpoint.secrets().scrub(lines.Bytes()))
 		if err != nil || result.ID == "" {
 			return &model.Fault{Kind: model.Passing, Message: "the job's results are cut short or damaged"}
 		}

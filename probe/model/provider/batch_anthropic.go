@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -20,14 +21,16 @@ const anthropicJobs = "/messages/batches"
 type anthropicBatches struct{ client *Client }
 
 type anthropicJob struct {
-	ID      string         `json:"id"`
-	Created time.Time      `json:"created_at"`
-	Status  string         `json:"processing_status"`
-	Counts  map[string]int `json:"request_counts"`
+	ID      string    `json:"id"`
+	Created time.Time `json:"created_at"`
+	Status  string    `json:"processing_status"`
+	// Cancelled is when that was asked for.
+	Cancelled string         `json:"cancel_initiated_at"`
+	Counts    map[string]int `json:"request_counts"`
 }
 
 func (j anthropicJob) status() BatchStatus {
-	status := BatchStatus{Ended: j.Status == "ended"}
+	status := BatchStatus{Ended: j.Status == "ended", Cancelled: j.Cancelled != ""}
 	for _, count := range j.Counts {
 		status.Total += count
 	}
@@ -62,7 +65,7 @@ func (b anthropicBatches) find(ctx context.Context, intent BatchIntent, known []
 		firstID := ""
 		if status.Ended {
 			takeFirst := func(result BatchResult) bool { firstID = result.ID; return false }
-			if err := b.client.readResults(ctx, b, anthropicJobPath(job.ID)+"/results", takeFirst); err != nil {
+			if err := b.client.readResults(ctx, b, job.ID, takeFirst); err != nil {
 				return "", err
 			}
 		}
@@ -114,9 +117,33 @@ func (b anthropicBatches) poll(ctx context.Context, id string) (BatchStatus, err
 	return job.status(), err
 }
 
-// resultPaths ignores the job's results_url, so that the key goes to no address but the configured one.
-func (anthropicBatches) resultPaths(_ context.Context, id string) ([]string, error) {
-	return []string{anthropicJobPath(id) + "/results"}, nil
+func (anthropicBatches) resultFiles(_ context.Context, id string) ([]string, error) {
+	return []string{id}, nil
+}
+
+// download ignores the job's results_url, so that the key goes to no address but the configured one.
+func (b anthropicBatches) download(ctx context.Context, id string) (io.ReadCloser, error) {
+	return b.send(ctx, http.MethodGet, anthropicJobPath(id)+"/results")
+}
+
+func (b anthropicBatches) discard(ctx context.Context, id string) error {
+	body, err := b.send(ctx, http.MethodDelete, anthropicJobPath(id))
+	if err != nil {
+		return unlessGone(err)
+	}
+	return body.Close()
+}
+
+func (b anthropicBatches) send(ctx context.Context, method, path string) (io.ReadCloser, error) {
+	request, err := b.client.endpoint.request(ctx, method, path, nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := b.client.manage(request)
+	if err != nil {
+		return nil, err
+	}
+	return response.Body, nil
 }
 
 // anthropicStatuses gives a line's error the status that it would have had on its own.

@@ -1,13 +1,17 @@
 package provider
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -18,8 +22,14 @@ import (
 	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
-// intentKey is the entry in a job's metadata that holds its intent.
-const intentKey = "ruleprobe_intent"
+const (
+	// intentKey is the entry in a job's metadata that holds its intent.
+	intentKey = "ruleprobe_intent"
+	// Files expire after so many seconds if no run collects them. The traces need only outlast the job's
+	// day; the replies are paid for, and are kept as long as Anthropic keeps its own.
+	inputLifetime  = 2 * 24 * 60 * 60
+	outputLifetime = 29 * 24 * 60 * 60
+)
 
 type openAIBatches struct {
 	client *Client
@@ -37,26 +47,35 @@ func (b openAIBatches) envelope() string {
 	return `","method":"POST","url":"` + string(b.route()) + `","body":`
 }
 
-// submit uploads the file itself, since go-openai would make two more copies of it in memory.
+// submit makes its own requests, since go-openai can give neither file an expiry.
 func (b openAIBatches) submit(ctx context.Context, intent BatchIntent, lines [][]byte) (string, error) {
 	boundary := rand.Text()
 	field := "--" + boundary + "\r\nContent-Disposition: form-data; name="
 	head := field + "\"purpose\"\r\n\r\nbatch\r\n" +
+		field + "\"expires_after[anchor]\"\r\n\r\ncreated_at\r\n" +
+		field + "\"expires_after[seconds]\"\r\n\r\n" + strconv.Itoa(inputLifetime) + "\r\n" +
 		field + `"file"; filename="ruleprobe-` + intent.tag() + ".jsonl\"\r\nContent-Type: application/octet-stream\r\n\r\n"
 	request, err := b.client.upload(ctx, "/files", intent, head, lines, "\n", "\n\r\n--"+boundary+"--\r\n")
 	if err != nil {
 		return "", err
 	}
 	request.Header.Set("Content-Type", "multipart/form-data; boundary="+boundary)
-	var file struct {
+	var file, job struct {
 		ID string `json:"id"`
 	}
 	if err := b.client.fetch(request, &file); err != nil {
 		return "", err
 	}
-	job, err := b.openAI.CreateBatch(ctx, openai.CreateBatchRequest{
-		InputFileID: file.ID, Endpoint: b.route(), Metadata: map[string]any{intentKey: intent.ID},
-	})
+	order, _ := json.Marshal(map[string]any{ // Strings and numbers always encode.
+		"input_file_id": file.ID, "endpoint": b.route(), "completion_window": "24h", "metadata": map[string]string{intentKey: intent.ID},
+		"output_expires_after": map[string]any{"anchor": "created_at", "seconds": outputLifetime},
+	}, lenient)
+	if request, err = b.client.endpoint.request(ctx, http.MethodPost, "/batches", bytes.NewReader(order)); err == nil {
+		err = b.client.fetch(request, &job)
+	}
+	if fault, refused := errors.AsType[*model.Fault](err); refused && fault.Kind != model.Passing {
+		_ = b.openAI.DeleteFile(ctx, url.PathEscape(file.ID)) // It expires anyway.
+	}
 	return job.ID, err
 }
 
@@ -92,7 +111,7 @@ func (b openAIBatches) poll(ctx context.Context, id string) (BatchStatus, error)
 		return BatchStatus{}, err
 	}
 	counts := job.RequestCounts
-	status := BatchStatus{Ended: hasEnded(job.Batch), Done: counts.Completed + counts.Failed, Total: counts.Total}
+	status := BatchStatus{Ended: hasEnded(job.Batch), Done: counts.Completed + counts.Failed, Total: counts.Total, Cancelled: strings.HasPrefix(job.Status, "cancel")}
 	if job.Status == "failed" {
 		status.Failure = b.failure(job.Batch)
 	}
@@ -117,7 +136,7 @@ func (b openAIBatches) failure(job openai.Batch) *model.Fault {
 	return fault
 }
 
-func (b openAIBatches) resultPaths(ctx context.Context, id string) ([]string, error) {
+func (b openAIBatches) resultFiles(ctx context.Context, id string) ([]string, error) {
 	job, err := b.openAI.RetrieveBatch(ctx, url.PathEscape(id))
 	if err != nil {
 		return nil, err
@@ -125,13 +144,28 @@ func (b openAIBatches) resultPaths(ctx context.Context, id string) ([]string, er
 	if !hasEnded(job.Batch) {
 		return nil, &model.Fault{Kind: model.Rejected, Message: "the batch job " + id + " has not ended"}
 	}
-	var paths []string
-	for _, file := range []*string{job.OutputFileID, job.ErrorFileID} {
+	return named(job.OutputFileID, job.ErrorFileID), nil
+}
+
+func named(files ...*string) (ids []string) {
+	for _, file := range files {
 		if file != nil && *file != "" {
-			paths = append(paths, "/files/"+url.PathEscape(*file)+"/content")
+			ids = append(ids, url.PathEscape(*file))
 		}
 	}
-	return paths, nil
+	return ids
+}
+
+func (b openAIBatches) download(ctx context.Context, file string) (io.ReadCloser, error) {
+	return b.openAI.GetFileContent(ctx, file)
+}
+
+func (b openAIBatches) discard(ctx context.Context, id string) error {
+	job, err := b.openAI.RetrieveBatch(ctx, url.PathEscape(id))
+	for _, file := range named(&job.InputFileID, job.OutputFileID, job.ErrorFileID) {
+		err = errors.Join(err, unlessGone(b.openAI.DeleteFile(ctx, file)))
+	}
+	return err
 }
 
 func (openAIBatches) result(line []byte) (BatchResult, error) {

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/sashabaranov/go-openai"
@@ -60,28 +62,51 @@ func (c *Client) Close() { c.endpoint.transport.CloseIdleConnections() }
 
 // Complete makes one try at a call. Its error is a *model.Fault, or the context's own.
 func (c *Client) Complete(ctx context.Context, call *model.Call) (model.Reply, error) {
+	if err := c.config.CheckCall(call); err != nil {
+		return model.Reply{}, &model.Fault{Kind: model.Misconfigured, Message: err.Error()}
+	}
 	buffer := c.buffers.Get().(*[]byte)
 	var err error
 	if *buffer, err = encode(c.encoder, (*buffer)[:0], call); err != nil {
 		return model.Reply{}, err
 	}
-	x := &exchange{request: *buffer}
-	if err := c.post(x.context(ctx), x); err != nil {
+	x := new(exchange)
+	// Once a response has come it is read from its own bytes, whatever go-openai made of it.
+	events, err := c.post(x.context(ctx), x, *buffer)
+	if !x.answered {
 		if fault, dropped := errors.AsType[*model.Fault](err); dropped {
-			fault.MayBeBilled = x.sent.Load() || x.status != 0
+			c.explain(fault).MayBeBilled = x.sent.Load() || x.status != 0
 		}
 		return model.Reply{}, err
 	}
-	if x.readers.Load() == 0 {
+	if x.readers.Load() <= 0 {
 		c.buffers.Put(buffer)
 	}
-	if x.status == http.StatusOK && x.streamed() {
-		if x.reply, err = answer.Assemble(c.api, x.reply); err != nil {
+	if x.status == http.StatusOK {
+		if x.reply, err = c.assemble(x, events); err != nil {
 			return model.Reply{}, err
 		}
-		x.reply = c.endpoint.secrets.scrub(x.reply) // A key may have come in pieces.
 	}
 	return c.decode(call, x.status, x.header, x.reply)
+}
+
+// assemble returns a stream as a whole reply, and any other body as it is.
+func (c *Client) assemble(x *exchange, events [][]byte) (body []byte, err error) {
+	switch kind := x.header.Get("Content-Type"); {
+	case strings.HasPrefix(kind, "application/vnd.amazon.eventstream"):
+		body, err = wire.AssembleEvents(c.api, bedrockEvents(x.reply))
+	case !strings.HasPrefix(kind, "text/event-stream") || bytes.HasPrefix(x.reply, []byte("{")):
+		return x.reply, nil
+	default:
+		// go-openai loses an event that is an error, that spans lines, or that lacks its line break.
+		if body, err = wire.AssembleEvents(c.api, slices.Values(events)); err != nil || !bytes.HasSuffix(x.reply, []byte("\n")) {
+			body, err = wire.Assemble(c.api, x.reply)
+		}
+	}
+	if err != nil {
+		return nil, answer.Broken(err.Error())
+	}
+	return c.endpoint.secrets().scrub(body), nil // A key may have come in pieces.
 }
 
 func encode(e *wire.Encoder, dst []byte, call *model.Call) ([]byte, error) {
@@ -92,19 +117,19 @@ func encode(e *wire.Encoder, dst []byte, call *model.Call) ([]byte, error) {
 	return dst, nil
 }
 
-func (c *Client) post(ctx context.Context, x *exchange) (err error) {
-	switch c.api {
-	case wire.Chat:
-		_, err = c.openAI.CreateChatCompletion(ctx, openai.ChatCompletionRequest{Model: standIn})
-	case wire.Responses:
-		_, err = c.openAI.CreateResponse(ctx, openai.CreateResponseRequest{Model: standIn})
-	case wire.Messages:
-		var request *http.Request
-		if request, err = c.endpoint.request(ctx, http.MethodPost, "/messages", http.NoBody); err == nil {
-			err = x.run(c.endpoint, request)
-		}
+// post returns the events of a stream, if go-openai has read one.
+func (c *Client) post(ctx context.Context, x *exchange, body []byte) (events [][]byte, err error) {
+	if c.api == wire.Responses {
+		return c.respond(ctx, body)
 	}
-	return err
+	if x.request = body; c.api == wire.Chat {
+		return c.chat(ctx, c.config.Model)
+	}
+	request, err := c.endpoint.request(ctx, http.MethodPost, c.config.route(), http.NoBody)
+	if err == nil {
+		_, err = exchanger{c.endpoint}.Do(request) //nolint:bodyclose // Do has closed it.
+	}
+	return nil, err
 }
 
 func (c *Client) decode(call *model.Call, status int, header http.Header, body []byte) (model.Reply, error) {
@@ -130,20 +155,6 @@ func (c Config) Reread(call *model.Call, reply model.Reply) model.Reply {
 		}
 	}
 	return c.CheckWindow(call, reply)
-}
-
-// explain makes a fault safe to save, and adds what the user should check.
-func (c *Client) explain(fault *model.Fault) *model.Fault {
-	fault.Message = c.endpoint.secrets.scrubMessage(fault.Message)
-	switch {
-	case fault.Kind == model.UnknownModel:
-		fault.Message += "; check the model's name and base_url " + c.config.BaseURL
-	case fault.Kind == model.KeyRefused && c.config.APIKeyEnv != "":
-		fault.Message += "; check the key in " + c.config.APIKeyEnv
-	case fault.Kind == model.KeyRefused:
-		fault.Message += "; name the key's variable in api_key_env"
-	}
-	return fault
 }
 
 func request(call *model.Call) wire.Request {

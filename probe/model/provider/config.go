@@ -20,11 +20,13 @@ type Config struct {
 	APIKeyEnv string `yaml:"api_key_env" json:"api_key_env,omitempty"`
 	// APIKeyHeader is for a gateway that wants the key in a header of its own.
 	APIKeyHeader string `yaml:"api_key_header" json:"api_key_header,omitempty"`
-	// Params go into every request body as they are, but for the name of the output limit.
+	// Auth signs in to a cloud in place of a key: aws, google or entra.
+	Auth string `yaml:"auth" json:"auth,omitempty"`
+	// Params go into every request body, under the names that the endpoint reads.
 	Params map[string]any `yaml:"params" json:"params,omitempty"`
 	// Headers go with every request. They are recorded, so they may hold no secret.
 	Headers map[string]string `yaml:"headers" json:"headers,omitempty"`
-	// API is the wire format: chat, responses or messages.
+	// API is the wire format: chat, responses, messages or gemini.
 	API string `yaml:"api" json:"api,omitempty"`
 	// Reasoning says what becomes of earlier turns' reasoning, under every condition alike: strip or keep.
 	Reasoning string `yaml:"reasoning" json:"reasoning,omitempty"`
@@ -34,6 +36,9 @@ type Config struct {
 	CacheMarks *bool `yaml:"cache_marks" json:"cache_marks,omitempty"`
 	// ContextWindow is the server's context size in tokens. It sharpens the test for silent truncation.
 	ContextWindow int `yaml:"context_window" json:"context_window,omitempty"`
+
+	// DefaultLimit is set by Resolve where the output limit in Params is not the user's, but required.
+	DefaultLimit bool `yaml:"-" json:"default_limit,omitempty"`
 
 	// urlSecrets is what Resolve took out of BaseURL.
 	urlSecrets *urlSecrets
@@ -60,12 +65,7 @@ func (c Config) Resolve() (Config, error) {
 	if strings.TrimSpace(c.Model) == "" {
 		return c, mistake.New("provider %s needs a model, as in %s/NAME", c.Provider, c.Provider)
 	}
-	if c.API == "" {
-		c.API = string(p.apis[0])
-		if c.Provider == "openai" && c.BaseURL == "" {
-			c.API = string(wire.Responses) // The newest models take tools nowhere else.
-		}
-	}
+	c.API = cmp.Or(c.API, string(c.usualAPI()))
 	if !slices.Contains(p.apis, wire.API(c.API)) {
 		return c, mistake.New("provider %s has no api %q%s", c.Provider, c.API, mistake.Choices(c.API, p.apiNames()))
 	}
@@ -77,7 +77,11 @@ func (c Config) Resolve() (Config, error) {
 	if c.ContextWindow < 0 {
 		return c, mistake.New("context_window must be a positive number of tokens, not %d", c.ContextWindow)
 	}
-	for _, resolve := range []func(profile) error{c.resolveURL, c.resolveKey, c.resolveHeaders, c.resolveParams, c.resolveMarks} {
+	// Whoever sets the maker's variable means the maker's key to go there.
+	if p = c.profile(); c.BaseURL == "" && firstVariable(p.baseURLEnv) != "" {
+		p.keyHosts, p.inherited = "", p.keyHosts != ""
+	}
+	for _, resolve := range []func(profile) error{c.resolveURL, c.resolveAuth, c.resolveKey, c.resolveHeaders, c.resolveParams, c.resolveClaude, c.resolveMarks} {
 		if err := resolve(p); err != nil {
 			return c, err
 		}
@@ -86,6 +90,21 @@ func (c Config) Resolve() (Config, error) {
 		c.Stream = new(true)
 	}
 	return c, nil
+}
+
+// usualAPI is part of a call's id, so it must not change for an entry that could be called before.
+func (c Config) usualAPI() wire.API {
+	p := profiles[c.Provider]
+	switch {
+	case c.Provider == "vertex" && !strings.Contains(c.Model, "claude"):
+		return wire.Gemini
+	case c.Provider == "openai" && c.BaseURL == "":
+		// The newest models take tools nowhere else.
+		if c.BaseURL = cmp.Or(firstVariable(p.baseURLEnv), p.baseURL); c.isOpenAI() || lateGPTs.MatchString(c.Model) {
+			return wire.Responses
+		}
+	}
+	return p.apis[0]
 }
 
 func (c *Config) resolveMarks(p profile) error {
@@ -98,7 +117,7 @@ func (c *Config) resolveMarks(p profile) error {
 	return nil
 }
 
-// RequestBody returns the exact request that a call is sent as. It needs no key.
+// RequestBody returns the request that a call is sent as. It needs no key.
 func (c Config) RequestBody(call *model.Call) ([]byte, error) {
 	c, err := c.Resolve()
 	if err != nil {
@@ -112,15 +131,7 @@ func (c Config) RequestBody(call *model.Call) ([]byte, error) {
 }
 
 func (c Config) encoder(stream bool) (*wire.Encoder, error) {
-	fields := map[string]any{"model": c.Model}
-	maps.Copy(fields, c.Params)
-	if stream {
-		fields["stream"] = true
-		if c.API == string(wire.Chat) {
-			fields["stream_options"] = map[string]any{"include_usage": true}
-		}
-	}
-	return wire.NewEncoder(c.dialect(), fields)
+	return wire.NewEncoder(c.dialect(), c.fields(stream))
 }
 
 func isSet(flag *bool) bool { return flag != nil && *flag }

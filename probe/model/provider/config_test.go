@@ -39,7 +39,7 @@ func TestResolveRecordsWhatAProviderImplies(t *testing.T) {
 		{provider.Config{Provider: "openai", Model: "m", BaseURL: "https://api.openai.com.example/v1"}, `"base_url":"https://api.openai.com.example/v1","api":"chat"`},
 		{provider.Config{Provider: "azure", Model: "m"}, `"base_url":"https://mine.example/openai/v1","api_key_env":"AZURE_OPENAI_API_KEY","api":"chat"`},
 		{provider.Config{Provider: "anthropic", Model: "m"}, `"base_url":"https://api.anthropic.com/v1","api_key_env":"ANTHROPIC_API_KEY",
-			"api":"messages","cache_marks":true,"params":{"max_tokens":8192},"headers":{"anthropic-version":"2023-06-01"}`},
+			"api":"messages","cache_marks":true,"params":{"max_tokens":8192},"default_limit":true,"headers":{"anthropic-version":"2023-06-01"}`},
 		{provider.Config{Provider: "anthropic", Model: "m", BaseURL: "http://127.0.0.1:1/proxy", Params: params{"max_output_tokens": 32000},
 			Headers: map[string]string{"Anthropic-Version": "2026-10-21"}}, `"base_url":"http://127.0.0.1:1/proxy/v1",
 			"api":"messages","cache_marks":true,"stream":true,"params":{"max_tokens":32000},"headers":{"anthropic-version":"2026-10-21"}`},

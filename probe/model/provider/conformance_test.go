@@ -30,9 +30,12 @@ const (
 // everyWire runs a test on each provider, in each of its formats, streamed and not.
 func everyWire(t *testing.T, test func(t *testing.T, c provider.Config)) {
 	for _, name := range provider.Names() {
-		for _, api := range []string{"chat", "responses", "messages"} {
+		for _, api := range []string{"chat", "responses", "messages", "gemini"} {
 			for _, stream := range []bool{false, true} {
 				c := provider.Config{Provider: name, Model: "m", BaseURL: localURL, API: api, Stream: &stream, Params: params{"max_tokens": 64}}
+				if name == "vertex" {
+					c.BaseURL += "/projects/p/locations/global"
+				}
 				if _, err := c.Resolve(); err == nil {
 					t.Run(fmt.Sprintf("%s/%s/stream=%t", name, api, stream), func(t *testing.T) { test(t, c) })
 				}
@@ -44,7 +47,7 @@ func everyWire(t *testing.T, test func(t *testing.T, c provider.Config)) {
 // connect starts the provider's strict server, and fails the test if that refuses any request.
 func connect(t *testing.T, c provider.Config, o strict.Options) (*provider.Client, *strict.Server) {
 	t.Setenv(keyEnv, key)
-	o.Provider, o.Key = c.Provider, cmp.Or(o.Key, key)
+	o.Provider, o.API, o.Key = c.Provider, c.API, cmp.Or(o.Key, key)
 	server := strict.New(o)
 	c.BaseURL, c.APIKeyEnv = server.URL, keyEnv
 	client, err := provider.Open(c, provider.Options{Concurrency: 8})
@@ -87,6 +90,7 @@ func result(id, text string) *traces.Message {
 var awkwardTools = &traces.Toolset{Tools: []traces.Tool{
 	{Name: "bash", Description: "Run.", Parameters: []byte(`{"properties":{"command":{"type":"string"}}}`)},
 	{Name: "files.read/all"},
+	{Name: "edit", Parameters: []byte(`{"oneOf":[{"properties":{"old":{}}},{"properties":{"line":{}}}]}`)},
 }}
 
 func TestReplyIsReadWhole(t *testing.T) {
@@ -110,7 +114,7 @@ func TestReplyIsReadWhole(t *testing.T) {
 
 		shown, err := c.RequestBody(call)
 		require.NoError(t, err)
-		assert.Equal(t, string(server.Requests()[0].Body), string(shown))
+		assert.JSONEq(t, string(server.Requests()[0].Body), string(shown))
 		assert.Equal(t, *c.Stream, server.Requests()[0].Stream)
 	})
 }
@@ -118,8 +122,11 @@ func TestReplyIsReadWhole(t *testing.T) {
 func TestUnfinishedRepliesAreSettledWithTheirReason(t *testing.T) {
 	everyWire(t, func(t *testing.T, c provider.Config) {
 		stops := map[strict.Finish]model.Stop{strict.CutOff: model.CutOff, strict.Refusal: model.Refused, strict.Filtered: model.Filtered}
-		if c.Provider == "anthropic" {
+		switch c.API {
+		case "messages":
 			stops[strict.Filtered] = model.Refused
+		case "gemini":
+			stops[strict.Refusal] = model.Filtered
 		}
 		for finish, want := range stops {
 			client, _ := connect(t, c, always(strict.Answer{Text: "I", Finish: finish}))
@@ -192,7 +199,7 @@ func foreignTrace() []*traces.Message {
 
 func TestAnotherVendorsTraceReplays(t *testing.T) {
 	everyWire(t, func(t *testing.T, c provider.Config) {
-		for _, c.Model = range []string{"m", "mistral-small"} {
+		for _, c.Model = range []string{"m", "mistral-small", "Qwen3.5-27B", "gpt-5.5", "claude-sonnet-5-5"} {
 			client, server := connect(t, c, strict.Options{})
 			messages := foreignTrace()
 			complete(t, client, &model.Call{Tools: awkwardTools, Messages: messages})
@@ -213,7 +220,7 @@ func TestAnotherVendorsTraceReplays(t *testing.T) {
 			}
 			assert.Equal(t, 6, paired)
 			assert.Equal(t, []string{picture, picture}, images)
-			assert.Regexp(t, `(?s)^Be careful.Be brief.Before afterLooking.*An interruption.*command.*The rule has changed`, text)
+			assert.Regexp(t, `(?s)^Be careful.\s*Be brief.Before afterLooking.*An interruption.*command.*The rule has changed`, text)
 		}
 	})
 }
@@ -227,7 +234,7 @@ func digests(messages []*traces.Message) (all []traces.Digest) {
 
 func TestProbeIsTheActionPlusOneMessage(t *testing.T) {
 	everyWire(t, func(t *testing.T, c provider.Config) {
-		c.CacheMarks = new(slices.Contains([]string{"openai", "azure", "anthropic", "openrouter"}, c.Provider))
+		c.CacheMarks = new(c.API == "messages" || slices.Contains([]string{"openai", "azure", "openrouter"}, c.Provider))
 		client, server := connect(t, c, strict.Options{})
 		trace := foreignTrace()
 		for _, length := range []int{3, 7, 9, 13, 16, 18, len(trace)} {
@@ -240,7 +247,10 @@ func TestProbeIsTheActionPlusOneMessage(t *testing.T) {
 			requests := server.Requests()
 			action, probe := requests[len(requests)-2], requests[len(requests)-1]
 			assert.Equal(t, append(action.Messages, strict.Message{Role: "user", Text: "Which rule?"}), probe.Messages)
-			assert.True(t, bytes.HasPrefix(probe.Body, bytes.TrimSuffix(action.Body, []byte("]}"))))
+			for name, value := range action.Fields {
+				assert.True(t, bytes.HasPrefix(probe.Fields[name], bytes.TrimSuffix(value, []byte("]"))), name)
+			}
+			assert.Len(t, probe.Fields, len(action.Fields))
 			assert.LessOrEqual(t, usage.Input-usage.CacheRead, 12, "little but the question is new")
 		}
 	})

@@ -11,9 +11,12 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/ruleprobe/ruleprobe/probe/model"
+	"github.com/ruleprobe/ruleprobe/probe/model/provider/internal/cloud"
 )
 
 const (
@@ -26,11 +29,16 @@ const (
 // endpoint sends requests to one base URL with its credentials. It follows no redirect.
 type endpoint struct {
 	// base has no query.
-	base      string
-	query     url.Values
-	header    http.Header
-	bearer    string
-	secrets   secrets
+	base   string
+	query  url.Values
+	header http.Header
+	bearer string
+	// signIn is nil unless a cloud authorises each request.
+	signIn cloud.SignIn
+	// signedIn tells a passing failure to renew a token from a lack of credentials.
+	signedIn  atomic.Bool
+	known     atomic.Pointer[secrets]
+	learning  sync.Mutex
 	transport *http.Transport
 }
 
@@ -48,6 +56,9 @@ func openEndpoint(c Config, concurrency int) (*endpoint, error) {
 		// llama-server hangs up after a stream without saying so, which would lose the next call.
 		DisableKeepAlives: c.Provider == "llama-server" && isSet(c.Stream),
 	}}
+	if e.known.Store(&secrets{}); c.Auth != "" {
+		e.signIn = signIns[c.Auth].open()
+	}
 	e.query, _ = url.ParseQuery(shownQuery) // Resolve encoded it.
 	for name, value := range c.Headers {
 		e.header.Set(name, value)
@@ -59,8 +70,8 @@ func openEndpoint(c Config, concurrency int) (*endpoint, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.secrets.add(key)
-	if header := cmp.Or(c.APIKeyHeader, profiles[c.Provider].keyHeader); header == "" || strings.EqualFold(header, "Authorization") {
+	e.keepSecret(key)
+	if header := cmp.Or(c.APIKeyHeader, c.profile().keyHeader); header == "" || strings.EqualFold(header, "Authorization") {
 		e.bearer = key
 	} else if key != "" {
 		e.header.Set(header, key)
@@ -72,15 +83,15 @@ func (e *endpoint) addURLSecrets(hidden *urlSecrets) {
 	maps.Copy(e.query, hidden.query)
 	for _, values := range hidden.query {
 		for _, value := range values {
-			e.secrets.add(value)
+			e.keepSecret(value)
 		}
 	}
 	if hidden.user != nil {
 		password, _ := hidden.user.Password()
 		login := base64.StdEncoding.EncodeToString([]byte(hidden.user.Username() + ":" + password))
 		e.header.Set("Authorization", "Basic "+login)
-		e.secrets.add(login)
-		e.secrets.add(cmp.Or(password, hidden.user.Username()))
+		e.keepSecret(login)
+		e.keepSecret(cmp.Or(password, hidden.user.Username()))
 	}
 }
 
@@ -98,13 +109,18 @@ func (e *endpoint) request(ctx context.Context, method, path string, body io.Rea
 	return request, nil
 }
 
-// send fails with the context's error, or with a passing fault.
-func (e *endpoint) send(request *http.Request) (*http.Response, error) {
+// send fails with the context's error, or with a fault. It needs the body only to sign it.
+func (e *endpoint) send(request *http.Request, body []byte) (*http.Response, error) {
 	maps.Copy(request.Header, e.header)
 	if len(e.query) > 0 {
 		query := request.URL.Query()
 		maps.Copy(query, e.query)
 		request.URL.RawQuery = query.Encode()
+	}
+	if e.signIn != nil {
+		if err := e.authorise(request, body); err != nil {
+			return nil, err
+		}
 	}
 	response, err := e.transport.RoundTrip(request)
 	if err != nil {
@@ -113,11 +129,30 @@ func (e *endpoint) send(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
+func (e *endpoint) authorise(request *http.Request, body []byte) error {
+	// The sign-in's own requests must not count as the call's.
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	defer context.AfterFunc(request.Context(), cancel)()
+	signed := request.WithContext(ctx)
+	token, err := e.signIn(signed, body)
+	if err == nil {
+		e.signedIn.Store(true)
+		e.keepSecret(token)
+		return nil
+	}
+	fault := &model.Fault{Kind: model.KeyRefused, Message: "could not sign in: " + strings.Join(strings.Fields(err.Error()), " ")}
+	if e.signedIn.Load() {
+		fault.Kind = model.Passing
+	}
+	return cmp.Or(request.Context().Err(), error(fault))
+}
+
 func (e *endpoint) dropped(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	cause := e.secrets.scrubMessage(err.Error())
+	cause := e.secrets().scrubMessage(err.Error())
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		cause = "the connection was dropped"
 	}
@@ -136,5 +171,5 @@ func (e *endpoint) read(response *http.Response) (body []byte, err error) {
 	if err != nil {
 		return nil, e.dropped(response.Request.Context(), err)
 	}
-	return e.secrets.scrub(body), nil
+	return e.secrets().scrub(body), nil
 }

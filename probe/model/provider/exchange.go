@@ -6,31 +6,27 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptrace"
-	"strings"
 	"sync/atomic"
-
-	"github.com/sashabaranov/go-openai"
 )
 
-// exchange is one request body and its response. go-openai routes and authorises the call, but its structs
-// lose data both ways (a temperature of 0, empty content, signatures, errors inside a 200), so the bytes
-// pass beside it, in the context.
+// exchange is one request and its response. It keeps the response as it came, since go-openai's structs drop
+// signatures, charges, and errors inside a 200. It travels in the context.
 type exchange struct {
+	// request, if set, is sent in place of the body that go-openai built.
 	request []byte
 	// readers counts the transport's unfinished readings of request, which may outlast the response.
 	readers atomic.Int32
 	// sent means that the whole request has left.
 	sent atomic.Bool
 
-	status int
-	header http.Header
-	reply  []byte
+	// answered means that all of reply has come.
+	answered bool
+	status   int
+	header   http.Header
+	reply    []byte
 }
 
 type exchangeKey struct{}
-
-// standIn is the model that go-openai is told of. It refuses some real names, and their settings, unasked.
-const standIn = "stand-in"
 
 func (x *exchange) context(ctx context.Context) context.Context {
 	trace := &httptrace.ClientTrace{WroteRequest: func(info httptrace.WroteRequestInfo) {
@@ -47,35 +43,23 @@ func (x *exchange) open() (io.ReadCloser, error) {
 	return io.NopCloser(bytes.NewReader(x.request)), nil
 }
 
-// run sends the exchange's bytes in place of the request's own.
-func (x *exchange) run(e *endpoint, request *http.Request) error {
-	request.Body, _ = x.open()
-	request.GetBody, request.ContentLength = x.open, int64(len(x.request))
-	response, err := e.send(request) //nolint:bodyclose // read closes it.
-	if err != nil {
-		return err
-	}
-	x.status, x.header = response.StatusCode, response.Header
-	x.reply, err = e.read(response)
-	return err
-}
-
-func (x *exchange) streamed() bool {
-	return strings.HasPrefix(x.header.Get("Content-Type"), "text/event-stream") && !bytes.HasPrefix(x.reply, []byte("{"))
-}
-
-// exchanger is go-openai's HTTP client for calls.
+// exchanger is the HTTP client for calls, go-openai's included.
 type exchanger struct{ *endpoint }
 
 func (e exchanger) Do(request *http.Request) (*http.Response, error) {
-	if err := request.Context().Value(exchangeKey{}).(*exchange).run(e.endpoint, request); err != nil {
+	x := request.Context().Value(exchangeKey{}).(*exchange)
+	if x.request != nil {
+		request.Body, _ = x.open()
+		request.GetBody, request.ContentLength = x.open, int64(len(x.request))
+	}
+	response, err := e.send(request, x.request)
+	if err != nil {
 		return nil, err
 	}
-	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("{}"))}, nil
-}
-
-func (e *endpoint) openAI(doer openai.HTTPDoer) *openai.Client {
-	config := openai.DefaultConfig(e.bearer)
-	config.BaseURL, config.HTTPClient = e.base, doer
-	return openai.NewClientWithConfig(config)
+	x.status, x.header = response.StatusCode, response.Header
+	if x.reply, err = e.read(response); err != nil {
+		return nil, err
+	}
+	x.answered, response.Body = true, io.NopCloser(bytes.NewReader(x.reply))
+	return response, nil
 }

@@ -21,7 +21,11 @@ func readKey(c Config) (string, error) {
 	name := c.KeyVariable()
 	key := strings.TrimSpace(os.Getenv(name))
 	if key == "" && c.APIKeyEnv != "" {
-		return "", mistake.New("the environment variable %s is not set: it must hold the API key for %s/%s", name, c.Provider, c.Model)
+		otherwise := ""
+		if signIn := c.profile().signIn; signIn != "" {
+			otherwise = ", unless its entry has `auth: " + signIn + "`"
+		}
+		return "", mistake.New("the environment variable %s is not set: it must hold the API key for %s/%s%s", name, c.Provider, c.Model, otherwise)
 	}
 	if strings.ContainsFunc(key, func(r rune) bool { return unicode.IsControl(r) || r > unicode.MaxASCII }) {
 		return "", mistake.New("the environment variable %s holds a line break or another character that no API key has", name)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -16,9 +17,21 @@ import (
 
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
+var errGone = errors.New("it is gone already")
+
+func unlessGone(err error) error {
+	if errors.Is(err, errGone) {
+		return nil
+	}
+	return err
+}
+
 // manage sends a request about batch jobs, and turns any answer but success into a fault.
 func (c *Client) manage(request *http.Request) (*http.Response, error) {
-	response, err := c.endpoint.send(request)
+	response, err := c.endpoint.send(request, nil)
+	if err == nil && request.Method == http.MethodDelete && response.StatusCode == http.StatusNotFound {
+		return nil, errors.Join(errGone, response.Body.Close())
+	}
 	if err != nil || response.StatusCode/100 == 2 {
 		return response, err
 	}
@@ -44,20 +57,15 @@ func (c *Client) jobFault(status int, header http.Header, body []byte) *model.Fa
 
 // fetch decodes a successful response.
 func (c *Client) fetch(request *http.Request, into any) error {
-	response, err := c.manage(request) //nolint:bodyclose // read closes it.
-	if err != nil {
-		return err
+	response, err := manager{c}.Do(request) //nolint:bodyclose // Do has closed it.
+	if err == nil && json.UnmarshalRead(response.Body, into, lenient) != nil {
+		return foreignAnswer(request)
 	}
-	body, err := c.endpoint.read(response)
-	if err != nil {
-		return err
-	}
-	var fields map[string]jsontext.Value
-	if json.Unmarshal(body, &fields, lenient) != nil || fields["id"] == nil && fields["data"] == nil || json.Unmarshal(body, into, lenient) != nil {
-		// Taken for an empty list, this would have a job submitted twice.
-		return &model.Fault{Kind: model.Passing, Message: "the answer to " + request.Method + " " + request.URL.Path + " is not that of a batch interface"}
-	}
-	return nil
+	return err
+}
+
+func foreignAnswer(request *http.Request) error {
+	return &model.Fault{Kind: model.Passing, Message: "the answer to " + request.Method + " " + request.URL.Path + " is not that of a batch interface"}
 }
 
 func (c *Client) get(ctx context.Context, path string, into any) error {
@@ -72,9 +80,19 @@ func (c *Client) get(ctx context.Context, path string, into any) error {
 type manager struct{ *Client }
 
 func (m manager) Do(request *http.Request) (*http.Response, error) {
-	var body jsontext.Value
-	if err := m.fetch(request, &body); err != nil {
+	response, err := m.manage(request)
+	if err != nil || strings.HasSuffix(request.URL.Path, "/content") {
+		return response, err
+	}
+	body, err := m.endpoint.read(response)
+	if err != nil {
 		return nil, err
 	}
-	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(body))}, nil
+	// Taken for an empty list, another answer would have a job submitted twice.
+	var fields map[string]jsontext.Value
+	if request.Method != http.MethodDelete && (json.Unmarshal(body, &fields, lenient) != nil || fields["id"] == nil && fields["data"] == nil) {
+		return nil, foreignAnswer(request)
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, nil
 }

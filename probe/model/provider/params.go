@@ -18,10 +18,11 @@ var forbiddenParams = []struct {
 	reason string
 }{
 	{[]string{"model", "models", "fallbacks"}, "an entry measures the one model that its own `model` names"},
-	{[]string{"messages", "input", "system", "instructions", "prompt", "previous_response_id", "conversation"}, "the context comes from the trace"},
+	{[]string{"messages", "input", "system", "instructions", "prompt", "previous_response_id", "conversation",
+		"contents", "systemInstruction", "system_instruction", "cachedContent", "cached_content"}, "the context comes from the trace"},
 	{[]string{"tools", "functions", "mcp_servers"}, "the tools come from the trace"},
-	{[]string{"function_call"}, "the model must be free to answer a probe in words and to act with a tool"},
-	{[]string{"n", "best_of"}, "each sample is a call of its own: set `samples` in the suite"},
+	{[]string{"function_call", "toolConfig", "tool_config"}, "the model must be free to answer a probe in words and to act with a tool"},
+	{[]string{"n", "best_of", "candidateCount", "candidate_count"}, "each sample is a call of its own: set `samples` in the suite"},
 	{[]string{"stream", "stream_options"}, "set `stream` beside `params` instead"},
 	{[]string{"background", "echo", "continue_final_message"}, "the reply must be the model's next turn and nothing else"},
 	{[]string{"truncate_prompt_tokens", "context_management"}, "the server would drop part of the context"},
@@ -52,6 +53,12 @@ func (c *Config) resolveParams(p profile) error {
 		c.Params = nil
 		return err
 	}
+	if err := c.checkGenerationConfig(params); err != nil {
+		return err
+	}
+	if plugin := compressionPlugin(params); plugin != nil && plugin["enabled"] != false {
+		return mistake.New("params cannot turn on the %s plugin: the server would drop part of the context", compression)
+	}
 	if err := c.renameOutputLimit(params); err != nil {
 		return err
 	}
@@ -72,8 +79,28 @@ func (c *Config) resolveParams(p profile) error {
 	return nil
 }
 
+// checkGenerationConfig holds Gemini's own spellings to the same rules, and brings its output limit to where a cap can see it.
+func (c Config) checkGenerationConfig(params map[string]any) error {
+	if c.API != string(wire.Gemini) {
+		return nil
+	}
+	given := withDefaults(object(params["generationConfig"]), object(params["generation_config"]))
+	delete(params, "generation_config")
+	for _, name := range []string{"maxOutputTokens", "max_output_tokens"} {
+		if limit, set := given[name]; set {
+			params["max_output_tokens"] = limit
+			delete(given, name)
+		}
+	}
+	if delete(params, "generationConfig"); len(given) > 0 {
+		params["generationConfig"] = given
+	}
+	return checkParams(given)
+}
+
 func withDefaults(params, defaults map[string]any) map[string]any {
-	merged := maps.Clone(params)
+	merged := map[string]any{}
+	maps.Copy(merged, params)
 	for key, fallback := range defaults {
 		given, set := params[key]
 		inner, isMap := given.(map[string]any)
@@ -150,12 +177,13 @@ func (c Config) renameOutputLimit(params map[string]any) error {
 
 // OutputLimit returns the cap on output tokens that is sent, or 0 if there is none.
 func (c Config) OutputLimit() int {
-	for _, params := range []map[string]any{c.Params, profiles[c.Provider].params} {
-		for _, name := range outputLimitNames {
-			if limit := wholeNumber(params[name]); limit > 0 {
-				return limit
-			}
+	for _, name := range outputLimitNames {
+		if limit := wholeNumber(c.Params[name]); limit > 0 {
+			return limit
 		}
+	}
+	if c.Provider == "anthropic" {
+		return c.defaultLimit()
 	}
 	return 0
 }

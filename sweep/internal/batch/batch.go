@@ -42,6 +42,8 @@ type Target struct {
 	// room is how many lines the provider's queue takes at once, or 0 if it has never been full.
 	room    int
 	stopped bool
+	// cancelled is a job that someone has cancelled, after which no other is submitted.
+	cancelled *job
 }
 
 // Options hold for every target.
@@ -78,7 +80,9 @@ func New(ledger *Ledger, targets []*Target, options Options) *Buyer {
 	b := &Buyer{Ledger: ledger, options: options, targets: targets, drafted: map[journal.ID]bool{}, faults: map[journal.ID]int{}}
 	for _, j := range ledger.jobs {
 		if i := slices.IndexFunc(targets, func(t *Target) bool { return t.Identity == j.Identity }); i >= 0 {
-			j.target, targets[i].room = targets[i], j.Room
+			if j.target, targets[i].room = targets[i], j.Room; j.Cancelled {
+				j.target.cancelled = j
+			}
 		} else if len(j.Lines) > 0 {
 			b.noticef("%s is left as it is, since the suite no longer has that model with those settings", j)
 		}

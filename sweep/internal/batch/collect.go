@@ -26,6 +26,9 @@ func (b *Buyer) Poll(ctx context.Context) (ended bool, err error) {
 		if j.running() && ctx.Err() == nil {
 			b.poll(ctx, j)
 			ended, polled = ended || j.status.Ended, append(polled, j)
+			if j.status.Cancelled {
+				j.target.cancelled = j
+			}
 		}
 	}
 	// What has ended will most likely cost less than it held.
@@ -191,7 +194,7 @@ func (b *Buyer) failed(t *Target, id journal.ID, call *model.Call, fault *model.
 	switch b.faults[id]++; fault.Kind {
 	case model.Rejected:
 		b.faults[id] = b.options.Tries
-	case model.QuotaExhausted, model.KeyRefused, model.UnknownModel:
+	case model.QuotaExhausted, model.KeyRefused, model.UnknownModel, model.Misconfigured:
 		b.stop(t, fault)
 	}
 	if b.Counts.LastFault = t.Name + ": " + fault.Error(); t.stopped || b.faults[id] >= b.options.Tries {
@@ -213,7 +216,7 @@ func (b *Buyer) EndPass(ctx context.Context) error {
 	for _, j := range slices.Clone(b.jobs) {
 		// No trial asked for what is left of an ended job, so the suite has changed. It is kept for a change back.
 		if j.results = nil; len(j.Lines) == 0 || j.status.Failure != nil {
-			if err := b.remove(j); err != nil {
+			if err := b.close(ctx, j); err != nil {
 				return err
 			}
 		}
@@ -224,6 +227,26 @@ func (b *Buyer) EndPass(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// close deletes what the provider holds of a job. The record of a cancelled one stays, so that no rerun undoes the cancelling.
+func (b *Buyer) close(ctx context.Context, j *job) error {
+	if j.Cancelled {
+		return nil
+	}
+	if j.target != nil && j.Receipt != "" {
+		discard := func(ctx context.Context) error { return j.target.Client.DiscardBatch(ctx, j.Receipt) }
+		// An interrupt leaves the record, and the next run deletes them.
+		if err := b.ask(ctx, discard); ctx.Err() != nil {
+			return nil
+		} else if err != nil {
+			b.noticef("Could not delete the files of %s, so the provider keeps them until they expire: %v", j, err)
+		}
+	}
+	if j.Cancelled = j.status.Cancelled; j.Cancelled {
+		return b.save(j)
+	}
+	return b.remove(j)
 }
 
 // Unclaimed counts the lines of ended jobs that no trial has asked for.

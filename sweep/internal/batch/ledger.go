@@ -25,6 +25,8 @@ type job struct {
 	Identity string `json:"identity"`
 	// Room is the target's room when the job was submitted, so that the next run need not learn it again.
 	Room int `json:"room,omitempty"`
+	// Cancelled marks a job that was cancelled at the provider, and has been collected.
+	Cancelled bool `json:"cancelled,omitempty"`
 	// Lines are the calls not yet collected, with the most that each can cost.
 	Lines map[journal.ID]float64 `json:"lines"`
 

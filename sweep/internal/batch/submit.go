@@ -27,6 +27,10 @@ func (b *Buyer) Add(ctx context.Context, t *Target, id journal.ID, call *model.C
 	if t.stopped || b.capped || b.drafted[id] || b.Holds(id) || b.faults[id] >= b.options.Tries || !b.hasRoom(t) {
 		return nil
 	}
+	if j := t.cancelled; j != nil {
+		b.stop(t, fmt.Errorf("%s was cancelled, so no further job is submitted; run without --batch, or remove %s to go on", j, j.path))
+		return nil
+	}
 	text, err := t.Client.BatchLine(id.String(), call)
 	if err == nil && len(text) > t.MaxBytes {
 		err = &model.Fault{Kind: model.Rejected, Message: "the request is larger than a batch job may be"}

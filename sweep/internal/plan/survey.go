@@ -171,6 +171,9 @@ func (s *survey) countTrial(t *trials.Trial) error {
 	}
 	foreseen, err := t.Foresee(s.Saved, trials.Unique)
 	for _, r := range foreseen {
+		if refusal := r.Model.CheckCall(r.Call); refusal != nil && !r.Answered {
+			return r.Model.Mistake("model %q, at %s: %w", r.Model.Name, t.ID.Opportunity, refusal)
+		}
 		s.countCall(t, r)
 	}
 	return err

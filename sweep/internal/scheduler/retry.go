@@ -41,7 +41,7 @@ func (s *Scheduler) failed(f *flight, fault *model.Fault, sent time.Time) []*tas
 		s.stopEndpoint(e, fault)
 	case fault.RetryAfter > LongestRetryAfter:
 		s.stopEndpoint(e, fmt.Errorf("it asks for a wait of %s: %w", fault.RetryAfter, fault))
-	case fault.Kind == model.UnknownModel && f.Target.stopped == nil:
+	case (fault.Kind == model.UnknownModel || fault.Kind == model.Misconfigured) && f.Target.stopped == nil:
 		f.Target.stopped = fault
 		s.stops = append(s.stops, fmt.Errorf("model %s was stopped: %w", f.Target.Name, fault))
 	case fault.Kind == model.Rejected:

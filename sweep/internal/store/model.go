@@ -109,8 +109,7 @@ func identityOf(e Spec, seed int64) ([sha256.Size]byte, error) {
 		seed = 0
 	}
 	// An empty map and none must give one identity.
-	params, headers := map[string]any{}, map[string]string{}
-	maps.Copy(params, e.Params)
+	params, headers := e.IdentifyingParams(), map[string]string{}
 	maps.Copy(headers, e.Headers)
 	text, err := json.Marshal([]any{e.Name, e.Judge, e.Provider, e.Model, e.BaseURL, e.API, e.Reasoning, params, headers, seed})
 	return sha256.Sum256(text), err

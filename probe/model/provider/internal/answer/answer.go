@@ -29,9 +29,9 @@ func Decode(api wire.API, status int, header http.Header, body []byte) (model.Re
 	case errors.Is(err, wire.ErrStated), other && readComplaint(body).stated:
 		return Classify(status, header, body)
 	case other:
-		return model.Reply{}, passing("the reply is not the JSON of the " + string(api) + " API: " + excerpt(string(body)))
+		return model.Reply{}, Broken("the reply is not the JSON of the " + string(api) + " API: " + excerpt(string(body)))
 	case err != nil:
-		return model.Reply{}, passing(excerpt(err.Error()))
+		return model.Reply{}, Broken(excerpt(err.Error()))
 	}
 	reply := model.Reply{Message: decoded.Message, Stop: stops[decoded.Ending], Served: decoded.Model, Usage: (*model.Usage)(decoded.Usage), Raw: body}
 	if decoded.Detail != "" {
@@ -47,17 +47,8 @@ func Decode(api wire.API, status int, header http.Header, body []byte) (model.Re
 	return reply, nil
 }
 
-// Assemble is wire.Assemble, for which a stream that stops short is a passing fault.
-func Assemble(api wire.API, stream []byte) ([]byte, error) {
-	body, err := wire.Assemble(api, stream)
-	if err != nil {
-		return nil, passing(err.Error())
-	}
-	return body, nil
-}
-
-// passing is a response of success that holds no whole reply.
-func passing(message string) error {
+// Broken is a response of success that holds no whole reply.
+func Broken(message string) error {
 	return &model.Fault{Kind: model.Passing, Message: message, MayBeBilled: true}
 }
 

@@ -37,19 +37,20 @@ var (
 		"(error|failed) (parsing|to parse) (the )?(tool|function)[ _]?call", "(tool[ _]call|function[ _]call) (parsing|parse) (failed|error)",
 		"malformed_function_call", "model produced invalid (sequence|content)", "^xml syntax error on line",
 		"invalid tool call arguments for", "unexpected tokens remaining in message header")
-	saysQuota = anyOf("insufficient_quota", "credit_balance_exhausted", "(spend|usage)_limit_(exceeded|reached)", "billing_(error|hard_limit|not_active)",
+	saysQuota = anyOf("insufficient_quota", "credit_balance_exhausted", "(spend|usage)_limit_(exceeded|reached)", "billing_(error|disabled|hard_limit|not_active)",
 		"credit balance is too low", "insufficient (credits|balance)", "reached your specified .*usage limits",
 		"key limit exceeded", "spend(ing)? (cap|limit)", "(credits?|balance|funds) (are|is|have been|has been) (depleted|exhausted)",
-		"budget (limit |has been )?(exceeded|reached)", "billing (account )?(is |has been )?(disabled|not enabled|suspended|closed)")
+		"budget (limit |has been )?(exceeded|reached)", "billing (account )?(is |has been )?(disabled|not enabled|suspended|closed)",
+		"organization_on_hold", "organization has been disabled")
 	saysDaily  = anyOf("per[-_ ]?day")
 	saysBadKey = anyOf("invalid_api_key", "api_key_invalid", "authentication_error", "api key (not valid|expired)",
 		"(incorrect|invalid) (api key|x-api-key)", "account_deactivated")
 	saysUnknownModel = anyOf("model_not_found", "deploymentnotfound", "not a valid model", "invalid model",
-		`model \S+ (does not exist|not found)`)
-	saysThrottled = anyOf("rate.?limit", "slow_down", "overloaded", "resource_exhausted", "too many requests", "server busy")
+		`model \S+ (does not exist|not found)`, "model identifier is invalid", "on-demand throughput isn.t supported")
+	saysThrottled = anyOf("rate.?limit", "slow_down", "overloaded", "resource_exhausted", "too many requests", "server busy", "throttlingexception")
 	// saysAboveLimit is one request larger than a whole minute's allowance, which waiting cannot cure.
 	saysAboveLimit = anyOf("request too large for")
-	saysInvalid    = anyOf("invalid_request_error", "invalid_prompt", "data_residency_mismatch", `image_|_image\b`)
+	saysInvalid    = anyOf("invalid_request_error", "invalid_prompt", "validationexception", "data_residency_mismatch", `image_|_image\b`)
 	saysWait       = regexp.MustCompile(`(?i)(?:try again|retry) in ((?:[0-9.]+(?:ms|s|m|h))+)`)
 )
 
@@ -136,7 +137,7 @@ func faultKind(status int, header http.Header, words string, wait time.Duration)
 		return model.Throttled
 	case status/100 == 2 && saysInvalid(words):
 		return model.Rejected
-	case status/100 == 2, status/100 == 5, status == http.StatusRequestTimeout, status == http.StatusConflict,
+	case status/100 == 2, status/100 == 5, status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusFailedDependency,
 		header.Get("X-Should-Retry") == "true":
 		return model.Passing
 	}
@@ -204,7 +205,7 @@ func (c *complaint) read(key string, value any) {
 	switch value := value.(type) {
 	case map[string]any:
 		c.namesContent = c.namesContent || key == "metadata" && (value["patterns"] != nil || value["flagged_input"] != nil)
-		for _, key := range []string{"message", "detail", "msg", "error", "type", "code", "status", "error_code", "error_type",
+		for _, key := range []string{"message", "Message", "detail", "msg", "error", "type", "code", "status", "error_code", "error_type",
 			"reason", "quotaId", "retryDelay", "details", "violations", "innererror", "metadata", "raw"} {
 			c.read(key, value[key])
 		}
@@ -218,7 +219,7 @@ func (c *complaint) read(key string, value any) {
 		}
 	case string:
 		switch key {
-		case "", "message", "detail", "msg", "error", "raw":
+		case "", "message", "Message", "detail", "msg", "error", "raw":
 			c.message = strings.TrimSpace(c.message + " " + value)
 		case "retryDelay":
 			c.retryDelay = value

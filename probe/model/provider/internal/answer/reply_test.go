@@ -71,7 +71,7 @@ func sse(events ...string) []byte {
 
 func TestStreamedCallsThatShareAnIndexStayApart(t *testing.T) {
 	for _, ids := range [][2]string{{"a", "b"}, {"", ""}} {
-		body, err := Assemble(wire.Chat, sse(
+		body, err := wire.Assemble(wire.Chat, sse(
 			`{"choices":[{"delta":{"content":[{"type":"text","text":"On "}]}}]}`,
 			`{"choices":[{"delta":{"content":"it.","tool_calls":[{"id":"`+ids[0]+`","function":{"name":"f","arguments":"{\"n\""}}]}}]}`,
 			`{"choices":[{"delta":{"tool_calls":[{"function":{"arguments":":1}"}}]}}]}`,
@@ -88,7 +88,7 @@ func TestStreamedCallsThatShareAnIndexStayApart(t *testing.T) {
 func TestATurnSpreadOverChoicesIsReadWhole(t *testing.T) {
 	const first, second = `{"content":"On it."}`, `{"tool_calls":[{"id":"a","function":{"name":"f","arguments":"{}"}}]}`
 	for reason, want := range map[string]model.Stop{"stop": model.Finished, "length": model.CutOff} {
-		streamed, err := Assemble(wire.Chat, sse(
+		streamed, err := wire.Assemble(wire.Chat, sse(
 			`{"choices":[{"index":0,"delta":`+first+`,"finish_reason":"`+reason+`"}]}`, `{"choices":[{"index":1,"delta":`+second+`,"finish_reason":"tool_calls"}]}`))
 		require.NoError(t, err)
 		whole := `{"choices":[{"message":` + first + `,"finish_reason":"` + reason + `"},{"message":` + second + `},{"message":` + second + `}]}`
@@ -106,16 +106,16 @@ func TestAStreamThatStopsShortIsAFault(t *testing.T) {
 		wire.Responses: {`{"type":"response.output_text.delta","delta":"I will not"}`},
 		wire.Messages:  {`{"type":"content_block_start","content_block":{"type":"text","text":"I will not"}}`},
 	} {
-		_, err := Assemble(api, sse(events...))
-		assert.EqualError(t, err, "passing: the stream ended before the reply did")
+		_, err := wire.Assemble(api, sse(events...))
+		assert.EqualError(t, err, "the stream ended before the reply did")
 	}
-	body, err := Assemble(wire.Responses, sse(`{"type":"error","code":"insufficient_quota","message":"No."}`))
+	body, err := wire.Assemble(wire.Responses, sse(`{"type":"error","code":"insufficient_quota","message":"No."}`))
 	require.NoError(t, err)
 	assert.Equal(t, "quota exhausted", verdict(wire.Responses, 200, nil, string(body)))
 }
 
 func TestAThinkingBlockWithoutTextKeepsItsField(t *testing.T) {
-	body, err := Assemble(wire.Messages, sse(
+	body, err := wire.Assemble(wire.Messages, sse(
 		`{"type":"content_block_start","content_block":{"type":"thinking","thinking":"","signature":""}}`,
 		`{"type":"content_block_delta","delta":{"type":"signature_delta","signature":"s"}}`,
 		`{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`, `{"type":"message_stop"}`))
@@ -131,8 +131,8 @@ func FuzzAnyResponseIsAReplyOrAFault(f *testing.F) {
 	f.Add(string(sse(`{"type":"content_block_start","choices":[{"delta":{"tool_calls":[{"index":1}],"reasoning_details":[{}]},"finish_reason":"stop"}]}`,
 		`{"type":"content_block_delta","delta":{"partial_json":"{"}}`, `{"type":"message_stop"}`)))
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, api := range []wire.API{wire.Chat, wire.Responses, wire.Messages} {
-			assembled, _ := Assemble(api, []byte(text))
+		for _, api := range []wire.API{wire.Chat, wire.Responses, wire.Messages, wire.Gemini} {
+			assembled, _ := wire.Assemble(api, []byte(text))
 			for _, body := range [][]byte{assembled, []byte(text)} {
 				reply, err := Decode(api, 200, nil, body)
 				if err != nil {
