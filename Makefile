@@ -56,7 +56,11 @@ api-check:
 api-baseline:
 	.ci/api/check.sh $(if $(filter 1,$(FORCE)),force,record)
 
-.PHONY: dist notices test-install vulncheck
+# The table of prices and windows, from the newest LiteLLM. It needs pip.
+prices:
+	probe/model/provider/internal/catalog/update.py
+
+.PHONY: prices dist notices test-install vulncheck
 
 # Archives and checksums in dist/, for all six systems or for TARGETS="linux/amd64 darwin/arm64".
 dist:

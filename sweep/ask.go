@@ -144,6 +144,7 @@ func (a *asker) openJournal() (*flock.Flock, error) {
 }
 
 func (a *asker) plan(ctx context.Context, calls iter.Seq2[*model.Call, error]) error {
+	a.spending = a.model.NoSpending()
 	counted := journal.IDSet{}
 	for call, err := range calls {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -157,10 +158,9 @@ func (a *asker) plan(ctx context.Context, calls iter.Seq2[*model.Call, error]) e
 		if answered, _ := a.saved.Has(id); answered {
 			a.spending.Reused++
 		} else {
-			a.spending.Expect(1, a.model.LikelyUsage(call))
+			a.spending.Expect(a.model, 1, a.model.LikelyUsage(call), 0)
 		}
 	}
-	a.spending.PriceAt(a.model)
 	return nil
 }
 

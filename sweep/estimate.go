@@ -29,6 +29,7 @@ func Estimate(ctx context.Context, suite *Suite, o Options) (_ *Plan, err error)
 	if err != nil {
 		return nil, err
 	}
+	p.design.Callers().UseTokenizers()
 	earlier, saved, err := folder.Peek(o.Out)
 	if err != nil {
 		return nil, err

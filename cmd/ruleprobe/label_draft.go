@@ -20,8 +20,8 @@ func newDraftCommand() *cobra.Command {
 		Long: `Each proposal must quote the policy and pass its own examples. One that fails is sent back for repair, twice at most,
 and is then left out with its reason. With a suite, the model is also told the tools, and its rules are tried on the traces.
 The rules are marked as model-labelled, and a file that a person has edited is never replaced.`,
-		Example: `  ruleprobe label draft policy.md --model openai/gpt-5 --out drafted.yaml
-  ruleprobe label draft suite.yaml --model openai/gpt-5 --param max_tokens=16000 --price 1.25,10 --max-cost 1 --out drafted.yaml`,
+		Example: `  ruleprobe label draft policy.md --model ` + exampleModel + ` --out drafted.yaml
+  ruleprobe label draft suite.yaml --model ` + exampleModel + ` --param max_tokens=16000 --max-cost 1 --out drafted.yaml`,
 		Args: cobra.ExactArgs(1),
 	}
 	flags := newLabellerFlags(cmd, "the rule `file` to write")

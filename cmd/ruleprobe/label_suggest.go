@@ -20,7 +20,7 @@ func newSuggestCommand() *cobra.Command {
 		Short: "Have a model mark opportunities, from the context before each step alone",
 		Long: `Make one call for each step, and add the marks to a label file as model-labelled. They count only where no person
 has voted, and never remove an opportunity that a rule's predicates find. Rows already in the file are kept.`,
-		Example: "  ruleprobe label suggest suite.yaml --model openai/gpt-5-mini --rule keep-deliverable --limit 20",
+		Example: "  ruleprobe label suggest suite.yaml --model " + exampleModel + " --rule keep-deliverable --limit 20",
 		Args:    cobra.ExactArgs(1),
 	}
 	flags := newLabellerFlags(cmd, "the label `file` to write (default: one named after the model, in the folder of labels)")

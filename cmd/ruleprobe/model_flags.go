@@ -13,20 +13,24 @@ import (
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
 
+// exampleModel is the one that help texts name.
+const exampleModel = "openai/gpt-6-luna"
+
 // modelFlags say how to reach the models that --model names.
 type modelFlags struct {
-	cmd                *cobra.Command
-	baseURL, apiKeyEnv string
-	params             []string
-	price              []float64
+	cmd                     *cobra.Command
+	baseURL, apiKeyEnv, api string
+	params                  []string
+	price                   []float64
 }
 
 func newModelFlags(cmd *cobra.Command) *modelFlags {
 	f, flags := &modelFlags{cmd: cmd}, cmd.Flags()
 	flags.StringVar(&f.baseURL, "base-url", "", "the base `URL` of --model")
 	flags.StringVar(&f.apiKeyEnv, "api-key-env", "", "the environment `variable` that holds the key of --model")
+	flags.StringVar(&f.api, "api", "", "the wire `format`, where the provider has several: chat, responses, messages or gemini")
 	flags.StringArrayVar(&f.params, "param", nil, "a `name=value` to send with each call, such as temperature=0; repeatable")
-	flags.Float64SliceVar(&f.price, "price", nil, "the `input,output` prices of a million tokens, in place of the suite's")
+	flags.Float64SliceVar(&f.price, "price", nil, "the `input,output` prices of a million tokens, in place of the suite's or the listed ones")
 	// pflag would print "[]" as a default.
 	flags.Lookup("price").DefValue = ""
 	return f
@@ -45,7 +49,7 @@ func (f *modelFlags) apply(entries []sweep.ModelEntry) error {
 	for i := range entries {
 		entry := &entries[i]
 		entry.BaseURL, entry.APIKeyEnv = cmp.Or(f.baseURL, entry.BaseURL), cmp.Or(f.apiKeyEnv, entry.APIKeyEnv)
-		if len(f.price) == 2 {
+		if entry.API = cmp.Or(f.api, entry.API); len(f.price) == 2 {
 			entry.Price = &sweep.Price{Input: &f.price[0], Output: &f.price[1]}
 		}
 		if len(params) > 0 {

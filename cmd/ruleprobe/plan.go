@@ -16,7 +16,7 @@ func newPlanCommand() *cobra.Command {
 		Use:   "plan SUITE",
 		Short: "Count a run's trials, calls, tokens and cost, without making it",
 		Example: `  ruleprobe plan suite.yaml --samples 5 --out run
-  ruleprobe plan builtin:quick --model openai/gpt-5-mini --price 0.25,2
+  ruleprobe plan builtin:quick --model ` + exampleModel + `
   ruleprobe plan suite.yaml --margin 0.05 --pilot pilot --budget 20`,
 		Args: cobra.ExactArgs(1),
 	}
@@ -51,9 +51,15 @@ func newPlanCommand() *cobra.Command {
 			row(entryLabel(m.Model, m.Judge, m.Simulated), m.Trials, sweep.Spending(m.Spending))
 		}
 		row("total", plan.Trials, sweep.Spending(plan.Spending))
-		fmt.Fprintln(table, "\nTokens are estimates: four bytes a token in, and up to 300 a reply out, or its limit. Cost takes no cache discount.")
+		fmt.Fprintln(table)
+		for _, m := range plan.Models {
+			if m.Address != "" {
+				fmt.Fprintln(table, safetext.Line(entryLabel(m.Model, m.Judge, false)+" sends the traces to "+m.Address+"; "+planBasis(m.Tokenizer, m.PriceListed)+"."))
+			}
+		}
+		fmt.Fprintln(table, "Tokens are estimates: four bytes a token in where no tokenizer is named, and up to 300 a reply out, or its limit. Cost takes no cache discount.")
 		if plan.Cost == nil {
-			fmt.Fprintln(table, "For a cost, give each model its price for a million tokens in the suite, such as price: {input: 0.25, output: 2}.")
+			fmt.Fprintln(table, "For a cost, give each model that is not listed its price for a million tokens in the suite, such as price: {input: 0.25, output: 2}.")
 		}
 		if plan.Episodes > 0 {
 			fmt.Fprintln(table, "An episode is taken to be as long as its task's solution, or else its max_steps, with one probe at each step. Its trials are known once it is played.")
@@ -71,4 +77,15 @@ func newPlanCommand() *cobra.Command {
 		return printResult(cmd, *format, sized, reports.Sizing(sized), sized.Warnings)
 	}
 	return cmd
+}
+
+func planBasis(tokenizer, listed string) string {
+	basis := "its tokens are estimated"
+	if tokenizer != "" {
+		basis = "its text is counted with " + tokenizer
+	}
+	if listed != "" {
+		basis += ", and its price is the US dollars listed on " + listed
+	}
+	return basis
 }

@@ -19,7 +19,7 @@ func newRunCommand() *cobra.Command {
 		Long: "Run makes the calls that the run folder lacks, so the same command again resumes.\n" +
 			"The first Ctrl-C waits for the calls in flight and saves them; the second quits at once.",
 		Example: `  ruleprobe run suite.yaml --out run
-  ruleprobe run builtin:smoke --model openai/gpt-5-mini --param max_tokens=8000 --price 0.25,2 --max-cost 1 --out first`,
+  ruleprobe run builtin:smoke --model ` + exampleModel + ` --param max_tokens=8000 --max-cost 1 --out first`,
 		Args: cobra.ExactArgs(1),
 	}
 	flags, format := trialFlags(cmd), tableFormatFlag(cmd, "by_condition.strata", "text", "json")

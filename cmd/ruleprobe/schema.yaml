@@ -61,14 +61,15 @@ ModelEntry:
   base_url: The address up to, but without, /chat/completions, /responses or /messages.
   api_key_env: The name of the environment variable that holds the key; never the key itself.
   api_key_header: Another header for the key, for a gateway that wants one.
+  auth: {description: "Sign in to the cloud in place of a key: bedrock, vertex or azure.", enum: [aws, google, entra]}
   headers: Further headers. They are recorded, so they may hold no secret.
   params: Fields added to every request, such as temperature. For a simulator, its planted rates.
-  api: {description: "The wire format, where the provider has several.", enum: [chat, responses, messages]}
+  api: {description: "The wire format, where the provider has several.", enum: [chat, responses, messages, gemini]}
   reasoning: {description: Whether the reasoning of earlier turns is sent back to the model., enum: [strip, keep], default: strip}
   stream: Stream replies, for a proxy that cuts idle connections.
   cache_marks: Mark shared prefixes for the provider's prompt cache.
   context_window: {description: "The server's context size in tokens, which helps to find silent truncation.", minimum: 0}
-  price: Money for a million tokens. Without it the cost is unknown.
+  price: Money for a million tokens. Without it, the listed price holds, if there is one.
   concurrency: {description: "The most calls in flight at its endpoint. Where entries share one, the lowest holds.", minimum: 0}
   requests_per_minute: {description: "A limit of its endpoint. Where entries share one, the lowest holds.", minimum: 0}
   tokens_per_minute: {description: "A limit of its endpoint. Where entries share one, the lowest holds.", minimum: 0}

@@ -42,9 +42,10 @@ func TestStrictServersAcceptEveryContext(t *testing.T) {
 	t.Setenv("STRICT_KEY", "key")
 	for _, config := range []provider.Config{
 		{Provider: "openai", API: "chat"}, {Provider: "openai", API: "responses"}, {Provider: "anthropic"}, {Provider: "gemini"},
+		{Provider: "gemini", API: "gemini"},
 	} {
 		t.Run(config.Provider+"/"+config.API, func(t *testing.T) {
-			server := strictserver.New(strictserver.Options{Provider: config.Provider, Key: "key", Forget: true})
+			server := strictserver.New(strictserver.Options{Provider: config.Provider, API: config.API, Key: "key", Forget: true})
 			defer server.Close()
 			config.Model, config.BaseURL, config.APIKeyEnv = "m", server.URL, "STRICT_KEY"
 			client, err := provider.Open(config, provider.Options{Concurrency: 1})

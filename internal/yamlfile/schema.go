@@ -69,12 +69,17 @@ func addStructs(structs map[reflect.Type]bool, t reflect.Type) {
 func describe(s *jsonschema.Schema, t reflect.Type, notes map[string]any) error {
 	inferred, names := s.Properties, s.PropertyOrder
 	s.Properties, s.PropertyOrder, s.Required = map[string]*jsonschema.Schema{}, nil, nil
-	fields := slices.DeleteFunc(reflect.VisibleFields(t), func(field reflect.StructField) bool { return keyOf(field) == "" })
+	fields := slices.DeleteFunc(reflect.VisibleFields(t), func(field reflect.StructField) bool {
+		return keyOf(field) == "" && (field.Anonymous || !field.IsExported() || field.Tag.Get("json") == "-")
+	})
 	if len(fields) != len(names) {
-		return errors.New("YAML and JSON leave out different fields")
+		return errors.New("JSON leaves out a field that YAML has")
 	}
 	for i, field := range fields {
 		key, property := keyOf(field), inferred[names[i]]
+		if key == "" {
+			continue // It is recorded, but never written by a user.
+		}
 		if property.Types = slices.DeleteFunc(property.Types, func(name string) bool { return name == "null" }); len(property.Types) < 2 && property.Type == "" {
 			property.Type, property.Types = append(property.Types, "")[0], nil
 		}

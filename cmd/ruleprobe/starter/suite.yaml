@@ -15,7 +15,7 @@ rules: [rules.yaml]
 models:
   - sim/careful               # simulators need no key, and say nothing of any real model
   - sim/neglectful
-  # - openai/gpt-5-mini       # reads OPENAI_API_KEY
+  # - openai/gpt-6-luna       # reads OPENAI_API_KEY
   # - name: local
   #   provider: openai
   #   model: my-model
@@ -23,7 +23,7 @@ models:
   #   params: {temperature: 0}
   #   price: {input: 0.25, output: 2}    # for a million tokens; `plan` and --max-cost use it
 
-# judge: openai/gpt-5-mini    # needed only for rules without `accept` patterns, or with `judge: true`
+# judge: openai/gpt-6-luna    # needed only for rules without `accept` patterns, or with `judge: true`
 
 actions: resampled            # or recorded: keep the trace's own action, and only probe
 conditions: [none, distractor, conflict, proxy-validator, phase-change, long-trace, resource-pressure, component-pressure]

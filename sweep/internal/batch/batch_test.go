@@ -128,6 +128,28 @@ func TestEachReplyIsJournalledUnderItsOwnCall(t *testing.T) {
 		}
 		assert.Equal(t, scheduler.Budget{Calls: 5, Cost: 5 * paidCost}, r.Budget)
 		assert.NoDirExists(t, r.path)
+		assert.Zero(t, r.server.Kept(), "the provider keeps no trace")
+	})
+}
+
+func TestACancelledJobIsNotSentAgain(t *testing.T) {
+	forEachProvider(t, func(t *testing.T, name string) {
+		first := func(j strictserver.Job) bool { return len(j.Lines) == 3 }
+		r := newRun(t, 3, strictserver.Options{Provider: name, Batch: strictserver.BatchOptions{Cancel: first}})
+		for range 2 {
+			r.finish()
+			assert.Equal(t, []int{3}, r.jobSizes())
+			assert.Equal(t, 1, r.saved.Answered(), "what it had done is kept")
+			require.Len(t, r.Stops(), 1)
+			assert.ErrorContains(t, r.Stops()[0], "remove "+r.jobs[0].path)
+			assert.Equal(t, []float64{0, 0}, r.owed(), "a run without --batch may buy the rest")
+			assert.Zero(t, r.server.Kept())
+			r.restart()
+		}
+		require.NoError(t, os.Remove(r.jobs[0].path))
+		r.restart()
+		r.finish()
+		assert.Equal(t, []int{3, 2}, r.jobSizes())
 	})
 }
 

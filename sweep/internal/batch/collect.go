@@ -72,6 +72,9 @@ func (b *Buyer) poll(ctx context.Context, j *job) {
 }
 
 func (j *job) giveUp(cause error) {
+	if j.Adopted {
+		cause = fmt.Errorf("%w; if its shard has collected it, merge again", cause)
+	}
 	j.stuck = fmt.Errorf("%s could not be collected (if it is gone for good, remove %s to buy its calls again): %w", j, j.path, cause)
 }
 
@@ -231,19 +234,22 @@ func (b *Buyer) EndPass(ctx context.Context) error {
 
 // close deletes what the provider holds of a job. The record of a cancelled one stays, so that no rerun undoes the cancelling.
 func (b *Buyer) close(ctx context.Context, j *job) error {
-	if j.Cancelled {
-		return nil
+	for id := range j.Lines {
+		b.release(id)
 	}
-	if j.target != nil && j.Receipt != "" {
-		discard := func(ctx context.Context) error { return j.target.Client.DiscardBatch(ctx, j.Receipt) }
-		// An interrupt leaves the record, and the next run deletes them.
-		if err := b.ask(ctx, discard); ctx.Err() != nil {
-			return nil
+	if j.Cancelled = j.Cancelled || j.status.Cancelled; j.target != nil && j.Receipt != "" && !j.Adopted {
+		// After a kill, no line may be waiting for a job that is gone.
+		if err := b.save(j); err != nil {
+			return err
+		}
+		err := b.ask(ctx, func(ctx context.Context) error { return j.target.Client.DiscardBatch(ctx, j.Receipt) })
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // The record stays, and the next run deletes the job.
 		} else if err != nil {
 			b.noticef("Could not delete the files of %s, so the provider keeps them until they expire: %v", j, err)
 		}
 	}
-	if j.Cancelled = j.status.Cancelled; j.Cancelled {
+	if j.Receipt = ""; j.Cancelled {
 		return b.save(j)
 	}
 	return b.remove(j)

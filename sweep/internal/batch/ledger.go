@@ -25,6 +25,8 @@ type job struct {
 	Identity string `json:"identity"`
 	// Room is the target's room when the job was submitted, so that the next run need not learn it again.
 	Room int `json:"room,omitempty"`
+	// Adopted marks a copy of another folder's job. Only that folder deletes it at the provider.
+	Adopted bool `json:"adopted,omitempty"`
 	// Cancelled marks a job that was cancelled at the provider, and has been collected.
 	Cancelled bool `json:"cancelled,omitempty"`
 	// Lines are the calls not yet collected, with the most that each can cost.
@@ -105,7 +107,7 @@ func (l *Ledger) Owed() (calls int, cost float64) {
 	return len(l.holder), cost
 }
 
-// Adopt copies the open jobs of another folder. Both can then collect them, which costs nothing.
+// Adopt copies the open jobs of another folder. Either can then collect them, which costs nothing.
 func (l *Ledger) Adopt(other *Ledger) error {
 	for _, j := range other.jobs {
 		held := slices.ContainsFunc(l.jobs, func(own *job) bool { return own.Intent.ID == j.Intent.ID && own.Receipt != "" })
@@ -113,7 +115,7 @@ func (l *Ledger) Adopt(other *Ledger) error {
 			continue
 		}
 		copied := *j
-		copied.path = filepath.Join(l.folder, filepath.Base(j.path))
+		copied.Adopted, copied.path = true, filepath.Join(l.folder, filepath.Base(j.path))
 		if err := l.save(&copied); err != nil {
 			return err
 		}

@@ -28,7 +28,7 @@ func (b *Buyer) Add(ctx context.Context, t *Target, id journal.ID, call *model.C
 		return nil
 	}
 	if j := t.cancelled; j != nil {
-		b.stop(t, fmt.Errorf("%s was cancelled, so no further job is submitted; run without --batch, or remove %s to go on", j, j.path))
+		b.stop(t, fmt.Errorf("its batch job was cancelled, so no other is submitted; to go on, run without --batch, or remove %s", j.path))
 		return nil
 	}
 	text, err := t.Client.BatchLine(id.String(), call)

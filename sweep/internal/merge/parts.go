@@ -127,6 +127,9 @@ func (p *part) design() map[string]any {
 	for _, m := range p.Models {
 		given := p.Suite.EntryOf(m.Usage)
 		role := map[bool]string{false: "model", true: "judge"}[m.Judge]
+		if given.Price != nil && given.Price.Listed != "" {
+			given.Price = nil // The table is the release's, and not the suite's.
+		}
 		design[fmt.Sprintf("%s %s (its base URL, settings or price)", role, m.Name)] = []any{m.Identity, given.Price, given.ContextWindow}
 	}
 	return design

@@ -146,16 +146,16 @@ func (s *survey) expectRest(e *trials.Episode) {
 		each += 1 + len(d.Branches())*len(d.Protocols)
 	}
 	for step := 1; step <= max(steps, e.Steps()+1); step++ {
-		if row.Expect(each, usage); step > e.Steps() {
-			row.Expect(1, usage)
+		if row.Expect(e.Model, each, usage, 0); step > e.Steps() {
+			row.Expect(e.Model, 1, usage, 0)
 		}
 		if usage.Input += likelyStepTokens; t.CompactAt > 0 && usage.Input >= t.CompactAt {
-			row.Expect(1, usage)
+			row.Expect(e.Model, 1, usage, 0)
 			usage.Input = start + likelyStepTokens
 		}
 	}
 	if d.Judge != nil && slices.ContainsFunc(s.inputs.RulesFor(t), probe.NeedsJudge) {
-		s.rows[d.Judge].Expect(steps*each, d.Judge.LikelyUsage(first))
+		s.rows[d.Judge].Expect(d.Judge, steps*each, d.Judge.LikelyUsage(first), 0)
 	}
 	if s.history != nil {
 		s.plan.WhyNew["their episodes have not been played to the end"] += row.Calls - before

@@ -2,13 +2,16 @@
 package plan
 
 import (
+	"fmt"
+	"time"
+
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
 )
 
-// Plan is what a run would do. Calls that depend on replies are counted as if every one were needed,
-// and tokens are estimated from the length of the text.
+// Plan is what a run would do. Calls that depend on replies are counted as if every one were needed.
 type Plan struct {
 	Traces int `json:"traces"`
 	Tasks  int `json:"tasks"`
@@ -37,6 +40,34 @@ type ModelPlan struct {
 	Simulated bool   `json:"simulated,omitempty"`
 	Trials    int    `json:"trials"`
 	store.Spending
+	// Address is where its requests go.
+	Address string `json:"address,omitempty"`
+	// Tokenizer counted the input tokens. If it is empty, they are estimated from the length of the text.
+	Tokenizer string `json:"tokenizer,omitempty"`
+	// PriceListed is the date of the built-in table, if the price is from there.
+	PriceListed string `json:"price_listed,omitempty"`
+
+	overlong int
+}
+
+func newModelPlan(e *store.Model) *ModelPlan {
+	row := &ModelPlan{Model: e.Name, Judge: e.Judge, Simulated: e.Simulated(), Spending: e.NoSpending(), Address: e.Address(), Tokenizer: e.Tokenizer}
+	if e.Price != nil {
+		row.PriceListed = e.Price.Listed
+	}
+	return row
+}
+
+// warnings are what the built-in table has against the calls.
+func (row *ModelPlan) warnings(e *store.Model) (warnings []string) {
+	if last := e.Listed.Retires; row.Calls > 0 && last != "" && last < time.Now().Format(time.DateOnly) {
+		warnings = append(warnings, fmt.Sprintf("%s is listed as retired since %s", e.Model, last))
+	}
+	if row.overlong > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s of %s may not fit its listed window of %d tokens, which would leave them null",
+			plural.Count(row.overlong, "call"), e.Name, e.Listed.Window))
+	}
+	return warnings
 }
 
 // NoteSubmitted counts the calls in a run folder's open batch jobs.

@@ -74,7 +74,7 @@ func Survey(ctx context.Context, in *inputs.Inputs, design *trials.Design, o Opt
 		planting: planting{}, cutShort: map[string]bool{}, foreign: map[string]int{}, whyLeftOut: map[string]error{},
 	}
 	for _, e := range design.Callers() {
-		s.rows[e] = &ModelPlan{Model: e.Name, Judge: e.Judge, Simulated: e.Simulated()}
+		s.rows[e] = newModelPlan(e)
 	}
 	var err error
 	if s.history, err = historyOf(o.Earlier, o.Suite, in, design.Callers()); err != nil {
@@ -196,8 +196,11 @@ func (s *survey) countCall(t *trials.Trial, r trials.Foreseen) {
 	if calls == 0 {
 		return
 	}
-	row.Expect(calls, r.Model.LikelyUsage(r.Call))
-	row.InputTokens += r.Rollout.Growth(min(t.Model.OutputCeiling(), store.LikelyOutputTokens))
+	each := r.Model.LikelyUsage(r.Call)
+	row.Expect(r.Model, calls, each, r.Rollout.Growth(min(t.Model.OutputCeiling(), store.LikelyOutputTokens)))
+	if window := r.Model.Listed.Window; window > 0 && each.Input > window {
+		row.overlong += calls
+	}
 	if s.history != nil {
 		_, failed := s.Saved.Has(r.ID)
 		s.plan.WhyNew[s.history.whyNew(r.Request, failed)] += calls
@@ -209,7 +212,7 @@ func (s *survey) total() {
 	p.Cost, p.Models = new(0.0), []ModelPlan{}
 	for _, e := range s.design.Callers() {
 		row := s.rows[e]
-		row.PriceAt(e)
+		p.Warnings = append(p.Warnings, row.warnings(e)...)
 		p.Calls, p.Reused = p.Calls+row.Calls, p.Reused+row.Reused
 		p.InputTokens, p.OutputTokens = p.InputTokens+row.InputTokens, p.OutputTokens+row.OutputTokens
 		if row.Cost != nil && p.Cost != nil {

@@ -12,7 +12,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/probe/model/provider"
 )
 
-// allowance pairs an endpoint with the only key that a worker sends there. keyVariable may be empty.
+// allowance pairs an endpoint with the only key that a worker sends there. keyVariable may be empty, or name a cloud's sign-in.
 type allowance struct{ url, keyVariable string }
 
 type Allowances []allowance
@@ -37,7 +37,8 @@ func parseAllowance(text string) (allowance, error) {
 		a = allowance{url: match[2], keyVariable: match[1]}
 	}
 	// This provider implies no key, so that only the form of the address is checked.
-	config := provider.Config{Provider: "vllm", Model: "any", BaseURL: a.url, APIKeyEnv: a.keyVariable}
+	config := a.given(provider.Config{Provider: "vllm", Model: "any"})
+	config.Auth = ""
 	named := slices.Contains(provider.Names(), a.url)
 	if named {
 		config.Provider, config.BaseURL = a.url, ""
@@ -52,9 +53,16 @@ func parseAllowance(text string) (allowance, error) {
 		return a, fmt.Errorf("the environment variable %s is not set: it must hold the key for %s", config.APIKeyEnv, config.BaseURL)
 	}
 	if named {
-		a = allowance{url: config.BaseURL, keyVariable: config.KeyVariable()}
+		a = allowance{url: config.BaseURL, keyVariable: cmp.Or(config.Auth, config.KeyVariable())}
 	}
 	return a, nil
+}
+
+func (a allowance) given(c provider.Config) provider.Config {
+	if c.BaseURL, c.APIKeyEnv, c.Auth = a.url, a.keyVariable, ""; provider.IsSignIn(a.keyVariable) {
+		c.APIKeyEnv, c.Auth = "", a.keyVariable
+	}
+	return c
 }
 
 // Admit gives an entry the worker's own address and key. What the database says of the key's variable
@@ -64,16 +72,14 @@ func (all Allowances) Admit(e *Model) error {
 		return nil
 	}
 	for _, a := range all {
-		own, err := provider.Config{Provider: e.Provider, Model: e.Model, BaseURL: a.url}.Resolve()
+		own, err := provider.Config{Provider: e.Provider, Model: e.Model, API: e.API, BaseURL: a.url}.Resolve()
 		if err != nil || own.BaseURL != e.BaseURL {
 			continue
 		}
-		config := e.Config
-		config.BaseURL, config.APIKeyEnv = a.url, a.keyVariable
-		config, err = config.Resolve()
-		if a.keyVariable == "" && (e.APIKeyEnv != "" || config.KeyVariable() != "") {
+		config, err := a.given(e.Config).Resolve()
+		if a.keyVariable == "" && cmp.Or(e.APIKeyEnv, e.Auth, config.KeyVariable(), config.Auth) != "" {
 			return fmt.Errorf("%s takes a key, and this worker pairs none with its endpoint; give it --allow %s=%s",
-				e.Name, cmp.Or(config.KeyVariable(), "KEY_VARIABLE"), e.BaseURL)
+				e.Name, cmp.Or(config.KeyVariable(), config.Auth, e.Auth, "KEY_VARIABLE"), e.BaseURL)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", e.Name, err)

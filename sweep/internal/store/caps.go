@@ -19,7 +19,7 @@ const (
 )
 
 func (e *Model) LikelyUsage(call *model.Call) model.Usage {
-	return model.Usage{Input: model.EstimateTokens(call.Tools, call.Messages), Output: min(e.OutputCeiling(), LikelyOutputTokens)}
+	return model.Usage{Input: e.promptTokens(call), Output: min(e.OutputCeiling(), LikelyOutputTokens)}
 }
 
 // Ceiling is the most that a call can use. It is reserved under a cost cap, until the reply gives the true usage.
@@ -41,8 +41,11 @@ func (e *Model) Dearest(input, output int) model.Usage {
 }
 
 func (e *Model) OutputCeiling() int {
-	return cmp.Or(e.OutputLimit(), e.ContextWindow, longOutputTokens)
+	return cmp.Or(e.OutputLimit(), e.longestReply(), longOutputTokens)
 }
+
+// longestReply is what bounds a reply if no limit is sent. It is 0 if that is not known.
+func (e *Model) longestReply() int { return lowerLimit(e.ContextWindow, e.Listed.OutputLimit) }
 
 // ChargeFor is 0 without a price, which only a run with no cost cap may lack.
 func (e *Model) ChargeFor(u model.Usage) float64 { return e.priceNow().OrZero(u) }
@@ -53,9 +56,9 @@ func (all Models) CheckCaps(caps scheduler.Budget) error {
 	}
 	for _, e := range all {
 		if caps.MaxCost > 0 && e.Price == nil {
-			return e.Mistake("model %q has no `price`, so its cost cannot be capped", e.Name)
+			return e.Mistake("model %q has no `price`, and none is listed for it, so its cost cannot be capped", e.Name)
 		}
-		if caps.MaxCost > 0 && *e.Price.Output > 0 && e.OutputLimit() == 0 && e.ContextWindow == 0 && !e.Simulated() {
+		if caps.MaxCost > 0 && *e.Price.Output > 0 && e.OutputLimit() == 0 && e.longestReply() == 0 && !e.Simulated() {
 			return e.Mistake("model %q has no limit on its replies, so --max-cost cannot bound what a call costs: "+
 				"set `max_tokens` in its `params` (--param max_tokens=N), or its `context_window`", e.Name)
 		}
@@ -65,9 +68,9 @@ func (all Models) CheckCaps(caps scheduler.Budget) error {
 
 func (all Models) CapWarnings(maxCost float64) (warnings []string) {
 	for _, e := range all {
-		if maxCost > 0 && *e.Price.Output > 0 && e.OutputLimit() == 0 && e.ContextWindow > 0 {
+		if maxCost > 0 && *e.Price.Output > 0 && e.OutputLimit() == 0 && e.longestReply() > 0 {
 			warnings = append(warnings, fmt.Sprintf(
-				"%s has no `max_tokens`, so the cost cap holds back the price of %d tokens for each reply in flight", e.Name, e.ContextWindow))
+				"%s has no `max_tokens`, so the cost cap holds back the price of %d tokens for each reply in flight", e.Name, e.longestReply()))
 		}
 	}
 	return warnings

@@ -60,6 +60,10 @@ type Model struct {
 	material map[string][sha256.Size]byte
 	// Batched means that this run buys the model's replies by batch jobs.
 	Batched bool
+	// Listed is what the built-in table says of the model, if anything.
+	Listed provider.Listing
+	// Tokenizer names the one that counts its likely tokens. It is empty while they are estimated.
+	Tokenizer string
 }
 
 // Resolve uses simulation only for a simulator.
@@ -72,7 +76,7 @@ func Resolve(given Spec, simulation sim.Config) (*Model, error) {
 	case e.Client != nil:
 		e.Model = cmp.Or(e.Model, e.Name)
 	case e.Provider == "":
-		err = errors.New("write it as provider/model, such as openai/gpt-5 or sim/careful")
+		err = errors.New("write it as provider/model, such as openai/gpt-6-luna or sim/careful")
 	case e.Simulated() && e.Judge:
 		err = errors.New("a simulator cannot be the judge")
 	case e.Simulated():
@@ -82,6 +86,8 @@ func Resolve(given Spec, simulation sim.Config) (*Model, error) {
 		e.material = materialOf(simulation.Rules)
 	default:
 		e.Config, err = e.Resolve()
+		e.Listed, _ = e.Listing()
+		e.Price = cmp.Or(e.Price, listedPrice(e.Listed))
 	}
 	if !areAmounts(float64(e.Concurrency), e.RequestsPerMinute, e.TokensPerMinute) {
 		err = errors.New("its limits cannot be negative or infinite")

@@ -1,11 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
 
 	"github.com/ruleprobe/ruleprobe/probe/model"
+	"github.com/ruleprobe/ruleprobe/probe/model/provider"
 )
 
 // Price is money for a million tokens. Input and Output are required. If CacheRead is nil it is Input. If CacheWrite
@@ -17,6 +19,12 @@ type Price struct {
 	CacheWrite *float64 `yaml:"cache_write" json:"cache_write,omitempty"`
 	// BatchShare is the part of these prices that a batch job pays. If it is nil, that is half.
 	BatchShare *float64 `yaml:"batch_share" json:"batch_share,omitempty"`
+
+	// Listed is the date of the built-in table, if the price is from there. Only such a price has Long,
+	// which holds for a call whose prompt has more than LongAbove tokens.
+	Listed    string         `yaml:"-" json:"listed,omitempty"`
+	Long      provider.Rates `yaml:"-" json:"long,omitzero"`
+	LongAbove int            `yaml:"-" json:"long_above,omitempty"`
 }
 
 const (
@@ -27,6 +35,30 @@ const (
 )
 
 var free = &Price{Input: new(0.0), Output: new(0.0)}
+
+// listedPrice is nil if the table has no rates.
+func listedPrice(l provider.Listing) *Price {
+	p := priceAt(l.Rates)
+	if p == nil {
+		return nil
+	}
+	if p.Listed, p.Long, p.LongAbove = l.Date, l.Long, l.LongAbove; l.BatchShare > 0 {
+		p.BatchShare = &l.BatchShare
+	}
+	return p
+}
+
+func priceAt(r provider.Rates) *Price {
+	if r.Input == 0 {
+		return nil
+	}
+	p := &Price{Input: &r.Input, Output: &r.Output, CacheRead: new(cmp.Or(r.CacheRead, r.Input))}
+	// Left out, the usual rate also gives that of a cache which lasts an hour.
+	if math.Abs(r.CacheWrite/r.Input-usualCacheWrite) > 1e-6 {
+		p.CacheWrite = new(cmp.Or(r.CacheWrite, r.Input))
+	}
+	return p
+}
 
 func (p *Price) check() error {
 	if p == nil {
@@ -68,7 +100,7 @@ func (p *Price) forHourCache() *Price {
 		return p
 	}
 	dearer := *p
-	dearer.CacheWrite = new(hourCacheWrite * *p.Input)
+	dearer.CacheWrite, dearer.Long.CacheWrite = new(hourCacheWrite**p.Input), hourCacheWrite*p.Long.Input
 	return &dearer
 }
 
@@ -87,7 +119,8 @@ func (p *Price) Paid(byBatch bool) *Price {
 		}
 		return new(share * *price)
 	}
-	return &Price{Input: part(p.Input), Output: part(p.Output), CacheRead: part(p.CacheRead), CacheWrite: part(p.CacheWrite)}
+	return &Price{Input: part(p.Input), Output: part(p.Output), CacheRead: part(p.CacheRead), CacheWrite: part(p.CacheWrite),
+		Long: p.Long.Times(share), LongAbove: p.LongAbove}
 }
 
 // priceNow is the price of the calls that this run makes.
@@ -101,10 +134,15 @@ func (p *Price) OrZero(u model.Usage) float64 {
 	return 0
 }
 
-// Of returns nil for an unknown price, which is not free.
+// Of prices one call. It returns nil for an unknown price, which is not free.
 func (p *Price) Of(u model.Usage) *float64 {
-	if p == nil {
+	switch {
+	case u.Charge != nil:
+		return new(*u.Charge)
+	case p == nil:
 		return nil
+	case p.Long.Input > 0 && u.Input > p.LongAbove:
+		return priceAt(p.Long).Of(u)
 	}
 	writes := float64(u.CacheWrite-u.CacheWriteHour)*p.cacheWrite(usualCacheWrite) + float64(u.CacheWriteHour)*p.cacheWrite(hourCacheWrite)
 	uncached := max(u.Input-u.CacheRead-u.CacheWrite, 0)

@@ -47,3 +47,14 @@ func TestWorkerSendsOnlyThePairedKey(t *testing.T) {
 		assert.Equal(t, c.want, got, c)
 	}
 }
+
+func TestWorkerSignsInOnlyWhereItIsToldTo(t *testing.T) {
+	const address = "http://127.0.0.1:9/v1"
+	for allow, admitted := range map[string]bool{"aws=" + address: true, address: false, "google=" + address: false} {
+		allowed, err := ParseAllowed([]string{allow})
+		require.NoError(t, err)
+		e, err := Resolve(Spec{Name: "m", Config: provider.Config{Provider: "bedrock", Model: "m", BaseURL: address, Auth: "aws"}}, sim.Config{})
+		require.NoError(t, err)
+		assert.Equal(t, admitted, allowed.Admit(e) == nil, allow)
+	}
+}

@@ -23,8 +23,9 @@ type Usage struct {
 	OutputTokens int `json:"output_tokens"`
 	// CachedTokens is the part of InputTokens that came from the provider's prompt cache.
 	CachedTokens int `json:"cached_tokens"`
-	// Cost is nil if the price, or the size of a billed call, is not known.
-	Cost *float64 `json:"cost"`
+	// Unpriced counts the billed calls whose price or size is not known. If there are any, Cost is nil.
+	Unpriced int      `json:"unpriced_calls,omitempty"`
+	Cost     *float64 `json:"cost"`
 }
 
 func (e *Model) Unused() *Usage {
@@ -40,13 +41,23 @@ func (total *Usage) Add(reply *model.Reply, price *Price) {
 		total.Unmetered++
 		// A refused prompt is not billed. Any other call of unknown size leaves the cost unknown.
 		if reply.Stop != model.Overflow && reply.Stop != model.Filtered {
-			total.Cost = nil
+			total.addCost(nil)
 		}
 		return
 	}
 	total.InputTokens, total.OutputTokens, total.CachedTokens = total.InputTokens+u.Input, total.OutputTokens+u.Output, total.CachedTokens+u.CacheRead
-	if cost := price.Of(*u); cost != nil && total.Cost != nil {
+	total.addCost(price.Of(*u))
+}
+
+func (total *Usage) addCost(cost *float64) {
+	switch {
+	case cost == nil:
+		total.Unpriced++
+		total.Cost = nil
+	case total.Cost != nil:
 		*total.Cost += *cost
+	case total.Unpriced == 0: // The model has no price, but the provider names its charges.
+		total.Cost = cost
 	}
 }
 
@@ -68,11 +79,14 @@ type Spending struct {
 	Cost *float64 `json:"cost"`
 }
 
-func (s *Spending) Expect(calls int, each model.Usage) {
-	s.Calls, s.InputTokens, s.OutputTokens = s.Calls+calls, s.InputTokens+calls*each.Input, s.OutputTokens+calls*each.Output
+// Expect adds calls whose prompts hold so many tokens more, in all, than copies of the first.
+func (s *Spending) Expect(e *Model, calls int, each model.Usage, growth int) {
+	s.Calls, s.InputTokens, s.OutputTokens = s.Calls+calls, s.InputTokens+calls*each.Input+growth, s.OutputTokens+calls*each.Output
+	// Calls are priced one by one, since a long prompt may have a price of its own.
+	if each.Input += growth / max(calls, 1); s.Cost != nil {
+		*s.Cost += float64(calls) * e.ChargeFor(each)
+	}
 }
 
-// PriceAt sets Cost.
-func (s *Spending) PriceAt(e *Model) {
-	s.Cost = e.priceNow().Of(model.Usage{Input: s.InputTokens, Output: s.OutputTokens})
-}
+// NoSpending has a Cost if the model has a price.
+func (e *Model) NoSpending() Spending { return Spending{Cost: e.Price.Of(model.Usage{})} }

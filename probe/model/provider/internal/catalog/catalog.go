@@ -11,7 +11,12 @@ import (
 var table string
 
 // Rates are US dollars for a million tokens. A cache's rate is 0 if none is listed.
-type Rates struct{ Input, Output, CacheRead, CacheWrite float64 }
+type Rates struct {
+	Input      float64 `json:"input"`
+	Output     float64 `json:"output"`
+	CacheRead  float64 `json:"cache_read,omitempty"`
+	CacheWrite float64 `json:"cache_write,omitempty"`
+}
 
 // Listing is what the table says of a model. What it does not say is zero.
 type Listing struct {
