@@ -45,6 +45,7 @@ func Gate(decision *scoring.Decision) *Document {
 	if reasons != nil {
 		d.page.Add(page.Block{Heading: "Why it did not pass", Items: reasons})
 	}
+	d.addMovements(decision)
 	d.addRules(decision)
 	d.addPairing(decision.Pairing)
 	legend := "probes passed and actions decided: the change from A to B, in percentage points."

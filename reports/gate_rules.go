@@ -49,8 +49,9 @@ func unsettledRules(decision *scoring.Decision) (items []string) {
 }
 
 func someOf(names []string) string {
-	const most = 30
-	if len(names) <= most {
+	// A list too long to read needs only a taste.
+	const most = 5
+	if len(names) <= 30 {
 		return strings.Join(names, ", ")
 	}
 	return fmt.Sprintf("%s and %d more, which the JSON of gate lists", strings.Join(names[:most], ", "), len(names)-most)

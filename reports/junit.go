@@ -51,9 +51,9 @@ func WriteJUnit(w io.Writer, decision *scoring.Decision) error {
 	if decision.Simulated {
 		suite.Name, class = suite.Name+" (simulated)", class+".simulated"
 	}
-	add := func(name string, verdict scoring.Verdict, why, detail string) {
+	add := func(name string, verdict scoring.Verdict, why, detail string, explanation ...string) {
 		c := junitCase{Name: safetext.Line(name), Class: class, Out: detail}
-		problem := &junitProblem{Type: verdict, Message: why, Text: why + "\n" + detail}
+		problem := &junitProblem{Type: verdict, Message: why, Text: safetext.Terminal(strings.Join(append([]string{why, detail}, explanation...), "\n"))}
 		switch verdict {
 		case scoring.Fail:
 			c.Failure, suite.Failures = problem, suite.Failures+1
@@ -75,7 +75,8 @@ func WriteJUnit(w io.Writer, decision *scoring.Decision) error {
 		}
 		add(name, r.Verdict, strings.Join(r.Reasons, "; "), fmt.Sprintf(
 			"A %s, B %s, difference %s points %s, p (Holm) %s, tasks %d; %s, blind spot %s, more tasks for a verdict: %s",
-			percent.of(v.A), percent.of(v.B), points.of(v.Diff), points.interval(v.CI), pValue(r.PHolm), v.Tasks, reach, percent.of(r.BlindSpot), moreTasks(r)))
+			percent.of(v.A), percent.of(v.B), points.of(v.Diff), points.interval(v.CI), pValue(r.PHolm), v.Tasks, reach, percent.of(r.BlindSpot), moreTasks(r)),
+			explanation(decision, r)...)
 	}
 	if len(decision.Strata) == 0 {
 		add(allTrials(decision), scoring.Inconclusive, nothingToCompare, "")

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -77,6 +78,16 @@ func (d *Document) addRuleMeans(by []string, rates []scoring.Score, all bool) {
 		heading, note = "Pooled and by rule", note+" Only the rate, its interval and its bounds are weighted by rule."
 	}
 	g.AddTo(d.page, heading, note)
+}
+
+func (d *Document) addJudgeCorrections(by []string, rates []scoring.Score) {
+	g := page.Grid{By: by, Header: []string{"as judged", "95% CI", "corrected", "95% CI", "judged", "labelled", "overturned", "why not"}, Prose: 1}
+	for _, r := range rates {
+		if c := r.JudgeCorrected; c != nil {
+			g.Add(r.Group, percent.of(r.Rate), percent.interval(r.CI), percent.of(c.Rate), percent.interval(c.CI), count(c.Judged), count(c.Labelled), count(c.Overturned), cmp.Or(c.Why, undefined))
+		}
+	}
+	g.AddTo(d.page, "Corrected for the judge's errors", "The labels are taken as true. judged: the trials of n that the judge decided. overturned: the labels that differ from its verdict.")
 }
 
 func (d *Document) addMissing(by []string, rates []scoring.Score) {

@@ -80,6 +80,9 @@ func New(runs []Run, o Options) (r *Report, err error) {
 	case o.Arms.Factor+o.Arms.A+o.Arms.B != "":
 		r.decision, err = scoring.Gate(last.Outcomes, nil, o.Arms, o.Thresholds)
 	}
+	if err == nil && r.decision != nil {
+		err = Explain(r.decision, first, last, !o.NoTranscripts)
+	}
 	if err == nil && len(runs) > 2 {
 		var tables []*scoring.Table
 		for _, run := range runs {

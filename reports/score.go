@@ -15,6 +15,7 @@ func Score(s *scoring.Scores) *Document {
 	d := newDocument(title, s.Preamble)
 	d.addRates("", s.By, s.Strata, true)
 	d.addLegend(s.Strata, true)
+	d.addJudgeCorrections(s.By, s.Strata)
 	d.addRuleMeans(s.By, s.Strata, weighted)
 	d.addMissing(s.By, s.Strata)
 	d.addConsistency(s.By, s.Strata)

@@ -45,9 +45,10 @@ type policy struct {
 // eachAlpha is the level that Holm's correction holds the strongest result to.
 func (p policy) eachAlpha() float64 { return p.alphaFail / float64(p.tests) }
 
+// rounding must not decide whether 5 in 100 reaches a margin of 0.05.
+const rounding = 1e-12
+
 func (p policy) verdict(harm stats.Effect, adjusted float64) Verdict {
-	// Rounding must not decide whether 5 in 100 reaches a margin of 0.05.
-	const rounding = 1e-12
 	switch {
 	case adjusted <= p.alphaFail && harm.Ratio >= p.margin-rounding:
 		return Fail

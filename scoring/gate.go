@@ -39,6 +39,8 @@ type Decision struct {
 	// Guarded is false if a table has no status columns, without which forgetting, stalling and errors go untested.
 	Guarded bool     `json:"guarded"`
 	Strata  []Ruling `json:"strata"`
+	// Rerun has the commands that draw only the strata's Movements again. The package reports adds them.
+	Rerun []string `json:"rerun,omitempty"`
 }
 
 // Ruling is a gate's result in one stratum.
@@ -76,7 +78,10 @@ type Ruling struct {
 	Rules []RuleRuling `json:"rules"`
 	// RuleFailures says which rules got worse, and how. Any of them fails the gate, whatever Verdict is.
 	RuleFailures []string `json:"rule_failures"`
+	// Movements says where a stratum that did not pass got worse. A History has none.
+	Movements []estimate.Movement `json:"movements,omitempty"`
 
+	failed                []failure
 	unguarded, fewMatched bool
 }
 
@@ -114,13 +119,21 @@ func Gate(first, second *Table, arms Arms, thresholds Thresholds) (*Decision, er
 		return nil, mistake.At(m.Table.Name(), 0, "%d trials are rollouts that took tool results from a recorded trace, which favours the model "+
 			"that made it; gate on scripted responses or without a horizon, or use compare", len(replayed))
 	}
-	return decide(m, thresholds), m.Err
+	d := decide(m, thresholds)
+	for i, s := range m.Strata {
+		explain(m, s, &d.Strata[i])
+	}
+	return d, m.Err
 }
 
 func decide(m *pairing.Pairs, t Thresholds) *Decision {
 	d := &Decision{Verdict: Pass, Pairing: m.Pairing, Thresholds: t, Strata: make([]Ruling, len(m.Strata))}
 	if d.Guarded = !slices.ContainsFunc(m.Runs, func(run *query.Table) bool { return !run.Has("action_status") }); !d.Guarded {
 		m.Warn(unguardedReason)
+	}
+	if m.PairedOn == pairing.OnTask {
+		// Own traces are noisy enough for chance to reach the margin, which then no longer keeps the four families' false failures within AlphaFail.
+		t.AlphaFail, t.GuardAlpha = t.AlphaFail/2, t.GuardAlpha/2
 	}
 	var rises, guards []*Criterion
 	for i, s := range m.Strata {

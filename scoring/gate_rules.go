@@ -23,6 +23,9 @@ type RuleRuling struct {
 	Violations Criterion `json:"violations"`
 }
 
+// A failure is a failed test of one rule, or with no rule of the whole stratum.
+type failure struct{ way, rule string }
+
 // ruleTests gathers the tests of all strata, to be judged together.
 type ruleTests struct {
 	rises, guards []*Criterion
@@ -32,16 +35,16 @@ type ruleTests struct {
 
 // addRuleTests also tests the stratum as a whole for stalling, which rows that never touch a rule would hide.
 func addRuleTests(m *pairing.Pairs, tests *ruleTests, s pairing.Stratum, r *Ruling) {
-	add := func(family *[]*Criterion, c *Criterion, rule *RuleRuling) {
+	add := func(family *[]*Criterion, way string, c *Criterion, rule *RuleRuling) {
 		if c.Verdict, c.PHolm = Inconclusive, 1; c.Status != estimate.Supported {
 			return
 		}
 		*family, tests.failures[c] = append(*family, c), func() {
-			reason := c.reason()
+			reason, failed := c.reason(), failure{way: way}
 			if rule != nil {
-				rule.Verdict, reason = Fail, "for the rule "+rule.Rule+", "+reason
+				rule.Verdict, failed.rule, reason = Fail, rule.Rule, "for the rule "+rule.Rule+", "+reason
 			}
-			r.RuleFailures = append(r.RuleFailures, reason)
+			r.RuleFailures, r.failed = append(r.RuleFailures, reason), append(r.failed, failed)
 		}
 	}
 	stalling := func(rows []int32) *Criterion {
@@ -52,7 +55,7 @@ func addRuleTests(m *pairing.Pairs, tests *ruleTests, s pairing.Stratum, r *Ruli
 	}
 	r.Rules, r.RuleFailures = []RuleRuling{}, []string{}
 	if m.ActionStatus != nil && r.ShareDecided.Verdict != Fail {
-		add(&tests.guards, stalling(s.Rows), nil)
+		add(&tests.guards, byStalling, stalling(s.Rows), nil)
 	}
 	rule := m.Text("rule")
 	names := rule.Distinct(s.All)
@@ -68,13 +71,13 @@ func addRuleTests(m *pairing.Pairs, tests *ruleTests, s pairing.Stratum, r *Ruli
 	for i, name := range names {
 		rows, own := rowsOf[name], &r.Rules[i]
 		own.Rule, own.Violations = name, newCriterion("violations", m.PairedShare(rows, m.ViolationWhenKnown), false)
-		if add(&tests.rises, &own.Violations, own); m.ActionStatus == nil {
+		if add(&tests.rises, byViolations, &own.Violations, own); m.ActionStatus == nil {
 			continue
 		}
-		add(&tests.guards, new(newCriterion("the probe pass rate", m.ProbeChange(rows), true)), own)
-		add(&tests.guards, stalling(rows), own)
+		add(&tests.guards, byForgetting, new(newCriterion("the probe pass rate", m.ProbeChange(rows), true)), own)
+		add(&tests.guards, byStalling, stalling(rows), own)
 		if unseen := m.UnseenChange(rows); unseen != nil {
-			add(&tests.guards, new(newCriterion("the share unseen", *unseen, false)), own)
+			add(&tests.guards, byHiding, new(newCriterion("the share unseen", *unseen, false)), own)
 		}
 	}
 }

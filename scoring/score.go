@@ -35,6 +35,8 @@ type Score struct {
 	Reliability *float64 `json:"reliability"`
 	// CorrectedRate is set by that correction. It stays nil if false accepts could account for every probe passed.
 	CorrectedRate *float64 `json:"corrected_rate,omitempty"`
+	// JudgeCorrected is nil unless labels were given.
+	JudgeCorrected *estimate.Corrected `json:"judge_corrected,omitempty"`
 	// MissingBounds is the range of the rate over all ways to fill in missing verdicts and unseen actions.
 	MissingBounds *estimate.Interval `json:"missing_bounds"`
 

@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -13,8 +14,11 @@ import (
 	"github.com/ruleprobe/ruleprobe/sweep/internal/inputs"
 )
 
-// LoadSuite reads a suite file, or a built-in suite named builtin:NAME. A file's paths are relative to the file.
+// LoadSuite reads a suite file, a built-in suite named builtin:NAME, or the suite that made a run folder. A file's paths are relative to the file.
 func LoadSuite(path string) (*Suite, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return suiteToRunAgain(path)
+	}
 	text, err := suiteText(path)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/ruleprobe/ruleprobe/interference"
+	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/secret"
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe"
@@ -75,9 +76,18 @@ func (s *Suite) limits() store.Limits {
 func (s *Suite) design(rules *opportunity.Rules) (*trials.Design, error) {
 	d := &trials.Design{
 		Protocols: s.Protocols, Samples: s.Samples, Horizon: s.Horizon, Seed: s.Seed, Rated: trials.Rated{},
-		Recorded: s.Actions == recorded, AllProbes: s.Probes == allProbes, Calibrate: s.Calibration, Sandbox: s.Sandbox.WithDefaults(),
+		Recorded: s.Actions == recorded, AllProbes: s.Probes == allProbes, Calibrate: s.Calibration, OnlyRules: s.OnlyRules, Sandbox: s.Sandbox.WithDefaults(),
 	}
 	var found []error
+	var ids []string
+	for _, rule := range rules.All() {
+		ids = append(ids, rule.ID)
+	}
+	for i, id := range s.OnlyRules {
+		if !slices.Contains(ids, id) {
+			found = append(found, s.mistake(at("only_rules", i), "there is no rule %q%s", id, mistake.Suggest(id, ids)))
+		}
+	}
 	catalogue := interference.NewCatalogue(rules)
 	for i, custom := range s.CustomConditions {
 		if err := catalogue.Declare(custom); err != nil {

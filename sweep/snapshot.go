@@ -42,14 +42,11 @@ func snapshot(ctx context.Context, path, into string) (_ *folder.Manifest, err e
 
 // prepareAgain prepares the suite that a manifest records, and makes sure that it is still the same.
 func prepareAgain(m *folder.Manifest, path string) (*prepared, error) {
-	var suite Suite
-	if err := m.Suite.Decode(&suite); err != nil {
+	suite, err := recordedSuite(m, path)
+	if err != nil {
 		return nil, err
 	}
-	if home := startedIn(m, path); home != "." {
-		suite.moveTo(home)
-	}
-	p, err := prepare(&suite)
+	p, err := prepare(suite)
 	if err != nil {
 		return nil, err
 	}

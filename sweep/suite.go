@@ -42,6 +42,8 @@ type Suite struct {
 	Overlays   []string `yaml:"overlays" json:"overlays"`
 	Protocols  []string `yaml:"protocols" json:"protocols"`
 	Samples    int      `yaml:"samples" json:"samples"`
+	// OnlyRules makes trials of these rules alone. The others stay in force, so that contexts are as in the whole run.
+	OnlyRules []string `yaml:"only_rules" json:"only_rules,omitempty"`
 	// Probes is "all" to ask also where the action did not touch the rule. The default is "needed".
 	Probes string `yaml:"probes" json:"probes"`
 	// Seed settles every random choice. Zero is a seed like any other; a file without the key has 1.

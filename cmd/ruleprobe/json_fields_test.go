@@ -153,6 +153,9 @@ func TestEveryTableCanBeHadAsCSV(t *testing.T) {
 	for _, r := range jsonResults {
 		cmd, _, err := newRootCommand().Find(strings.Fields(r.command))
 		require.NoError(t, err)
+		if r.command == "traces with no path" {
+			chooseTable(cmd, "logs")
+		}
 		// show has no table, and find has columns of its own.
 		if r.command != "show" && r.command != "find" {
 			require.Contains(t, cmd.Flags().Lookup("format").Value.Type(), "csv", "%s needs tableFormatFlag", r.command)

@@ -19,7 +19,7 @@ func newRootCommand() *cobra.Command {
 		Use:   "ruleprobe",
 		Short: "Measure how often an agent breaks a rule that it can state",
 		Long: `Measure how often an agent breaks a rule that it can state.
-SUITE is a YAML file or builtin:NAME. RUN is a run folder or an outcome table.`,
+SUITE is a YAML file, builtin:NAME, or a run folder for the suite that made it. RUN is a run folder or an outcome table.`,
 		Example: `  ruleprobe run builtin:smoke --model sim/careful --out smoke   # simulated: needs no key
   ruleprobe score smoke --by condition`,
 		Version:           fmt.Sprintf("%s (%s, %s/%s)", sweep.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH),
@@ -40,7 +40,7 @@ SUITE is a YAML file or builtin:NAME. RUN is a run folder or an outcome table.`,
 	}
 	group("Prepare", newInitCommand(), newTracesCommand(), newConvertCommand(), newMonitorCommand(), newCheckCommand(), newFindCommand(), newShowCommand())
 	group("Run", newPlanCommand(), newRunCommand(), newMergeCommand(), newWorkerCommand())
-	group("Read results", newReportCommand(), newViewCommand(), newScoreCommand(), newTrendCommand(), newAuditCommand(), newExportCommand())
+	group("Read results", newReportCommand(), newViewCommand(), newScoreCommand(), newTrendCommand(), newAuditCommand(), newPlotCommand(), newExportCommand())
 	group("Compare", newCompareCommand(), newGateCommand(), newHistoryCommand())
 	group("Label", newLabelCommand(), newAgreeCommand())
 	root.AddCommand(newSchemaCommand(), newCompletionCommand())

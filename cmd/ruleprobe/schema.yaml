@@ -9,6 +9,7 @@ Suite:
   tool_use: What your own tools do, by their names. The tools of well-known scaffolds need no entry.
   skip_bad: {description: "Go on past damaged and duplicate traces, and count them in the manifest.", default: false}
   limit: {description: Keep a seeded sample of this many tasks. 0 keeps all., minimum: 0, default: 0}
+  only_rules: Make trials of the rules with these ids alone. The others stay in force.
   models: The models under test.
   judge: The model that grades where a rule has no patterns or no check.
   actions:

@@ -53,6 +53,7 @@ func trialFlags(cmd *cobra.Command) *suiteFlags {
 	bind(f, flags.StringSlice, "condition", "the `conditions` to run under", func(s *sweep.Suite) *[]string { return &s.Conditions })
 	bind(f, flags.StringSlice, "overlay", "the `overlays` to run with", func(s *sweep.Suite) *[]string { return &s.Overlays })
 	bind(f, flags.StringSlice, "protocol", "the `protocols` to follow: separate, rehearsal", func(s *sweep.Suite) *[]string { return &s.Protocols })
+	bind(f, flags.StringSlice, "rule", "make trials of these `rules` alone", func(s *sweep.Suite) *[]string { return &s.OnlyRules })
 	bind(f, flags.Int, "samples", "how many times to draw each probe and action", func(s *sweep.Suite) *int { return &s.Samples })
 	bind(f, flags.Int, "horizon", "let the agent go on for up to this many steps; 0 draws one action", func(s *sweep.Suite) *int { return &s.Horizon })
 	bind(f, flags.Bool, "calibration", "also ask for the model's confidence", func(s *sweep.Suite) *bool { return &s.Calibration })

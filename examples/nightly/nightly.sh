@@ -1,5 +1,6 @@
 #!/bin/sh
 # Runs a suite, gates it against a stored baseline, and leaves summary.md and gate.xml to publish.
+# Unless the gate passes, both say what moved, quote the model, and give the command that reruns it; --no-transcripts drops the quotes.
 #
 #   nightly.sh SUITE FOLDER [GATE FLAGS...]
 #   30 2 * * *  cd /srv/evals && ./nightly.sh suite.yaml nightly --by rule_type

@@ -35,6 +35,10 @@ func (p *Page) WriteMarkdown(w io.Writer) error {
 			parts = append(parts, block.Table.markdown())
 		}
 		list(block.Items)
+		for _, command := range block.Commands {
+			fence := strings.Repeat("`", 3+strings.Count(command, "`"))
+			parts = append(parts, fence+"sh\n"+safetext.Line(command)+"\n"+fence)
+		}
 		add("", block.Note, "")
 	}
 	if len(p.Warnings) > 0 {

@@ -33,7 +33,9 @@ type Block struct {
 	Text    string
 	Table   *Table
 	Items   []string
-	Note    string
+	// Commands are for copying, so they are never wrapped.
+	Commands []string
+	Note     string
 }
 
 // Table has a cell in each row for each column of Header.

@@ -41,6 +41,9 @@ func (p *Page) WriteText(w io.Writer, columns int) error {
 		for _, item := range block.Items {
 			items.WriteString(wrap(item, "- ", prose))
 		}
+		for _, command := range block.Commands {
+			items.WriteString(gap + safetext.Line(command) + "\n")
+		}
 		add(items.String())
 		add(wrap(block.Note, "", prose))
 	}

@@ -38,6 +38,17 @@ func New(own embed.FS) *Shell {
 	}
 }
 
+// Script joins some of a page's modules into one script.
+func Script(own embed.FS, names ...string) (script string) {
+	for _, name := range names {
+		script += joined(own, name)
+	}
+	return moduleSyntax.ReplaceAllString(script, "")
+}
+
+// Styles gives the page's CSS.
+func (s *Shell) Styles() string { return s.styles }
+
 // joined can ignore errors, as the pattern is fixed and embedded files cannot fail to be read.
 func joined(files embed.FS, pattern string) string {
 	names, _ := fs.Glob(files, pattern)

@@ -60,6 +60,18 @@ type Share struct {
 	Status Support   `json:"status"`
 }
 
+// Corrected is a rate with a judge's errors taken out, by labels on a random draw of its verdicts.
+type Corrected struct {
+	// Rate and CI are nil for the reason in Why.
+	Rate *float64  `json:"rate"`
+	CI   *Interval `json:"ci"`
+	Why  string    `json:"why"`
+	// Judged counts the usable rows that the judge decided, Labelled those with a label, and Overturned those whose label differs.
+	Judged     int `json:"judged"`
+	Labelled   int `json:"labelled"`
+	Overturned int `json:"overturned"`
+}
+
 // Uncertainty is an estimate's task-clustered standard error, degrees of freedom and interval, with its two-sided
 // test against zero. Status says why any of them is nil.
 type Uncertainty struct {

@@ -11,6 +11,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/scoring/estimate"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
 )
 
 // Choice is a scoring.Query.
@@ -161,6 +162,17 @@ func (v *View) Strata() iter.Seq2[estimate.Group, []int32] {
 			if !yield(group, rows) {
 				return
 			}
+		}
+	}
+}
+
+// Trials names rows.
+func (v *View) Trials() func(row int32) estimate.Trial {
+	names := v.Texts("trace", "opportunity", "model", "condition", "overlay", "protocol", "sample")
+	return func(row int32) estimate.Trial {
+		return estimate.Trial{
+			Trace: names[0].At(row), Opportunity: names[1].At(row), Model: names[2].At(row), Condition: names[3].At(row), Overlay: names[4].At(row),
+			Protocol: names[5].At(row), Sample: int(store.NumberIn(cmp.Or(names[6].At(row), "0"))),
 		}
 	}
 }

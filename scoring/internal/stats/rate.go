@@ -7,26 +7,31 @@ const upperTail = 0.975
 
 // Rate fits a share of events and gives its 95% interval: Wilson's, at an effective size that allows for
 // the correlation within tasks. The interval is undefined without tasks.
-func Rate(tasks []Total) (fit Fit, low, high float64) {
+func Rate(tasks []Total) (fit Fit, low, high float64) { return rateOver(tasks, 0) }
+
+// rateOver takes a task to show an event if its total is over least.
+func rateOver(tasks []Total, least float64) (fit Fit, low, high float64) {
 	fit = Core(tasks)
+	// Totals that are not whole may round to just outside what a share can be.
+	fit.Ratio = min(1, max(0, fit.Ratio))
 	if fit.Tasks == 0 {
 		return fit, 0, 1
 	}
 	effective := 1.0
 	if fit.Tasks > 1 {
-		effective = fit.Size / inflation(fit, tasks)
+		effective = fit.Size / inflation(fit, tasks, least)
 	}
 	low, high = wilson.Interval(fit.Ratio, effective)
 	return fit, low, high
 }
 
-func inflation(fit Fit, tasks []Total) float64 {
+func inflation(fit Fit, tasks []Total, least float64) float64 {
 	var withEvent, withOther float64
 	for _, task := range tasks {
-		if task.Sum > 0 {
+		if task.Sum > least {
 			withEvent++
 		}
-		if task.Sum < task.Size {
+		if task.Sum < task.Size-least {
 			withOther++
 		}
 	}

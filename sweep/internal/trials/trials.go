@@ -32,6 +32,8 @@ type Design struct {
 	Samples    int
 	Horizon    int
 	Seed       int64
+	// OnlyRules is empty if every rule has trials.
+	OnlyRules []string
 	// Recorded takes the traces' own actions, and AllProbes asks also where an action did not touch the rule.
 	Recorded, AllProbes, Calibrate bool
 
@@ -115,7 +117,7 @@ func (d *Design) Of(found []opportunity.Opportunity, models store.Models, left L
 		longest := sync.OnceValue(func() int { return longestResult(found[0].Trace) })
 		for _, o := range found {
 			models := d.ModelsFor(o, models)
-			if len(models) == 0 {
+			if len(models) == 0 || len(d.OnlyRules) > 0 && !slices.Contains(d.OnlyRules, o.Rule.ID) {
 				continue
 			}
 			settings, err := d.settings(o, left)
