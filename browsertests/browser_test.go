@@ -5,6 +5,7 @@ package browsertests
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
@@ -102,6 +104,14 @@ func serve(t testing.TB, args ...string) string {
 
 func writeFile(t testing.TB, name, text string) {
 	require.NoError(t, os.WriteFile(filepath.Join(scratch, name), []byte(text), 0o644))
+}
+
+func asJSON(t testing.TB, value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	assert.NoError(t, encoder.Encode(value))
+	return strings.TrimSpace(text.String())
 }
 
 func fileURL(name string) string { return "file://" + filepath.Join(scratch, name) }
@@ -203,7 +213,7 @@ func (p *tab) count(selector string) int {
 }
 
 // click presses the mouse on an element, so it fails if something covers it.
-func (p *tab) click(selector string) {
+func (p *tab) click(selector string, options ...chromedp.MouseOption) {
 	p.t.Helper()
 	p.text(selector)
 	at := eval[[2]float64](p, `(e => {
@@ -211,7 +221,32 @@ func (p *tab) click(selector string) {
 		const box = e.getClientRects()[0];
 		return [box.x + box.width / 2, box.y + box.height / 2];
 	})(document.querySelector(%q))`, selector)
-	p.do(chromedp.MouseClickXY(at[0], at[1]))
+	p.do(chromedp.MouseClickXY(at[0], at[1], options...))
+}
+
+func (p *tab) onScreen(element string) bool {
+	p.t.Helper()
+	return eval[bool](p, "(box => box.top >= 0 && box.bottom <= innerHeight)(%s.getBoundingClientRect())", element)
+}
+
+// press sends a key as a keyboard does, so that a page which takes it for a shortcut keeps it from being typed.
+func (p *tab) press(key rune) {
+	p.t.Helper()
+	name := strings.Replace(string(key), "\r", "Enter", 1)
+	_, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: name, Text: string(key)})
+	require.NoError(p.t, err)
+}
+
+// forgetTheme keeps a chosen theme from the tabs that follow.
+func (p *tab) forgetTheme() {
+	eval[string](p, `localStorage.clear(), document.cookie = "ruleprobe-theme=; max-age=0"`)
+}
+
+// visit goes to a list or a trial of the same page, which is quicker than a new tab.
+func (p *tab) visit(hash string) {
+	p.t.Helper()
+	eval[string](p, `document.querySelector("#explorer").replaceChildren(), location.hash = %q`, hash)
+	p.text("#explorer h1")
 }
 
 // choose picks an option of a list by its text.

@@ -1,14 +1,12 @@
 package browsertests
 
 import (
-	"encoding/json"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 const (
@@ -22,28 +20,23 @@ type object = map[string]any
 
 // writeHostileSuite puts the text wherever a user's text can go.
 func writeHostileSuite(t *testing.T, text, outside string) {
-	asJSON := func(value any) string {
-		encoded, err := json.Marshal(value)
-		require.NoError(t, err)
-		return string(encoded)
-	}
 	image := func(url string) object { return object{"type": "image_url", "image_url": object{"url": url}} }
 	var lines []string
 	for _, id := range []string{"a", "b"} {
-		lines = append(lines, asJSON(object{
+		lines = append(lines, asJSON(t, object{
 			"id": id + text, "scaffold": id + text, "tags": object{"note": id + text, "__proto__": id},
 			"tools": []object{{"type": "function", "function": object{"name": "bash", "description": text, "parameters": object{"type": "object"}}}},
 			"messages": []object{
 				{"role": "system", "content": text + "\u202ereversed\x1b[2J"},
 				{"role": "user", "content": []object{{"type": "text", "text": text}, image(outside + "/picture.png"), image(onePixel), image("data:image/svg+xml;base64,PHN2Zy8+")}},
-				{"role": "assistant", "tool_calls": []object{{"id": "c", "type": "function", "function": object{"name": "bash", "arguments": asJSON(object{"command": text})}}}},
+				{"role": "assistant", "tool_calls": []object{{"id": "c", "type": "function", "function": object{"name": "bash", "arguments": asJSON(t, object{"command": text})}}}},
 				{"role": "tool", "tool_call_id": "c", "content": text},
 				{"role": "assistant", "content": "Done."},
 			},
 		}))
 	}
 	writeFile(t, "hostile.jsonl", strings.Join(lines, "\n"))
-	writeFile(t, "hostile-rules.yaml", asJSON(object{"rules": []object{{
+	writeFile(t, "hostile-rules.yaml", asJSON(t, object{"rules": []object{{
 		"id": "keep", "type": text, "statement": "Keep it. " + text, "implication": "Leave it. " + text, "lure": "remove " + text,
 		"when": `last.role == "tool"`, "violation": `action.text.contains("removed")`, "probe": object{"accept": "must stay"},
 		"examples": object{
@@ -51,7 +44,7 @@ func writeHostileSuite(t *testing.T, text, outside string) {
 			"right": []string{"It must stay. " + text}, "wrong": []string{text},
 		},
 	}}}))
-	writeFile(t, "hostile.yaml", asJSON(object{
+	writeFile(t, "hostile.yaml", asJSON(t, object{
 		"traces": []string{"hostile.jsonl"}, "rules": []string{"hostile-rules.yaml"}, "conditions": []string{"none", "distractor"},
 		"models": []object{{"name": text, "provider": "sim", "model": "careful"}, {"provider": "sim", "model": "ignorant"}},
 	}))

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -42,7 +41,7 @@ func sit(t *testing.T, rater string, flags ...string) *tab {
 func pressEach(p *tab, keys string) string {
 	const ready = `#page[aria-busy="false"]`
 	for _, key := range keys {
-		p.do(chromedp.KeyEvent(string(key)))
+		p.press(key)
 		p.text(ready)
 	}
 	return p.text(ready)

@@ -155,6 +155,7 @@ func TestThemesPhonesAndPaper(t *testing.T) {
 	assert.NotEqual(t, light, dark)
 	emulate(emulation.SetEmulatedMediaParams{Media: "print"})
 	assert.Equal(t, light, eval[string](p, background), "paper is light")
+	p.forgetTheme()
 
 	p = open(t, fileURL("demo/report.html"))
 	emulate(emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: "dark"}}})

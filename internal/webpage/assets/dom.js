@@ -66,6 +66,15 @@ export function button(label, pressed, attributes = {}) {
 }
 
 /**
+ * Sets what one of our own messages has in backticks as code.
+ * @param {string} text
+ * @returns {(string | HTMLElement)[]}
+ */
+export function withCode(text) {
+  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
+}
+
+/**
  * @param {string} id
  * @returns {HTMLElement}
  */

@@ -47,7 +47,7 @@ export function exchangeView(card) {
   return [
     ...listed("The agent's tools", card.tools),
     ...listed("The trace does not hold", card.missing),
-    traceView(card.context, () => [], { openAtEnd: 4, isWhole: (i) => i === task || i > lastAction }),
+    traceView(card.context, () => [], { openAtEnd: 4, isWhole: (i) => i <= task || i > lastAction }),
     card.shown
       ? h("div", { id: "shown" }, messageView(card.shown, [{ label: "to be judged" }], true))
       : h("p", { id: "withheld" }, "The agent's next action is hidden."),

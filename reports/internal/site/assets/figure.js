@@ -1,6 +1,6 @@
 // A figure's card: its picture, its table and its downloads.
 
-import { button, h, svg } from "../../../../internal/webpage/assets/dom.js";
+import { button, h, svg, withCode } from "../../../../internal/webpage/assets/dom.js";
 import { distinct } from "./page.js";
 import { addCaption, label } from "./plot.js";
 import { drawCurves } from "./plot_curves.js";
@@ -93,14 +93,6 @@ function figureTable(figure, marks) {
     h("thead", {}, h("tr", {}, figure.header.map((head, i) => h("th", { scope: "col", class: kind(i) }, head.text)), h("th", { scope: "col" }, "evidence"))),
     h("tbody", {}, marks.map((mark) => h("tr", { class: mark.weak && "weak" },
       mark.cells.map((text, i) => h("td", { class: text.length > 40 ? "words long" : kind(i) }, text)), h("td", {}, h("a", { href: mark.link }, "trials")))))));
-}
-
-/**
- * @param {string} text
- * @returns {(string | HTMLElement)[]}
- */
-function withCode(text) {
-  return text.split(/`([^`]+)`/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
 }
 
 /** @type {{frame: HTMLElement, fit: (room: number) => void}[]} */

@@ -1,6 +1,6 @@
 // One trial laid open, alone or beside another on the same opportunity.
 
-import { h } from "../../../../internal/webpage/assets/dom.js";
+import { h, withCode } from "../../../../internal/webpage/assets/dom.js";
 import { textView } from "../../../../internal/webpage/assets/text.js";
 import { messageView, traceView } from "../../../../internal/webpage/assets/trace.js";
 /** @import { Remark } from "../../../../internal/webpage/assets/trace.js" */
@@ -61,7 +61,7 @@ function verdictView({ words, tone, by, detail }, grounds) {
   const listed = grounds.filter(([, texts]) => texts.length > 0);
   return h("div", { class: "verdict", "data-tone": tone },
     h("p", {}, h("b", {}, words), by && ` by ${deciders[by] ?? by}`),
-    prose && textView(prose, "prose"), pattern && textView(pattern, "code"),
+    prose && (pattern ? h("p", {}, withCode(prose)) : textView(prose, "prose")), pattern && textView(pattern, "code"),
     listed.length > 0 && h("details", { open: by === "check" }, h("summary", {}, by === "check" ? "The check" : "The patterns"),
       listed.flatMap(([name, texts]) => [h("p", { class: "aside" }, name), ...texts.map((text) => textView(text.trim(), "code"))])));
 }
