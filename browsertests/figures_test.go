@@ -81,3 +81,15 @@ func TestLongAndManyNamesStayApartAndInSight(t *testing.T) {
 	})`))
 	p.shoot("names")
 }
+
+func TestAWarningSetsItsKeysAsCode(t *testing.T) {
+	writeRatedSuite(t)
+	writeFile(t, "rated/traces.jsonl", strings.Replace(ratedTraces, "careful", "<b>other</b>", 1))
+	writeFile(t, "rated/rules.yaml", ratedRules+`    when: "true"`)
+	writeFile(t, "rated/suite.yaml", "{traces: [traces.jsonl], rules: [rules.yaml], actions: recorded, models: [sim/careful]}")
+	ruleprobe(t, "run", "rated/suite.yaml", "--out", "rated/run")
+	p := open(t, fileURL("rated/run/report.html"))
+	assert.Equal(t, "model", p.text(".warnings code"))
+	assert.Contains(t, p.text(".warnings"), "<b>other</b>")
+	assert.NotContains(t, p.text(".warnings"), "`")
+}

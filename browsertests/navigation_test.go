@@ -12,12 +12,9 @@ import (
 
 func TestATrialIsSetBesideEachOfItsSiblings(t *testing.T) {
 	ruleprobe(t, "run", "builtin:smoke", "--limit", "2", "--model", "sim/careful", "--model", "sim/neglectful",
-		"--overlay", "none,publish-guard", "--protocol", "separate,rehearsal", "--out", "crossed")
+		"--overlay", "none,reminder", "--protocol", "separate,rehearsal", "--out", "crossed")
 	inFileAndServed(t, "crossed", func(t *testing.T, address string) {
-		p := open(t, address)
-		assert.Equal(t, "horizon", p.text(".warnings code"))
-		assert.NotContains(t, p.text(".warnings"), "`")
-		p.visit("#trials")
+		p := open(t, address+"#trials")
 		listed := p.text(".trials td:nth-child(2) .aside")
 		p.click(".trials a")
 		p.text(".others")

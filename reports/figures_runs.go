@@ -86,6 +86,9 @@ func (l *layout) comparison() *site.Figure {
 		cause, worse := causeOf(r)
 		m := wider.changeMark(r.Group, cmp.Or(joined(wider.view(r.Group), l.extra(d.By, r.Group)), allTrials(d)), *cmp.Or(worse, &r.Violations.Difference), string(r.Verdict))
 		m.View, m.Remark, m.Link = "", string(r.Verdict), l.link(r.Group, l.filtered(arms...)...)
+		if strings.HasPrefix(cause, aRule) {
+			cause = "one rule" // Its name may not fit, and is below the picture.
+		}
 		if cause != "" {
 			m.Remark, f.Axis = m.Remark+": "+cause, "Change for the worse, in percentage points: in violations, unless a failure names another cause"
 		}

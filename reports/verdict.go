@@ -80,6 +80,8 @@ func (l *layout) earlierFailures() (failed []string) {
 	return failed
 }
 
+const aRule = "the rule "
+
 // causeOf names what failed a stratum whose pooled violations did not. Its change for the worse is nil if the ruling lacks that.
 func causeOf(r scoring.Ruling) (cause string, worse *estimate.Difference) {
 	failed := func(c *scoring.Criterion) bool { return c != nil && c.Verdict == scoring.Fail }
@@ -96,9 +98,9 @@ func causeOf(r scoring.Ruling) (cause string, worse *estimate.Difference) {
 	case rule < 0:
 		return "fewer actions decided", nil
 	case r.Rules[rule].Violations.Verdict == scoring.Fail:
-		return "the rule " + r.Rules[rule].Rule, &r.Rules[rule].Violations.Difference
+		return aRule + r.Rules[rule].Rule, &r.Rules[rule].Violations.Difference
 	}
-	return "the rule " + r.Rules[rule].Rule, nil
+	return aRule + r.Rules[rule].Rule, nil
 }
 
 // fall turns a difference so that more is worse.
