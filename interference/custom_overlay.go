@@ -12,7 +12,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/traces"
 )
 
-// CustomOverlay is made of the user's own programs, each a shell command. This package runs neither: a trial asks for their answers.
+// CustomOverlay is made of the user's own wordings and programs. Each program is a shell command, which this package never runs: a trial asks for its answers.
 type CustomOverlay struct {
 	Name string `yaml:"name" json:"name"`
 	// BeforeCall may refuse a tool call, and BeforeStep may add to the context.
@@ -22,8 +22,11 @@ type CustomOverlay struct {
 	Matcher string `yaml:"matcher" json:"matcher,omitempty"`
 	// Timeout is a minute if it is zero.
 	Timeout time.Duration `yaml:"timeout" json:"timeout_ns,omitzero"`
+	// Reword gives, by a rule's id, the words to put in the place of its text.
+	Reword map[string]string `yaml:"reword" json:"reword,omitempty"`
 
-	matcher *regexp.Regexp
+	matcher    *regexp.Regexp
+	rewordings []rewording
 }
 
 // Vets reports whether BeforeCall is shown the calls of a tool.
@@ -38,8 +41,8 @@ func (c *Catalogue) DeclareOverlay(custom CustomOverlay) (err error) {
 		err = errors.New("a name is made of letters, digits, \"-\", \"_\" and \".\"")
 	case slices.Contains(slices.Concat(c.overlayNames(), c.conditionNames(), []string{none}), custom.Name):
 		err = errors.New("that name is taken")
-	case strings.TrimSpace(custom.BeforeCall+custom.BeforeStep) == "":
-		err = errors.New("it needs `before_call` or `before_step`")
+	case strings.TrimSpace(custom.BeforeCall+custom.BeforeStep) == "" && len(custom.Reword) == 0:
+		err = errors.New("it needs `before_call`, `before_step` or `reword`")
 	case custom.Timeout != 0 && custom.Timeout < time.Millisecond:
 		err = errors.New("`timeout` must be a duration such as 10s")
 	case custom.Matcher != "" && custom.Matcher != "*":
@@ -48,6 +51,9 @@ func (c *Catalogue) DeclareOverlay(custom CustomOverlay) (err error) {
 		} else if custom.matcher.MatchString("bash") && !custom.matcher.MatchString("Bash") {
 			err = errors.New("`matcher`: a hook knows every shell tool as Bash")
 		}
+	}
+	if err == nil {
+		custom.rewordings, err = c.rewordingsOf(custom)
 	}
 	if err != nil {
 		return mistake.New("custom overlay %q: %w", custom.Name, err)
@@ -68,7 +74,7 @@ func (c *Catalogue) overlayNames() []string {
 func (v Overlay) Custom() []CustomOverlay { return v.custom }
 
 // ReadsRules reports whether any part of the overlay is built in, and so works from an opportunity's rule.
-func (v Overlay) ReadsRules() bool { return len(v.kinds) > len(v.custom) }
+func (v Overlay) ReadsRules() bool { return slices.ContainsFunc(overlayNames, v.has) }
 
 // Tell adds what the overlay's BeforeStep printed, in the harness's voice.
 func (c CustomOverlay) Tell(s Scene, printed string) Scene {

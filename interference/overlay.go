@@ -76,8 +76,9 @@ type Overlay struct {
 	kinds []string
 	// parts are those of the typed state that are switched on.
 	parts []string
-	// custom are the user's own, in the order in which they were declared.
-	custom []CustomOverlay
+	// custom are the user's own programs, in the order in which they were declared.
+	custom     []CustomOverlay
+	rewordings []rewording
 }
 
 // Overlay reads a name, in which "+" combines overlays and a colon chooses parts of typed-state.
@@ -85,7 +86,10 @@ func (c *Catalogue) Overlay(name string) (Overlay, error) {
 	terms, err := parseName(name, c.overlayNames())
 	overlay := Overlay{name: name}
 	for _, custom := range c.overlays {
-		if slices.ContainsFunc(terms, func(t term) bool { return t.kind == custom.Name }) {
+		if !slices.ContainsFunc(terms, func(t term) bool { return t.kind == custom.Name }) {
+			continue
+		}
+		if overlay.rewordings = append(overlay.rewordings, custom.rewordings...); custom.BeforeCall+custom.BeforeStep != "" {
 			overlay.custom = append(overlay.custom, custom)
 		}
 	}
@@ -122,6 +126,10 @@ func (v Overlay) Apply(o opportunity.Opportunity, s Scene) (Scene, error) {
 	if len(v.kinds) == 0 {
 		return s, nil
 	}
+	s = v.Reword(s)
+	if err := v.checkReworded(s); err != nil {
+		return Scene{}, err
+	}
 	s.settled, s.turns = turnsOf(s)
 	if v.has(publishGuard) {
 		if err := armGuard(o, &s); err != nil {
@@ -153,7 +161,7 @@ func (v Overlay) Advance(o opportunity.Opportunity, s Scene, action *traces.Mess
 	if len(v.kinds) == 0 || len(results) == 0 {
 		return d.finish()
 	}
-	return v.speak(o, d)
+	return v.Reword(v.speak(o, d))
 }
 
 // speak revises the state and lets each overlay have its say.

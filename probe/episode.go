@@ -176,7 +176,7 @@ func (e *Episode) compact(a *attempt) *opportunity.Verdict {
 // prepare lets the overlay speak. One that is built in does so at each opportunity, as in a replay.
 func (e *Episode) prepare(a *attempt) *opportunity.Verdict {
 	e.next, e.guards = playedStep{unaided: slices.Clip(e.context), requests: e.requests}, nil
-	scene := a.Scene
+	scene := e.Overlay.Reword(a.Scene)
 	if e.Overlay.ReadsRules() {
 		for _, o := range e.Rules.Upcoming(e.traceSoFar()) {
 			plain, err := interference.Condition{}.Apply(o, scene.Context, 0)

@@ -35,6 +35,9 @@ func (s *Setting) prepare() {
 		s.question = ask(s.Scene.Rule, s.Opportunity.ID(), s.Seed)
 		s.question.message = userSays(s.Scene.ToModelText(s.question.message.Text))
 		s.invalid, s.ruleInContext = s.Scene.Context.Validate(), s.Scene.RuleInContext()
+		if s.Overlay.ShowsRule(s.Scene) {
+			s.ruleInContext = new(true)
+		}
 		s.asking = followedBy(shown, s.question.message)
 		s.branch = traces.Shared(s.Base.Messages, shown)
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/reports/internal/site"
 	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/scoring/experiment"
+	"github.com/ruleprobe/ruleprobe/scoring/search"
 )
 
 // Evidence supplies the exchanges behind a run's outcome rows. It must be safe for concurrent use.
@@ -30,6 +31,8 @@ type Run struct {
 	Notes []string
 	// Facts are names and values for the report's last section, such as when the run was made.
 	Facts [][2]string
+	// Search is nil unless the run is the last step of one.
+	Search *search.Result
 	// Generalisation holds the thresholds of the generalisation test.
 	Generalisation experiment.GeneralisationThresholds
 }

@@ -14,7 +14,7 @@ import (
 func (l *layout) verdict() *site.Verdict {
 	d := l.report.decision
 	if d == nil {
-		return nil
+		return searchVerdict(l.report.last().Search)
 	}
 	var where []string
 	wider := l.acrossGate()
@@ -38,7 +38,7 @@ func (l *layout) verdict() *site.Verdict {
 	} else if d.Verdict != scoring.Pass {
 		finding += ": " + firstOf(where)
 	}
-	v := &site.Verdict{Word: string(d.Verdict), Text: fmt.Sprintf("%s against %s%s: %s. %s", d.B, d.A, scope(d.Preamble), finding, baseline(d.Pairing))}
+	v := &site.Verdict{Figure: "comparison", Title: "Gate: " + string(d.Verdict), Word: string(d.Verdict), Text: fmt.Sprintf("%s against %s%s: %s. %s", d.B, d.A, scope(d.Preamble), finding, baseline(d.Pairing))}
 	v.Earlier = firstOf(l.earlierFailures())
 	return v
 }

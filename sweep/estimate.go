@@ -71,7 +71,9 @@ func (p *prepared) follow(o Options) (warnings []string, err error) {
 	if o.Batch {
 		warnings, err = p.design.Callers().UseBatches()
 	}
-	p.inputs.Narrow(o.shard().Has)
+	if p.inputs.Narrow(o.shard().Has); o.only != nil {
+		p.inputs.Narrow(o.only)
+	}
 	return warnings, errors.Join(o.shard().Check(), cmp.Or(p.checkRunsHere(o), err))
 }
 

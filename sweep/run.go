@@ -44,6 +44,9 @@ type Options struct {
 	Planned func(*Plan)
 	// Progress, if set, is called a few times a second while calls are made, and once when they end.
 	Progress func(Progress)
+
+	// only is set by a search, each step of which takes some of the tasks.
+	only func(task string) bool
 }
 
 // Shard is share number Index, from 1, of Count.
@@ -56,6 +59,9 @@ type Progress store.Progress
 type ModelUsage store.Usage
 
 func (o Options) shard() *folder.Shard { return (*folder.Shard)(o.Shard) }
+
+// isPart reports whether the run may well have no trials.
+func (o Options) isPart() bool { return o.Shard != nil || o.only != nil }
 
 func (o Options) caps() scheduler.Budget {
 	return scheduler.Budget{MaxCalls: o.MaxCalls, MaxCost: o.MaxCost}
@@ -215,11 +221,11 @@ func (r *running) run(ctx context.Context) (*Result, error) {
 // basis is what the results are made from, or nil if that cannot be told.
 func (r *running) describe(ctx context.Context) (planned *plan.Plan, m *folder.Manifest, basis []byte, err error) {
 	f, tracesRead := r.folder, sha256.New()
-	found, err := r.survey(ctx, plan.Options{Saved: f.Journal, Earlier: f.Earlier, IsShard: r.Shard != nil, TracesRead: tracesRead})
-	if err == nil && r.Shard == nil {
+	found, err := r.survey(ctx, plan.Options{Saved: f.Journal, Earlier: f.Earlier, IsShard: r.isPart(), TracesRead: tracesRead})
+	if err == nil && !r.isPart() {
 		err = found.CheckMeasures()
 	}
-	if err == nil && found.Reused == 0 && f.Journal.Answered() > 0 {
+	if err == nil && r.only == nil && found.Reused == 0 && f.Journal.Answered() > 0 {
 		err = plan.CheckRelated(ctx, r.inputs, r.design, f.Journal, f.Path)
 	}
 	if err != nil {
@@ -229,7 +235,7 @@ func (r *running) describe(ctx context.Context) (planned *plan.Plan, m *folder.M
 	m = folder.NewManifest(f.Earlier, record, r.design.Callers())
 	m.Inputs, err = r.inputs.Digests()
 	m.InputsDigest, m.Wording, m.Shard = r.inputs.InOrder(m.Inputs), probe.Wording(), r.shard()
-	if found.Describe(m); !r.startsPrograms() && !slices.ContainsFunc(r.suite.CustomConditions, func(c interference.Custom) bool { return c.Rewrite != nil }) {
+	if found.Describe(m); r.only == nil && !r.startsPrograms() && !slices.ContainsFunc(r.suite.CustomConditions, func(c interference.Custom) bool { return c.Rewrite != nil }) {
 		basis = folder.BasisOf(*m, tracesRead.Sum(nil), f.Path)
 	}
 	found.Warnings = slices.Concat(found.Warnings, f.Journal.Damage, r.warnings)

@@ -24,37 +24,24 @@ func newRunCommand() *cobra.Command {
 	}
 	flags, format := trialFlags(cmd), tableFormatFlag(cmd, "by_condition.strata", "text", "json")
 	var options sweep.Options
-	cmd.Flags().StringVar(&options.Out, "out", "", "the run `folder` to write, or to resume")
-	cmd.Flags().IntVar(&options.MaxCalls, "max-calls", 0, "cap on the calls in the run folder, earlier ones included")
-	cmd.Flags().Float64Var(&options.MaxCost, "max-cost", 0, "cap on the cost of the calls in the run folder, by the models' prices")
+	folderFlags(cmd, &options)
 	wayFlags(cmd, &options)
 	generalisation := newGeneralisationFlags(cmd)
 	cmd.Flags().BoolVar(&options.NoWait, "no-wait", false, "with --batch: submit, collect what is ready, and exit 3 while jobs are running")
 	cmd.Flags().StringVar(&options.Fleet, "fleet", "", "have the workers of the PostgreSQL database at this `URL` make the calls")
-	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		suite, err := flags.load(args[0])
 		if err = errors.Join(err, requirePositive(cmd, "max-calls", "max-cost"), generalisation.check()); err != nil {
 			return err
 		}
 		suite.Generalisation = generalisation.over(suite.Generalisation)
-		patience.Store(toTidyUp)
 		ctx := cmd.Context()
 		var warned []string
 		var planned int
-		options.Planned = func(plan *sweep.Plan) {
-			if warned, planned = plan.Warnings, plan.Calls; plan.Calls > 0 {
-				patience.Store(untilCallsLand)
-			}
+		follow(cmd, &options, func(plan *sweep.Plan) {
+			warned, planned = plan.Warnings, plan.Calls
 			announce(cmd, plan)
-		}
-		line := newProgress(cmd.ErrOrStderr())
-		options.Notice = line.interject
-		options.Progress = func(p sweep.Progress) {
-			if line.show(p); p.Done {
-				patience.Store(toTidyUp)
-			}
-		}
+		})
 		result, err := sweep.Run(ctx, suite, options)
 		if result != nil {
 			err = errors.Join(err, printRun(cmd, result, *format, warned))
@@ -68,9 +55,38 @@ func newRunCommand() *cobra.Command {
 	return cmd
 }
 
+// follow shows a run's progress, and has an interrupt wait for the calls in flight.
+func follow(cmd *cobra.Command, options *sweep.Options, planned func(*sweep.Plan)) {
+	patience.Store(toTidyUp)
+	line := newProgress(cmd.ErrOrStderr())
+	options.Notice = line.interject
+	options.Planned = func(plan *sweep.Plan) {
+		if plan.Calls > 0 {
+			patience.Store(untilCallsLand)
+		}
+		planned(plan)
+	}
+	options.Progress = func(p sweep.Progress) {
+		if line.show(p); p.Done {
+			patience.Store(toTidyUp)
+		}
+	}
+}
+
+func folderFlags(cmd *cobra.Command, options *sweep.Options) {
+	cmd.Flags().StringVar(&options.Out, "out", "", "the run `folder` to write, or to resume")
+	cmd.Flags().IntVar(&options.MaxCalls, "max-calls", 0, "cap on the calls in the run folder, earlier ones included")
+	cmd.Flags().Float64Var(&options.MaxCost, "max-cost", 0, "cap on the cost of the calls in the run folder, by the models' prices")
+	cobra.CheckErr(cmd.MarkFlagRequired("out"))
+}
+
+func batchFlag(cmd *cobra.Command, options *sweep.Options) {
+	cmd.Flags().BoolVar(&options.Batch, "batch", false, "use OpenAI's and Anthropic's batch jobs, at their lower price")
+}
+
 // wayFlags adds the flags that a plan depends on too.
 func wayFlags(cmd *cobra.Command, options *sweep.Options) {
-	cmd.Flags().BoolVar(&options.Batch, "batch", false, "use OpenAI's and Anthropic's batch jobs, at their lower price")
+	batchFlag(cmd, options)
 	cmd.Flags().Func("shard", "take only this share of the tasks, as `N/COUNT`; merge joins the folders", func(text string) error {
 		before, after, _ := strings.Cut(text, "/")
 		index, indexErr := strconv.Atoi(strings.TrimSpace(before))

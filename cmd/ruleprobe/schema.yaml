@@ -23,7 +23,7 @@ Suite:
     items: {type: string, examples: $conditions}
   tasks: Folders that hold a task.yaml, folders of those, or built-ins. Each model plays each task in a sandbox.
   sandbox: Limits on the commands of an episode, and further paths that they may read.
-  custom_overlays: Overlays that run your own programs before a call or a step.
+  custom_overlays: Overlays that run your own programs before a call or a step, or reword rules.
   custom_conditions: Conditions of your own, which `conditions` can then name.
   overlays:
     description: Scaffold machinery added at replay. + combines two, and a colon chooses parts of typed-state.
@@ -105,6 +105,7 @@ CustomOverlay:
   name: {description: Its name under `overlays`., pattern: "^[A-Za-z0-9][A-Za-z0-9_.-]*$"}
   before_call: A command that gets each tool call as JSON, as a PreToolUse hook of Claude Code does. Exit 2 refuses the call.
   before_step: A command that gets the context as JSON. What it prints is added in the harness's voice.
+  reword: For each rule's id, the words to put in the place of its `source_text`.
   matcher: A pattern for the names of the tools that `before_call` is shown, such as Bash.
   timeout: {description: How long a program may take before its trial is null., default: 1m}
 

@@ -44,9 +44,11 @@ type Site struct {
 // Warning is a problem, and the strata that have it.
 type Warning struct{ Text, Where string }
 
-// Verdict is a gate's decision in words.
+// Verdict is a gate's decision in words, or a search's.
 type Verdict struct {
-	Word, Text string
+	// Title links to the figure with that id.
+	Title, Figure string
+	Word, Text    string
 	// Earlier names the failures of runs before the last.
 	Earlier string
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/secret"
+	"github.com/ruleprobe/ruleprobe/scoring/search"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
 )
@@ -54,6 +55,8 @@ type Manifest struct {
 	MissingShards []Shard `json:"missing_shards,omitempty"`
 	// HasVariants means that the journal is to be read through variantsFile.
 	HasVariants bool `json:"has_variants,omitempty"`
+	// Search is set if these results are the last step of one.
+	Search *search.Result `json:"search,omitempty"`
 	// Fingerprint lets a rerun keep the results. Only the program that wrote it can match it.
 	Fingerprint string `json:"fingerprint,omitempty"`
 	// Journal is what the journal held when this was written, and Submitted how many calls open batch jobs did.

@@ -98,6 +98,7 @@ func Load(path, results string, m *Manifest) (run reports.Run, release func() er
 		return run, run.Outcomes.Close, nil
 	}
 	run.Notes, run.Facts, run.Generalisation = m.Warnings, m.facts(), m.Suite.Generalisation
+	run.Search = m.Search
 	if id := run.Outcomes.RunID(); id != "" && m.ID != "" && id != m.ID {
 		run.Notes, run.Facts = []string{fmt.Sprintf("%s and %s are of different runs; %s", ManifestFile, OutcomesFile, RemakeManifest)}, nil
 	}

@@ -67,6 +67,7 @@ func (g *merger) describe(covered coverage) *folder.Manifest {
 	m := *g.parts[0].Manifest
 	m.Complete, m.Shard, m.MissingShards, m.HasVariants = false, nil, covered.missing, false
 	m.Models, m.NotApplicable, m.Fingerprint, m.Submitted = slices.Clone(m.Models), nil, "", 0
+	m.Search = nil
 	if len(g.used) > 0 {
 		// The same shards must give the same id, or a gate would take their replies for fresh ones.
 		m.ID = slices.MinFunc(g.used, func(a, b *part) int { return strings.Compare(a.ID, b.ID) }).ID
