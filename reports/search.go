@@ -136,5 +136,10 @@ func searchVerdict(r *search.Result) *site.Verdict {
 	if r == nil {
 		return nil
 	}
-	return &site.Verdict{Title: searchTitle(r), Figure: "search", Text: searchFindings(r)[0]}
+	findings := slices.Concat(searchFindings(r), r.Adopt)
+	if len(r.Rounds) > 0 {
+		// Their figure has the rest.
+		findings = findings[:1]
+	}
+	return &site.Verdict{Title: searchTitle(r), Figure: "search", Text: strings.Join(findings, " ")}
 }
