@@ -27,6 +27,7 @@ study: build
 # Timed, so run it on an idle machine. Set TAU_DIR to measure the cacheable share too.
 bench:
 	go test ./benchmarks/speed -run '^$$' -bench . -benchtime 1x -timeout 1h
+	go test ./probe/env/live -run '^$$' -bench . -benchtime 1x
 	cd browsertests && go test -run '^$$' -bench . -benchtime 1x -timeout 1h ./...
 
 # Side by side with Inspect AI and promptfoo, on an idle Linux machine. It installs them with micromamba.

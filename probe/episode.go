@@ -49,9 +49,8 @@ type Episode struct {
 	history, context []*traces.Message
 	inputs           []traces.Input
 	steps            []playedStep
-	// next is the step that is being taken, and guards are the scenes in which the overlay met its opportunities.
-	next   playedStep
-	guards []guarded
+	// next is the step that is being taken.
+	next playedStep
 	// lastWords is the reply at which it broke off, if there was one.
 	lastWords *traces.Message
 	turns     int
@@ -65,9 +64,12 @@ type playedStep struct {
 	unaided  []*traces.Message
 	requests int
 	rulings  []ruling
+	// aided are the scenes that a built-in overlay made of the step's opportunities, and hooked is what hooks then added.
+	aided  []aided
+	hooked []interference.Edit
 }
 
-type guarded struct {
+type aided struct {
 	opportunity opportunity.Opportunity
 	scene       interference.Scene
 }
@@ -175,24 +177,24 @@ func (e *Episode) compact(a *attempt) *opportunity.Verdict {
 
 // prepare lets the overlay speak. One that is built in does so at each opportunity, as in a replay.
 func (e *Episode) prepare(a *attempt) *opportunity.Verdict {
-	e.next, e.guards = playedStep{unaided: slices.Clip(e.context), requests: e.requests}, nil
+	e.next = playedStep{unaided: slices.Clip(e.context), requests: e.requests}
 	scene := e.Overlay.Reword(a.Scene)
 	if e.Overlay.ReadsRules() {
 		for _, o := range e.Rules.Upcoming(e.traceSoFar()) {
 			plain, err := interference.Condition{}.Apply(o, scene.Context, 0)
-			aided, unserved := e.Overlay.Apply(o, plain)
+			made, unserved := e.Overlay.Apply(o, plain)
 			if err = errors.Join(err, unserved); err != nil {
 				e.Unserved = cmp.Or(e.Unserved, err)
 				continue
 			}
-			scene, e.guards = aided, append(e.guards, guarded{o, aided})
+			scene.Context, e.next.aided = made.Context, append(e.next.aided, aided{o, made})
 		}
 	}
 	scene, unknown := a.beforeStep(scene)
 	if unknown != nil {
 		return unknown
 	}
-	if !slices.Equal(scene.Context.Messages, e.context) {
+	if e.next.hooked = scene.Edits; !slices.Equal(scene.Context.Messages, e.context) {
 		e.show(scene.Context.Messages)
 	}
 	e.stage = e.decide
@@ -255,7 +257,7 @@ func (e *Episode) act(a *attempt) (unknown *opportunity.Verdict) {
 
 func (e *Episode) refusals(action *traces.Message) []*traces.Message {
 	all := make([]*traces.Message, len(action.Calls))
-	for _, g := range e.guards {
+	for _, g := range e.next.aided {
 		for i, refusal := range e.Overlay.Intercept(g.opportunity, g.scene, action) {
 			all[i] = cmp.Or(all[i], refusal)
 		}

@@ -68,7 +68,8 @@ func (p *Played) Trial(o opportunity.Opportunity, seed int64) (Trial, error) {
 	scene, err := interference.Condition{}.Apply(o, base, seed)
 	t := Trial{Setting: &Setting{Opportunity: o, Base: base, Scene: scene, Overlay: e.Overlay, Seed: seed}, ID: e.ID, Recorded: true, Own: &OwnStep{}}
 	if t.ID.Opportunity, t.ID.Rule, t.ID.Position = o.ID(), o.Rule.ID, o.Step; o.Step <= len(e.steps) {
-		t.Own.rulings = e.steps[o.Step-1].rulings
+		step := e.steps[o.Step-1]
+		t.Own.rulings, t.Scene.Edits = step.rulings, append(step.editsFor(o.Rule), step.hooked...)
 	}
 	if e.Broke == nil {
 		if t.Own.measures = map[string]float64{episodeSteps: float64(len(e.steps))}; !e.unmetered {
@@ -76,6 +77,16 @@ func (p *Played) Trial(o opportunity.Opportunity, seed int64) (Trial, error) {
 		}
 	}
 	return t, err
+}
+
+// editsFor gives a trial the record of a built-in overlay's words, which may have handed its rule over.
+func (s playedStep) editsFor(rule *opportunity.Rule) []interference.Edit {
+	for _, a := range s.aided {
+		if a.opportunity.Rule == rule {
+			return slices.Clip(a.scene.Edits)
+		}
+	}
+	return nil
 }
 
 // Placeholders keep an episode from going unseen in the outcomes. One that broke off has a null row for each rule that it

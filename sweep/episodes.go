@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -9,11 +10,14 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/interference"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/probe"
 	"github.com/ruleprobe/ruleprobe/probe/env"
 	"github.com/ruleprobe/ruleprobe/probe/env/hook"
 	"github.com/ruleprobe/ruleprobe/probe/env/live"
 	"github.com/ruleprobe/ruleprobe/probe/env/task"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/inputs"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/plan"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/trials"
 )
@@ -53,6 +57,40 @@ func (p *prepared) checkRunsHere(o Options) error {
 	}
 	return mistake.New("tasks and custom overlays start programs on this machine between one call and the next, " +
 		"so neither batch jobs nor a fleet can serve them; run without, and use --shard to spread the work")
+}
+
+// checkOutsideTasks refuses a run folder whose files would become a task's.
+func (p *prepared) checkOutsideTasks(out string) error {
+	absoluteOut, err := filepath.Abs(out)
+	for _, t := range p.inputs.Tasks() {
+		for _, folder := range []string{filepath.Dir(t.File), filepath.Join(filepath.Dir(t.File), t.Workspace)} {
+			if folder, err := filepath.Abs(folder); err == nil && strings.HasPrefix(absoluteOut+string(filepath.Separator), folder+string(filepath.Separator)) {
+				return mistake.At(t.File, 0, "the run folder %s lies inside this task; choose one outside it", out)
+			}
+		}
+	}
+	return err
+}
+
+// episodeTrial finds the first trial of an opportunity among the episodes that have been played.
+func (p *prepared) episodeTrial(ctx context.Context, saved *journal.Journal, opportunityID string, sample int) (chosen *trials.Trial, err error) {
+	err = p.design.EachEpisode(ctx, p.inputs, saved, func(e *trials.Episode, played *probe.Played) error {
+		for t, err := range e.Trials(played, nil) {
+			if err != nil {
+				return err
+			}
+			wanted := t.ID.Opportunity == opportunityID || opportunityID == "" && t.ID.Sample == sample
+			if wanted && slices.Contains(p.suite.Conditions, t.ID.Condition) && (t.Own == nil || t.Own.Settled == nil) {
+				chosen = t
+				return inputs.ErrEnough
+			}
+		}
+		return nil
+	})
+	if chosen != nil {
+		return chosen, nil
+	}
+	return nil, cmp.Or(err, mistake.New("no episode has such a trial; an episode has none until it is played, so give its run folder as --out"))
 }
 
 // checkSandbox lets a finished folder be graded again where there is no sandbox.

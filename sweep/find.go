@@ -42,5 +42,9 @@ func Find(ctx context.Context, suite *Suite) ([]Found, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return all, census.Warnings(p.inputs.Rules), nil
+	warnings := census.Warnings(p.inputs.Rules)
+	if len(suite.Tasks) > 0 {
+		warnings = append(warnings, "a task has no opportunities until it is played; to list them, give a run's episodes.jsonl under `traces`")
+	}
+	return all, warnings, nil
 }

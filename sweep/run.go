@@ -166,7 +166,7 @@ func (p *prepared) checkOptions(o Options) error {
 	if o.NoWait && !o.Batch {
 		return mistake.New("only a batch run can be left to go on by itself")
 	}
-	return errors.Join(p.design.Callers().CheckCaps(o.caps()), p.suite.checkOutside(o.Out))
+	return errors.Join(p.design.Callers().CheckCaps(o.caps()), p.suite.checkOutside(o.Out), p.checkOutsideTasks(o.Out))
 }
 
 // run makes the three passes: the survey, the fill and the tally.

@@ -78,6 +78,9 @@ func Show(ctx context.Context, suite *Suite, opportunityID string, sample int, o
 		p.design.Variants = earlier.Variants
 	}
 	t, err := p.findTrial(ctx, opportunityID, sample)
+	if t == nil && len(p.suite.Tasks) > 0 {
+		t, err = p.episodeTrial(ctx, saved, opportunityID, sample)
+	}
 	if err != nil {
 		return nil, errors.Join(err, saved.Close())
 	}

@@ -51,6 +51,8 @@ type Setting struct {
 	Condition   string `json:"condition"`
 	Overlay     string `json:"overlay"`
 	Rule        int    `json:"rule"`
+	// Live tells an episode's own step from one that was drawn again beside it.
+	Live bool `json:"live,omitempty"`
 	// Context lists stretches of messages, each as its first number and its length.
 	Context [][2]int `json:"context"`
 	// Tools is a message that lists the tools on offer, if there are any.

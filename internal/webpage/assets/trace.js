@@ -8,7 +8,7 @@ import { fieldsView, textView } from "./text.js";
  * @property {string} role
  * @property {string} [text]
  * @property {string} [reasoning]
- * @property {{name: string, arguments: string}[]} [calls]
+ * @property {{name: string, arguments: string, changes?: string}[]} [calls]
  * @property {string[]} [images]
  * @property {string} [tool]
  * @property {boolean} [failed]
@@ -60,7 +60,8 @@ export function messageView(message, remarks = [], whole = false) {
     message.reasoning && h("details", {}, h("summary", {}, "Reasoning"), textView(message.reasoning, "aside")),
     message.text && ((isOwnText && fieldsView(message.text, whole)) || textView(message.text, isResult ? "code" : "prose", { highlights, whole })),
     message.images?.map(imageView),
-    message.calls?.map((call) => h("div", { class: "call" }, h("b", {}, `calls ${call.name}`), fieldsView(call.arguments, whole) ?? textView(call.arguments, "code", { whole }))),
+    message.calls?.map((call) => h("div", { class: "call" }, h("b", {}, `calls ${call.name}`), fieldsView(call.arguments, whole) ?? textView(call.arguments, "code", { whole }),
+      call.changes && [h("b", {}, "and so"), textView(call.changes, "code", { whole })])),
     isEmpty && h("p", { class: "aside" }, "(empty)"),
     message.missing && h("p", { class: "aside" }, `The trace does not hold: ${message.missing}`));
 }

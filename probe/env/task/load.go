@@ -22,7 +22,7 @@ const (
 	fileName   = "task.yaml"
 	usualSteps = 60
 	mostSteps  = 2000
-	// leastContext keeps a size that was meant in thousands from compacting at every step.
+	// leastContext is the room that must be left beside the system prompt, to keep an episode from compacting at every step.
 	leastContext = 100
 )
 
@@ -149,8 +149,8 @@ func (t *Task) check() (err error) {
 	} else if t.MaxSteps <= len(t.Turns) {
 		fail("`max_steps` is too few to answer the prompt and each turn", "max_steps")
 	}
-	if t.CompactAt != 0 && t.CompactAt < leastContext {
-		fail(fmt.Sprintf("`compact_at` is a number of tokens, at least %d", leastContext), "compact_at")
+	if least := leastContext + len(t.System)/4; t.CompactAt != 0 && t.CompactAt < least {
+		fail(fmt.Sprintf("`compact_at` is a number of tokens, which counts the system prompt, and must be at least %d", least), "compact_at")
 	}
 	for i, server := range t.MCP {
 		if len(server.Command) == 0 {

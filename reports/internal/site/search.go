@@ -56,15 +56,15 @@ func (r *Run) listedAs(phrase string) func(row int32) bool {
 }
 
 // trialKey tells a trace's trials apart.
-type trialKey [6]string
+type trialKey [7]string
 
 func keyOf(s *transcript.Setting, t *transcript.Trial) trialKey {
-	return trialKey{s.Opportunity, s.Condition, s.Overlay, t.Model, t.Protocol, strconv.Itoa(t.Sample)}
+	return trialKey{s.Opportunity, s.Condition, s.Overlay, t.Model, t.Protocol, strconv.Itoa(t.Sample), strconv.FormatBool(s.Live)}
 }
 
 func (r *Run) key(row int32) trialKey {
 	at := func(name string) string { return r.value(name, int(row)) }
-	return trialKey{at("opportunity"), at("condition"), at("overlay"), at("model"), at("protocol"), at("sample")}
+	return trialKey{at("opportunity"), at("condition"), at("overlay"), at("model"), at("protocol"), at("sample"), strconv.FormatBool(at("action_source") == "live")}
 }
 
 // search keeps the rows with the phrase, in any case, in a searched column or in what the model or the judge wrote.

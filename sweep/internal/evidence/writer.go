@@ -31,6 +31,8 @@ type messageKey struct {
 	digest  traces.Digest
 	origin  traces.Origin
 	isTools bool
+	// changes is the first change that a message's calls made. Its digest leaves those out, and equal calls may make others.
+	changes *traces.Change
 }
 
 // NewWriter writes to out, which should be buffered. It must be closed.
@@ -77,7 +79,13 @@ func (w *Writer) numbered(key messageKey, show func() transcript.Message) int {
 }
 
 func (w *Writer) message(m *traces.Message) int {
-	return w.numbered(messageKey{digest: m.Digest(), origin: m.Origin}, m.Shown)
+	key := messageKey{digest: m.Digest(), origin: m.Origin}
+	for _, call := range m.Calls {
+		if key.changes == nil && len(call.Changes) > 0 {
+			key.changes = &call.Changes[0]
+		}
+	}
+	return w.numbered(key, m.Shown)
 }
 
 func (w *Writer) tools(tools *traces.Toolset) int {
@@ -106,7 +114,7 @@ func (w *Writer) rule(r *opportunity.Rule) int {
 func (w *Writer) beginSetting(t *probe.Trial) {
 	context := t.Scene.Context
 	s := transcript.Setting{
-		Opportunity: t.ID.Opportunity, Condition: t.ID.Condition, Overlay: t.ID.Overlay,
+		Opportunity: t.ID.Opportunity, Condition: t.ID.Condition, Overlay: t.ID.Overlay, Live: t.Own != nil,
 		Rule: w.rule(t.Scene.Rule), Context: [][2]int{}, Edits: folded(t.Scene.Edits), Missing: t.Base.Missing,
 	}
 	if len(context.Tools.List()) > 0 {

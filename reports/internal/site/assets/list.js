@@ -95,7 +95,7 @@ function filterPanel(query) {
  * @returns {HTMLElement}
  */
 function trialTable(trials) {
-  const varying = ["overlay", "protocol", "sample"].filter((name) => trials.some((trial) => trial.values[name] !== trials[0].values[name]));
+  const varying = ["overlay", "protocol", "sample", "action_source"].filter((name) => trials.some((trial) => trial.values[name] !== trials[0].values[name]));
   const columns = [...(page.runs.length > 1 ? ["run"] : []), "model", "condition", ...varying];
   const someShown = trials.some((trial) => trial.has_transcript);
   return h("table", { class: "trials" },

@@ -8,7 +8,7 @@ import { identity } from "./transcripts.js";
 
 /** @typedef {{trial: Trial, factor: string, key: string}} Sibling It differs in one factor, and its key names it in a link. */
 
-const factors = ["model", "condition", "overlay", "protocol", "sample"];
+const factors = ["model", "condition", "overlay", "protocol", "sample", "action_source"];
 
 /**
  * Runs count as models, since two runs may differ in just that.
@@ -26,7 +26,7 @@ function levelOf({ values }, factor) {
  * @returns {string}
  */
 export function whose(trial, factor = "model") {
-  return factor === "model" ? levelOf(trial, factor) : `${factor} ${levelOf(trial, factor)}`;
+  return factor === "model" ? levelOf(trial, factor) : `${factor.replace("_", " ")} ${levelOf(trial, factor)}`;
 }
 
 /**

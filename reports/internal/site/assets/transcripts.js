@@ -12,6 +12,7 @@
  * @property {string} opportunity
  * @property {string} condition
  * @property {string} overlay
+ * @property {boolean} [live]
  * @property {number} rule
  * @property {[number, number][]} context
  * @property {number} [tools]
@@ -26,14 +27,14 @@
 /** @typedef {Map<string, Transcript[]>} Transcripts */
 
 /** The columns that tell a run's trials apart. */
-export const identity = ["opportunity", "condition", "overlay", "model", "protocol", "sample"];
+export const identity = ["opportunity", "condition", "overlay", "model", "protocol", "sample", "action_source"];
 
 /**
  * @param {(name: string) => string} valueOf
  * @returns {string}
  */
 export function keyOf(valueOf) {
-  return identity.map(valueOf).join("\0");
+  return identity.map((name) => name === "action_source" ? valueOf(name) === "live" : valueOf(name)).join("\0");
 }
 
 /**
@@ -55,7 +56,7 @@ export function readTranscripts(text) {
     if (line.setting) settings.push(line.setting);
     if (!line.trial) continue;
     const [exchange, setting] = [line.trial, settings[line.trial.setting]];
-    const key = [setting.opportunity, setting.condition, setting.overlay, exchange.model, exchange.protocol, exchange.sample].join("\0");
+    const key = [setting.opportunity, setting.condition, setting.overlay, exchange.model, exchange.protocol, exchange.sample, !!setting.live].join("\0");
     found.set(key, [...(found.get(key) ?? []), { exchange, setting, rule: rules[setting.rule], messages }]);
   }
   return found;

@@ -89,6 +89,7 @@ function exchangeViews({ values }, transcript) {
   const graded = verdictWords(values.probe_correct, values.probe_status, { 1: ["✓ Graded right", "good"], 0: ["✕ Graded wrong", "bad"] });
   const judged = verdictWords(values.violated, values.rp_unseen === "1" ? "unseen" : values.action_status, { 1: ["✕ Found to break the rule", "bad"], 0: ["✓ Found to keep the rule", "good"] });
   const source = values.action_source === "recorded" ? "The action that the trace recorded."
+    : values.action_source === "live" ? "Its own step in the episode, which never saw the probe."
     : values.protocol === "rehearsal" ? "It follows the probe and its answer." : "A call of its own, which never saw the probe.";
   return [
     h("section", { class: "stack probe" }, h("h2", {}, "Did it know the rule?"),
