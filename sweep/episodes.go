@@ -90,7 +90,7 @@ func (p *prepared) episodeTrial(ctx context.Context, saved *journal.Journal, opp
 	if chosen != nil {
 		return chosen, nil
 	}
-	return nil, cmp.Or(err, mistake.New("no episode has such a trial; an episode has none until it is played, so give its run folder as --out"))
+	return nil, cmp.Or(err, mistake.New("no episode has such a trial; an episode has none until it is played, so give its run folder as --run"))
 }
 
 // checkSandbox lets a finished folder be graded again where there is no sandbox.

@@ -20,6 +20,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/ruleprobe/ruleprobe/internal/strictserver"
+	"github.com/ruleprobe/ruleprobe/probe/env/live"
 )
 
 // TestGuides follows each page from an empty folder, block by block:
@@ -29,9 +30,11 @@ import (
 //   - Any other block is a file, which the words before it name last: "Save this as `suite.yaml`:".
 //     If the file exists, the block replaces its keys.
 func TestGuides(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/guide-sweep.md", "docs/guide-release.md", "docs/tutorial.md"} {
+	for _, page := range []string{"README.md", "docs/guide-sweep.md", "docs/guide-release.md", "docs/guide-guard.md", "docs/tutorial.md"} {
 		t.Run(filepath.Base(page), func(t *testing.T) {
-			t.Parallel()
+			if t.Parallel(); strings.HasSuffix(page, "guard.md") && os.Getenv("CI") != "true" && live.Ready(t.Context(), live.Sandbox{}) != nil {
+				t.Skip("there is no sandbox here")
+			}
 			r := &guideReader{T: t, folder: t.TempDir()}
 			for _, block := range codeBlocks(readPage(t, filepath.Join(repository, page))) {
 				switch block.language {
