@@ -85,7 +85,7 @@ func (p *Page) decisions(queue string) iter.Seq[entry] {
 				if !strings.EqualFold(saved.Name(), p.Rater) || row.Answer(q) == "" || t.queue() != queue || !p.canShow(t.Item) {
 					continue
 				}
-				if !yield(entry{ID: t.id(), Title: t.Item.String(), State: q.InWords(row.Answer(q)), Note: row.Note, place: place{decision: t}}) {
+				if !yield(entry{ID: t.id(), Title: t.String(), State: q.InWords(row.Answer(q)), Note: row.Note, place: place{decision: t}}) {
 					return
 				}
 			}
