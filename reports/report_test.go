@@ -80,7 +80,7 @@ func TestEveryCellOpensTheTrialsThatItCounts(t *testing.T) {
 			return listing.Total
 		}
 		figures := figuresOf(t, get(handler, "/").Body.String())
-		assert.Len(t, figures, map[int]int{1: 21, 3: 23}[len(runs)])
+		assert.Len(t, figures, map[int]int{1: 21, 3: 24}[len(runs)])
 		for _, f := range figures {
 			records, err := csv.NewReader(strings.NewReader(f.CSV)).ReadAll()
 			require.NoError(t, err, f.ID)
