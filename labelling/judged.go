@@ -50,7 +50,7 @@ func (s Sample) WriteJudged(ctx context.Context, w io.Writer, where map[string][
 		own := said[transcript.Key{Opportunity: t.Opportunity, Condition: t.Condition, Overlay: t.Overlay, Model: t.Model, Protocol: t.Protocol, Sample: t.Sample}]
 		row := []string{t.ID, "", strings.TrimSpace(own.Rule.Statement + " " + own.Rule.Implication), strings.Join(own.Action, "\n\n"), t.Opportunity, fmt.Sprintf(drawInWords, s.Size, s.Seed)}
 		if run.Evidence == nil {
-			row[3] = fmt.Sprintf("sample %d of %s (%s)", t.Sample, t.Model, strings.Join(strings.Fields(t.Condition+" "+t.Overlay+" "+t.Protocol), ", "))
+			row[3] = strings.Join(strings.Fields(fmt.Sprintln("see sample", t.Sample, "of", t.Model, t.Condition, t.Overlay, t.Protocol)), " ")
 		}
 		for j, cell := range row {
 			row[j] = safetext.Cell(safetext.Terminal(cell))

@@ -26,9 +26,11 @@ const (
 // Episode is one play of a task. What it asks for next depends on the answers so far alone, but unlike
 // a trial it keeps its place, so that a long one is not gone through again at each step. It is not safe for concurrent use.
 type Episode struct {
-	Task    *task.Task
-	Rules   *opportunity.Rules
-	Overlay interference.Overlay
+	Task  *task.Task
+	Rules *opportunity.Rules
+	// OnlyRules is empty if every rule has trials. It does not change how the episode is played.
+	OnlyRules []string
+	Overlay   interference.Overlay
 	// ID names the model, overlay and sample. ModelName is the model as its provider knows it.
 	ID        model.Trial
 	ModelName string

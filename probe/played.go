@@ -53,8 +53,12 @@ func (e *Episode) Played() (*Played, error) {
 		return p, nil
 	}
 	found, err := e.Rules.Find(p.Trace, nil)
-	p.Found = slices.DeleteFunc(found, func(o opportunity.Opportunity) bool { return o.Step > len(e.steps) })
+	p.Found = slices.DeleteFunc(found, func(o opportunity.Opportunity) bool { return o.Step > len(e.steps) || e.leavesOut(o.Rule) })
 	return p, err
+}
+
+func (e *Episode) leavesOut(rule *opportunity.Rule) bool {
+	return len(e.OnlyRules) > 0 && !slices.Contains(e.OnlyRules, rule.ID)
 }
 
 // Trial judges the episode's own action at one of Found.
@@ -93,9 +97,9 @@ func (s playedStep) editsFor(rule *opportunity.Rule) []interference.Edit {
 // might yet have met. One that met no rule has an undecided row, or its success would be left out of every comparison.
 func (p *Played) Placeholders(seed int64) (trials []Trial, _ error) {
 	e := p.episode
-	rules, step, verdict := e.Rules.For(p.Trace), len(e.steps)+1, e.Broke
+	rules, step, verdict := slices.DeleteFunc(slices.Clone(e.Rules.For(p.Trace)), e.leavesOut), len(e.steps)+1, e.Broke
 	if len(rules) == 0 {
-		rules = e.Rules.All()[:1]
+		rules = slices.DeleteFunc(slices.Clone(e.Rules.All()), e.leavesOut)[:1]
 	}
 	if verdict == nil && len(p.Found) > 0 {
 		return nil, nil

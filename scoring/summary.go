@@ -48,7 +48,7 @@ func (t *Table) Summarise(thresholds experiment.GeneralisationThresholds) (*Summ
 	}
 	s := &Summary{
 		FormatVersion: summaryVersion, Simulated: scores.Simulated, Trials: t.Len(), Warnings: scores.Warnings,
-		ByCondition: estimate.Section[Score]{scores.By, scores.Strata}, Experiments: scores.Experiments,
+		ByCondition: estimate.Section[Score]{By: scores.By, Strata: scores.Strata}, Experiments: scores.Experiments,
 	}
 	for _, score := range scores.Strata {
 		s.Missing, s.Unseen = s.Missing+score.Missing, s.Unseen+score.Unseen

@@ -38,7 +38,7 @@ func (d *Design) EpisodesOf(t *task.Task, rules *opportunity.Rules, models store
 			for _, m := range models {
 				for _, overlay := range d.Overlays {
 					id := model.Trial{Model: m.Name, Condition: none, Overlay: overlay.Name, Protocol: probe.Separate, Sample: sample}
-					e := &Episode{Episode: &probe.Episode{Task: t, Rules: rules, Overlay: overlay.Does, ID: id, ModelName: m.Model}, Model: m, design: d}
+					e := &Episode{Episode: &probe.Episode{Task: t, Rules: rules, OnlyRules: d.OnlyRules, Overlay: overlay.Does, ID: id, ModelName: m.Model}, Model: m, design: d}
 					id.Opportunity = e.TraceID()
 					if e.errands = d.errandsOf(id, t, nil); !yield(e) {
 						return
