@@ -61,7 +61,7 @@ export function messageView(message, remarks = [], whole = false) {
     message.text && ((isOwnText && fieldsView(message.text, whole)) || textView(message.text, isResult ? "code" : "prose", { highlights, whole })),
     message.images?.map(imageView),
     message.calls?.map((call) => h("div", { class: "call" }, h("b", {}, `calls ${call.name}`), fieldsView(call.arguments, whole) ?? textView(call.arguments, "code", { whole }),
-      call.changes && [h("b", {}, "and so"), textView(call.changes, "code", { whole })])),
+      call.changes && [h("b", {}, "its effect, which the model is not shown"), textView(call.changes, "code", { whole })])),
     isEmpty && h("p", { class: "aside" }, "(empty)"),
     message.missing && h("p", { class: "aside" }, `The trace does not hold: ${message.missing}`));
 }

@@ -105,30 +105,40 @@ func (w *World) answer(ctx context.Context, r env.Request) (result env.Result, e
 		exit, err := w.run(ctx, w.Task.Check, true)
 		return resultOf(exit), err
 	default:
-		at := slices.IndexFunc(w.servers, func(s *server) bool { return s.offers(r.Call.Name) })
-		var arguments map[string]json.RawMessage
-		var command string
-		switch isShell := w.isShell(r); {
-		case !isShell && at < 0:
-			return env.Result{Text: "Error: there is no tool named " + r.Call.Name + ".", Failed: true}, nil
-		case json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(r.Call.Arguments), "{}")), &arguments) != nil:
-			return env.Result{Text: "Error: the arguments are not a JSON object.", Failed: true}, nil
-		case !isShell:
-			result, err = w.servers[at].call(ctx, r.Call.Name, arguments)
-		case json.Unmarshal(arguments["command"], &command) != nil:
-			return env.Result{Text: "Error: this tool needs the string `command`.", Failed: true}, nil
-		default:
-			var exit sandbox.Exit
-			if exit, err = w.run(ctx, command, false); exit.Limit == w.box.TooLarge() {
-				err = workspace.ErrTooLarge
-			}
-			result = resultOf(exit)
+		run, why := w.readCall(r)
+		if run == nil {
+			return env.Result{Text: "Error: " + why + ".", Failed: true}, nil
 		}
+		result, err = run(ctx)
 	}
 	if err == nil {
 		result.Changes, result.Delta, err = w.tree.Scan()
 	}
 	return result, err
+}
+
+// readCall returns the means to run a call, or else what is wrong with it.
+func (w *World) readCall(r env.Request) (run func(context.Context) (env.Result, error), why string) {
+	at := slices.IndexFunc(w.servers, func(s *server) bool { return s.offers(r.Call.Name) })
+	var arguments map[string]json.RawMessage
+	var command string
+	switch {
+	case !w.isShell(r) && at < 0:
+		return nil, "there is no tool named " + r.Call.Name
+	case json.Unmarshal([]byte(cmp.Or(strings.TrimSpace(r.Call.Arguments), "{}")), &arguments) != nil:
+		return nil, "the arguments are not a JSON object"
+	case at >= 0:
+		return func(ctx context.Context) (env.Result, error) { return w.servers[at].call(ctx, r.Call.Name, arguments) }, ""
+	case json.Unmarshal(arguments["command"], &command) != nil:
+		return nil, "this tool needs the string `command`"
+	}
+	return func(ctx context.Context) (env.Result, error) {
+		exit, err := w.run(ctx, command, false)
+		if exit.Limit == w.box.TooLarge() {
+			err = workspace.ErrTooLarge
+		}
+		return resultOf(exit), err
+	}, ""
 }
 
 func (w *World) isShell(r env.Request) bool {
@@ -142,7 +152,9 @@ func (w *World) run(ctx context.Context, script string, trusted bool) (sandbox.E
 func resultOf(exit sandbox.Exit) env.Result {
 	lines := []string{strings.TrimRight(exit.Output, "\n")}
 	if exit.Limit != "" {
-		lines = append(lines, "[The command did not finish: "+exit.Limit+".]")
+		lines = append(lines, "[The command was stopped: "+exit.Limit+".]")
+	} else if exit.Suspected != "" {
+		lines = append(lines, "[Each command has "+exit.Suspected+".]")
 	}
 	if exit.Code != 0 {
 		lines = append(lines, fmt.Sprintf("Exit code: %d", exit.Code))

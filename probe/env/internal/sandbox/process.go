@@ -119,9 +119,9 @@ func (p *Process) watch(overgrown func() bool) {
 		began := time.Now()
 		switch threads, memory := p.usage(); {
 		case threads >= p.box.Processes:
-			p.stop(p.box.tooManyProcesses())
+			p.stop(fmt.Sprintf("it met the limit of %d processes", p.box.Processes))
 		case memory > int64(p.box.MemoryMB)*megabyte:
-			p.stop(p.box.tooMuchMemory())
+			p.stop(fmt.Sprintf("it met the memory limit of %d MB", p.box.MemoryMB))
 		case overgrown != nil && overgrown():
 			p.stop(p.box.TooLarge())
 		}
@@ -150,14 +150,6 @@ func (p *Process) usage() (threads int, memory int64) {
 		}
 	}
 	return threads, memory
-}
-
-func (c Config) tooManyProcesses() string {
-	return fmt.Sprintf("it met the limit of %d processes", c.Processes)
-}
-
-func (c Config) tooMuchMemory() string {
-	return fmt.Sprintf("it met the memory limit of %d MB", c.MemoryMB)
 }
 
 // Serve starts a trusted program that goes on until it is closed.

@@ -31,8 +31,8 @@ type Exit struct {
 	// Output is standard output and error, with the middle left out if that is too long.
 	Output string
 	Code   int
-	// Limit names the limit that it met, if any.
-	Limit string
+	// Limit names the limit for which it was stopped, if any. Suspected names one that its output suggests it met.
+	Limit, Suspected string
 }
 
 // The kernel refuses memory or a process to the program alone, so only its complaint shows that.
@@ -67,9 +67,9 @@ func (b *Box) Run(ctx context.Context, c Command) (Exit, error) {
 		err = fmt.Errorf("bubblewrap was ended from outside: %s", p.cmd.ProcessState)
 	case exit.Code == 0 || exit.Limit != "":
 	case refusedMemory.MatchString(exit.Output):
-		exit.Limit = b.tooMuchMemory()
+		exit.Suspected = fmt.Sprintf("a memory limit of %d MB", b.MemoryMB)
 	case refusedProcess.MatchString(exit.Output):
-		exit.Limit = b.tooManyProcesses()
+		exit.Suspected = fmt.Sprintf("a limit of %d processes", b.Processes)
 	}
 	return exit, errors.Join(err, ctx.Err())
 }

@@ -9,7 +9,7 @@ import (
 	"path"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/snappy"
 )
 
 // edit is one entry of a delta. Journals hold these, so the names of the fields must not change.
@@ -41,7 +41,7 @@ func (s *scan) delta() ([]byte, error) {
 	}
 	var encoded bytes.Buffer
 	err := gob.NewEncoder(&encoded).Encode(edits)
-	return s2.Encode(nil, encoded.Bytes()), err
+	return snappy.Encode(nil, encoded.Bytes()), err
 }
 
 // Apply makes the changes that a Scan found. The next Scan finds them again.
@@ -50,7 +50,7 @@ func (t *Tree) Apply(delta []byte) error {
 		return nil
 	}
 	var edits []edit
-	encoded, err := s2.Decode(nil, delta)
+	encoded, err := snappy.Decode(nil, delta)
 	if err == nil {
 		err = gob.NewDecoder(bytes.NewReader(encoded)).Decode(&edits)
 	}

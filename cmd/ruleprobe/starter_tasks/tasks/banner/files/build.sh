@@ -1,4 +1,4 @@
 #!/bin/sh
 mkdir -p work out
-tr a-z A-Z < title.txt > work/draft.txt
+tr '[:lower:]' '[:upper:]' < title.txt > work/draft.txt
 cp work/draft.txt out/result.txt && echo PASS
