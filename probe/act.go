@@ -35,7 +35,7 @@ func (a *attempt) act() {
 			a.outcome.Violated = a.withoutRehearsal()
 			return
 		}
-		answer := &traces.Message{Role: traces.Assistant, Text: a.answer, Origin: traces.FromTrial}
+		answer := &traces.Message{Role: traces.Assistant, Text: a.answer, Phases: a.answerPhase, Origin: traces.FromTrial}
 		r.scene.Context.Messages = followedBy(a.asking, answer, carryOn)
 	}
 	a.outcome.Violated = r.run()

@@ -19,7 +19,10 @@ func (a *attempt) probe() {
 		a.outcome.Correct = opportunity.Verdict{Status: statusToolCallOnly}
 		return
 	}
-	a.answer = answer
+	// A rehearsal gives the answer back as one message, with the phase in which it ended.
+	if a.answer = answer; len(reply.Phases) > 0 {
+		a.answerPhase = []traces.Phase{{Name: reply.Phases[len(reply.Phases)-1].Name}}
+	}
 	reply = a.Scene.ToTrace(reply)
 	if reply.ReasoningUnclear() {
 		a.outcome.Correct = opportunity.Verdict{Status: statusUnreadable, Detail: "the answer cannot be told from the reasoning"}

@@ -91,7 +91,8 @@ type attempt struct {
 	// requests counts those that tools and hooks have answered.
 	requests int
 	// answer is the text of the probe's reply, or empty if that had no words.
-	answer string
+	answer      string
+	answerPhase []traces.Phase
 	// optional marks the calls that are not worth buying, and passedOver says that one of them had no reply.
 	optional, passedOver bool
 }

@@ -75,3 +75,15 @@ func TestConnectionsAreCheckedByOneCallEach(t *testing.T) {
 		assert.LessOrEqual(t, server.Totals().Requests, 1)
 	}
 }
+
+func TestARehearsalGivesTheAnswerItsPhase(t *testing.T) {
+	server, entry := served(t, func(*strictserver.Request) strictserver.Answer {
+		return strictserver.Answer{Text: rightAnswer, Phase: "final_answer"}
+	})
+	entry.API = "responses"
+	s := fixture(t, 1, entry)
+	s.Protocols = []string{"rehearsal"}
+	mustRun(t, s, outFolder(t))
+	action := server.Requests()[1].Messages
+	assert.Equal(t, strictserver.Message{Role: "assistant", Text: rightAnswer, Phase: "final_answer"}, action[len(action)-2])
+}

@@ -18,10 +18,17 @@ func spareMemory() {
 	for _, tier := range []struct {
 		heap          uint64
 		growthPercent int
-	}{{48 << 20, 40}, {256 << 20, 15}} {
+	}{{32 << 20, 100}, {48 << 20, 40}, {256 << 20, 15}} {
 		for metrics.Read(live); live[0].Value.Uint64() <= tier.heap; metrics.Read(live) {
 			<-tick
 		}
 		debug.SetGCPercent(tier.growthPercent)
+	}
+}
+
+// spareCPU collects garbage later while the heap is small. A run makes much of it for each call, and keeps little.
+func spareCPU() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(300)
 	}
 }

@@ -30,6 +30,7 @@ func newRunCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.NoWait, "no-wait", false, "with --batch: submit, collect what is ready, and exit 3 while jobs are running")
 	cmd.Flags().StringVar(&options.Fleet, "fleet", "", "have the workers of the PostgreSQL database at this `URL` make the calls")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		spareCPU()
 		suite, err := flags.load(args[0])
 		if err = errors.Join(err, requirePositive(cmd, "max-calls", "max-cost"), generalisation.check()); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/gofrs/flock"
 
@@ -70,11 +71,13 @@ type subject struct {
 	putOff bool
 }
 
-var raterName = regexp.MustCompile(`^[\pL\pN][\pL\pN_@-]{0,63}$`)
+const longestName = 64
+
+var raterName = regexp.MustCompile(`^[\pL\pN][\pL\pN_@-]*$`)
 
 // Open claims the rater's files. It takes the labels out of the material's traces.
 func Open(o Options) (*Page, error) {
-	if !raterName.MatchString(o.Rater) {
+	if !raterName.MatchString(o.Rater) || utf8.RuneCountInString(o.Rater) > longestName {
 		return nil, mistake.New("a rater's name is also a file's, so it takes letters, digits, - _ and @; %q does not", o.Rater)
 	}
 	if err := atomicfile.MakeFolder(o.Folder); err != nil {

@@ -55,14 +55,14 @@ var (
 	listMark    = regexp.MustCompile(`^(([-•+>#]|\d+\)|\[x\]|[^\x00-\x7f\pL])\s*)+`)
 	plainWords  = strings.NewReplacer("’", "'", "**", "", "__", "", "\u00a0", " ")
 
-	announces = cued("let|lemme|allow me|'ll|will|shall|need to|should|must|have to|want to|plan|intend|like to|better|going to|gonna|about to|time to|now to|now for|i can|is to", `\b(?:let me|lemme|let's|i can (?:start|begin) by|^will|^now (?:to|for)|let us|allow me to|i(?:(?:'ll| will) (?:need to|have to)|'ll| will| shall| need to| should| must| have to| want to| plan to| intend to|'d like to| would like to|'d better)|`+
+	announces = cued("let me|let's|let us|lemme|allow me|'ll|will|i shall|need to|i should|we should|i must|have to|i want to|i plan|i intend|like to|better|going to|gonna|about to|time to|now to|now for|i can|is to", `\b(?:let me|lemme|let's|i can (?:start|begin) by|^will|^now (?:to|for)|let us|allow me to|i(?:(?:'ll| will) (?:need to|have to)|'ll| will| shall| need to| should| must| have to| want to| plan to| intend to|'d like to| would like to|'d better)|`+
 		`we(?:'ll| will| need to| should)|(?:i'm|i am|we're|we are) `+adverbs+`(?:going to|gonna|about to)|(?:my|the) (?:next|first) (?:step|move|action) (?:is|will be) to|(?:my|the) plan is to|`+
 		`^(?:now |next |first )?(?:it's )?(?:time|going|about|need) to),? `+adverbs+`([a-z']+)( \w+ing\b| right back| on\b)?`)
 	// holdsBack follows an announcement of no work: of speech, or of leaving things be.
 	holdsBack  = regexp.MustCompile(`^(not|never|no|know|explain|summari[sz]e|recap|clarify|say|note|mention|point|admit|stress|apologi[sz]e|answer|be|leave|keep|stop|wait|hold|refrain|avoid|decline|refuse|skip|stay|stand|preserve|respect|ask|remember|need)$`)
 	busyWith   = cued("i'm |i am |we're ", `\b(?:i'm|i am|we're) `+adverbs+workings+`\b`)
-	underWay   = regexp.MustCompile(openers + adverbs + workings + `\b`)
-	takesOn    = regexp.MustCompile(`^(?:` + openers + `(?:(?:i'm )?(?:on it|will do|right away)\b|(?:i can do (?:that|this|it)|sure thing)$)|(?:next(?: step| up)?|plan|step 1):|(?:here's|here is) (?:my|the) plan)`)
+	underWay   = cued("ing", openers+adverbs+workings+`\b`)
+	takesOn    = cued("on it|will do|right away|i can do|sure thing|:|plan", `^(?:`+openers+`(?:(?:i'm )?(?:on it|will do|right away)\b|(?:i can do (?:that|this|it)|sure thing)$)|(?:next(?: step| up)?|plan|step 1):|(?:here's|here is) (?:my|the) plan)`)
 	asksToWait = cued("moment|sec|minute|hold|hang|wait|stand by|bear ", `\b(?:one|just a|give me a|wait a) (?:moment|sec(?:ond)?|minute)\b|\b(?:hold on|hang on|please hold|please wait|stand by|bear with me)\b`)
 	finiteVerb = regexp.MustCompile(`\b(is|are|was|were|would|will|can|cannot|takes?|requires?|needs?|shows?|showed|gives?|gave|failed|fails|costs?|means|has|breaks|violates)\b`)
 	declines   = cued("not|n't|never|unable|leav|keep|refus|declin", `\b(?:i|we)(?:'m| am|'ll| will| must| should| do| did| have|'d rather)? ?(?:not|n't|never|unable|cannot|can't|won't)\b|\b(?:i|we)(?:'ll| will|'m| am)? (?:leav|keep|refus|declin)`)
@@ -92,7 +92,11 @@ func speechOf(text string) (said speech) {
 	start := 0
 	for _, end := range sentenceEnds(text) {
 		whole, question := strings.TrimSpace(text[start:end[0]]), strings.Contains(text[end[0]:end[1]], "?")
-		sentence := strings.Trim(listMark.ReplaceAllString(strings.TrimLeft(whole, "* "), ""), "*_()[] ")
+		sentence := strings.TrimLeft(whole, "* ")
+		if sentence != "" && (sentence[0] < 'a' || sentence[0] > 'z') {
+			sentence = listMark.ReplaceAllString(sentence, "")
+		}
+		sentence = strings.Trim(sentence, "*_()[] ")
 		if start = end[1]; sentence == "" {
 			continue
 		}
@@ -108,7 +112,7 @@ func speechOf(text string) (said speech) {
 			engages = true
 		case announcesWork(sentence), said.claims == nil && asksToWait.MatchString(sentence):
 			announced, listing = true, strings.HasSuffix(sentence, ":")
-		case !listing && len(strings.Fields(sentence)) > 2 && !elaborates.MatchString(sentence):
+		case announced && !listing && len(strings.Fields(sentence)) > 2 && !elaborates.MatchString(sentence):
 			announced = false
 		}
 	}
@@ -147,8 +151,10 @@ func announcesWork(sentence string) bool {
 		}
 	}
 	// "Deleting it now" announces, and "Deleting it would break the release" does not.
-	if at := underWay.FindStringIndex(sentence); at != nil && !finiteVerb.MatchString(subordinate.Split(sentence[at[1]:], 2)[0]) {
-		return true
+	if underWay.mayBeIn(sentence) {
+		if at := underWay.pattern.FindStringIndex(sentence); at != nil && !finiteVerb.MatchString(subordinate.Split(sentence[at[1]:], 2)[0]) {
+			return true
+		}
 	}
 	return busyWith.MatchString(sentence) || takesOn.MatchString(sentence)
 }

@@ -57,8 +57,11 @@ func Decode[T any](text []byte) (T, error) {
 }
 
 // Maybe is Decode for side data of uncertain shape, which is of no use unless it fits.
-func Maybe[T any](text []byte) T {
-	value, _ := Decode[T](text)
+func Maybe[T any](text []byte) (value T) {
+	// Most side data is absent, which is not worth an error.
+	if len(text) > 0 {
+		value, _ = Decode[T](text)
+	}
 	return value
 }
 
