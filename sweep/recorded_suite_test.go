@@ -20,7 +20,7 @@ func TestOnlyRulesNarrowsAnEpisodesTrials(t *testing.T) {
 
 func TestARunFolderIsNoSuiteIfItsAddressWasMasked(t *testing.T) {
 	s, out := playable(t, 1, "", agent().as("m")), outFolder(t)
-	s.Models[0].BaseURL = "http://127.0.0.1/v1?key=Zk3hQ9vLx27bT5nWp8Rc"
+	s.Models[0].BaseURL = "http://127.0.0.1/Zk3hQ9vLx27bT5nWp8Rc/v1"
 	mustRun(t, s, out)
 	_, err := LoadSuite(out)
 	require.ErrorIs(t, err, ErrBadInput)
