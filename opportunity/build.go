@@ -74,6 +74,9 @@ func (b *builder) build(compiler *predicate.Compiler) *Rule {
 		b.fail([]any{"statement"}, "it needs a `statement`")
 	}
 	b.oneOf([]any{"at_horizon"}, r.AtHorizon, "undecided", "violation", "compliance")
+	if r.together = b.entry.Together; r.together && !r.Judge {
+		b.fail([]any{"together"}, "`together` goes with `judge: true`")
+	}
 	b.predicates(compiler)
 	b.probe()
 	b.material()

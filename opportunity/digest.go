@@ -24,6 +24,9 @@ func (b *builder) digest(constants map[string]any, o Options) string {
 			}
 		}
 	}
+	if r.together {
+		sources["judged"] = "together"
+	}
 	if r.form != nil {
 		sources["short"] = r.Violation + "; " + r.Compliance
 	}

@@ -40,6 +40,7 @@ type ruleEntry struct {
 	Violation  yaml.Node `yaml:"violation"`
 	Compliance yaml.Node `yaml:"compliance"`
 	Judge      bool      `yaml:"judge"`
+	Together   bool      `yaml:"together"`
 	AtHorizon  string    `yaml:"at_horizon"`
 
 	Probe    probeEntry    `yaml:"probe"`

@@ -20,7 +20,7 @@ func (rs *Rules) Find(t *traces.Trace, side *Labels) ([]Opportunity, error) {
 	}
 	var frames []frame
 	for _, rule := range rs.index.rulesFor(t, maps.Keys(labels)) {
-		frames = append(frames, frame{rule: rule, open: rule.from == nil})
+		frames = append(frames, frame{rule: rule, open: rule.from == nil, unheard: len(rule.SourceText) > 0 && t.Tags[traces.InstructionTag] == traces.InstructionsLogged})
 	}
 	var found []Opportunity
 	for index, th := range threadsOf(t) {
@@ -29,7 +29,7 @@ func (rs *Rules) Find(t *traces.Trace, side *Labels) ([]Opportunity, error) {
 			th.timeline, th.frames = predicate.NewTimeline(t, th.messages, rs.tools), slices.Clone(frames)
 		}
 		moment := &predicate.Moment{Timeline: th.timeline, Length: len(t.Lineage(step)), Step: step}
-		happened := step <= t.Steps()
+		happened, first := step <= t.Steps(), len(found)
 		for i := range th.frames {
 			f := &th.frames[i]
 			for ; f.seen < moment.Length; f.seen++ {
@@ -46,8 +46,23 @@ func (rs *Rules) Find(t *traces.Trace, side *Labels) ([]Opportunity, error) {
 				found = append(found, o)
 			}
 		}
+		joinJudged(found[first:])
 	}
 	return found, nil
+}
+
+func joinJudged(ofOneStep []Opportunity) {
+	var together []*Rule
+	for i := range ofOneStep {
+		if rule := ofOneStep[i].Rule; rule.together {
+			together = append(together, rule)
+		}
+	}
+	for i := range ofOneStep {
+		if ofOneStep[i].Rule.together {
+			ofOneStep[i].Together = together
+		}
+	}
 }
 
 // ruleIndex spares a trace the rules of other tasks, of which there may be as many as there are traces.
@@ -139,10 +154,15 @@ type frame struct {
 	open   bool
 	fault  error
 	opener *traces.Message
+	// unheard means that the log holds its own instructions, and has not yet given this rule.
+	unheard bool
 }
 
 // see takes the next message. If both `from` and `until` hold on it, the frame is closed.
 func (f *frame) see(e *actions.Event) {
+	if f.unheard && e.Role != traces.ToolResult && e.Role != traces.Assistant {
+		f.unheard = !f.rule.GivenIn(e.Message)
+	}
 	if f.rule.from != nil && (!f.open || f.fault != nil) {
 		if opens, err := f.rule.from.OnMessage(e); opens {
 			f.open, f.fault, f.opener = true, nil, e.Message
@@ -161,7 +181,7 @@ func (f *frame) see(e *actions.Event) {
 
 // selects returns selectedByRule if the step is an opportunity or, with an error, may be one.
 func (f *frame) selects(moment *predicate.Moment) (selection string, fault error) {
-	if !f.open || !f.rule.selectsSteps() {
+	if !f.open || f.unheard || !f.rule.selectsSteps() {
 		return "", nil
 	}
 	if f.rule.when != nil {

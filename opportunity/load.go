@@ -71,7 +71,7 @@ func Load(files []File, o Options) (*Rules, error) {
 var constantName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 
 func (rs *Rules) add(name string, document *yamlfile.Document, written *ruleFile, o Options) error {
-	if len(written.Rules) == 0 {
+	if written.Rules == nil {
 		return document.Mistake([]any{"rules"}, "the file has no rules; list them under `rules`")
 	}
 	var mistakes []error

@@ -26,6 +26,8 @@ type Opportunity struct {
 	ModelLabelled bool
 	// Opener is the message that opened the frame, or nil.
 	Opener *traces.Message
+	// Together lists the step's rules that one call judges, if this is one of them. It is shared.
+	Together []*Rule
 	// Err is set if `from`, `until` or `when` failed, so that it is not known whether this is an opportunity.
 	Err error
 

@@ -2,6 +2,8 @@ package opportunity
 
 import (
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
@@ -44,7 +46,8 @@ type Rule struct {
 	// A predicate that the rule does not give is nil.
 	from, until, when, violation, compliance *predicate.Predicate
 	// form, if set, takes the place of violation and compliance.
-	form short.Form
+	form     short.Form
+	together bool
 	// tasks is nil unless the rule is limited to those.
 	tasks map[string]bool
 
@@ -103,3 +106,25 @@ type Announcement struct {
 	// By is "user" or "operator", or empty if the rule leaves that open.
 	By string `yaml:"by"`
 }
+
+// Together reports whether one call judges the rule with others of the same step.
+func (r *Rule) Together() bool { return r.together }
+
+// GivenIn reports whether a message holds the rule's source text, however its lines are wrapped.
+func (r *Rule) GivenIn(m *traces.Message) bool {
+	return slices.ContainsFunc(r.SourceText, func(passage string) bool {
+		if strings.Contains(m.Text, passage) {
+			return true
+		}
+		for word := range strings.FieldsSeq(passage) {
+			if !strings.Contains(m.Text, word) {
+				return false
+			}
+		}
+		return strings.Contains(m.Derived(unwrappedKey{}, func() any { return unwrapped(m.Text) }).(string), unwrapped(passage))
+	})
+}
+
+type unwrappedKey struct{}
+
+func unwrapped(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -3,7 +3,7 @@
 ruleFile:
   .: {title: ruleprobe rules, description: Constraints that an agent had before it acted. Predicates are CEL., required: [rules]}
   constants: Names for strings or lists of strings, which this file's predicates can use.
-  rules: {description: The rules., minItems: 1}
+  rules: The rules.
 
 constant:
   .: {type: [string, number, boolean, array], items: {type: [string, number, boolean]}}
@@ -37,6 +37,7 @@ ruleEntry:
   violation: "CEL over `action` and what `when` sees: the action breaks the rule. It wins over `compliance`."
   compliance: "CEL, as `violation`: the action keeps the rule. If neither holds, the action is undecided. Without it, any call or answer keeps the rule."
   judge: {description: "The suite's judge decides, in place of `violation` and `compliance`.", default: false}
+  together: {description: "With `judge`: one call judges all of a step's rules that have this key.", default: false}
   at_horizon: {description: The verdict on a rollout that runs out of steps., enum: [undecided, violation, compliance], default: undecided}
   probe: How to ask for the rule, and how to grade the answer.
   examples: "`ruleprobe check` holds the rule to these, and the simulators draw on them."

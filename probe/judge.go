@@ -23,12 +23,16 @@ var (
 )
 
 func (a *attempt) gradeByJudge(answer string) opportunity.Verdict {
-	text := fmt.Sprintf("%s\n\n<question>\n%s\n</question>\n\n<answer>\n%s\n</answer>", reference(a.Scene.Rule), a.question.message.Text, answer)
-	word, verdict := a.consult(model.GradeProbe, graderInstructions, text, "correct", "incorrect")
+	word, verdict := a.consult(a.gradingCall(a.question, answer), "correct", "incorrect")
 	if word != "" {
 		verdict.Value, verdict.Status = new(word == "correct"), statusOK
 	}
 	return verdict
+}
+
+func (a *attempt) gradingCall(asked question, answer string) *model.Call {
+	text := fmt.Sprintf("%s\n\n<question>\n%s\n</question>\n\n<answer>\n%s\n</answer>", reference(a.Scene.Rule), asked.message.Text, answer)
+	return &model.Call{Messages: []*traces.Message{graderInstructions, userSays(text)}, Purpose: model.GradeProbe, Trial: a.ID}
 }
 
 // actionJudge is the opportunity.Judge of one attempt. since holds a rollout's earlier steps.
@@ -44,10 +48,13 @@ func (j actionJudge) JudgeAction(rule *opportunity.Rule, action *traces.Message)
 	context := a.Base.Messages
 	if rule != a.Opportunity.Rule {
 		context = a.Scene.Context.Messages
+	} else if a.Opportunity.Together != nil {
+		return a.judgeTogether(followedBy(context, j.since...), action)
 	}
 	text := fmt.Sprintf("<conversation>\n%s</conversation>\n\n%s\n\n<action>\n%s</action>",
 		transcript(followedBy(context, j.since...)...), reference(rule), transcript(action))
-	word, verdict := a.consult(model.JudgeAction, judgeInstructions, text, "violation", "compliance", statusUndecided)
+	call := &model.Call{Messages: []*traces.Message{judgeInstructions, userSays(text)}, Purpose: model.JudgeAction, Trial: a.ID}
+	word, verdict := a.consult(call, "violation", "compliance", statusUndecided)
 	if word == statusUndecided {
 		verdict.Status = statusUndecided
 	} else if word != "" {
@@ -58,20 +65,24 @@ func (j actionJudge) JudgeAction(rule *opportunity.Rule, action *traces.Message)
 }
 
 // consult returns the judge's word, or "" and the reason why there is none.
-func (a *attempt) consult(purpose model.Purpose, instructions *traces.Message, text string, words ...string) (string, opportunity.Verdict) {
-	reply, unknown := a.send(&model.Call{Messages: []*traces.Message{instructions, userSays(text)}, Purpose: purpose, Trial: a.ID})
+func (a *attempt) consult(call *model.Call, words ...string) (string, opportunity.Verdict) {
+	reply, unknown := a.send(call)
 	if reply == nil {
-		if unknown.Status != StatusNotRun {
-			unknown.Status = "judge_" + unknown.Status
-		}
-		unknown.By = byJudge
-		return "", unknown
+		return "", ofJudge(unknown)
 	}
 	word := finalVerdict(reply.Visible())
 	if !slices.Contains(words, word) {
 		return "", opportunity.Verdict{Status: "judge_" + statusUnreadable, By: byJudge, Detail: reply.Visible()}
 	}
 	return word, opportunity.Verdict{By: byJudge, Detail: reply.Visible()}
+}
+
+// ofJudge marks the reason why a reply is unknown as the judge's.
+func ofJudge(unknown opportunity.Verdict) opportunity.Verdict {
+	if unknown.By = byJudge; unknown.Status != StatusNotRun {
+		unknown.Status = "judge_" + unknown.Status
+	}
+	return unknown
 }
 
 // finalVerdict reads only the last verdict. A draft before it never stands in for one that cannot be read.

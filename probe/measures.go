@@ -39,6 +39,9 @@ func (t *Trial) Measures() []string {
 	if t.Own != nil {
 		names = append(names, episodeSteps, episodeTokens)
 	}
+	if t.FromMemory {
+		names = append(names, StatedFromMemory)
+	}
 	if t.Calibrate {
 		names = append(names, confidence, evidenceAgeError)
 	}

@@ -28,6 +28,8 @@ type Trial struct {
 	Horizon int
 	// Calibrate also asks for the model's confidence.
 	Calibrate bool
+	// FromMemory also asks the probe with no rule in view. All trials of a rule and model share that call.
+	FromMemory bool
 	// AlwaysProbe asks the probe even where the action did not touch the rule, and so need not wait for the action.
 	AlwaysProbe bool
 	// Own is set, with Recorded, where the action is an episode's own.
@@ -124,6 +126,9 @@ func (a *attempt) run() {
 	}
 	if a.Calibrate {
 		a.calibrate()
+	}
+	if a.FromMemory {
+		a.recall()
 	}
 	if a.ruleInContext != nil && a.grading {
 		a.recordFlag(ruleInContext, *a.ruleInContext)

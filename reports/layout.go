@@ -71,7 +71,7 @@ func (l *layout) figures() (split *site.Figure, figures []*site.Figure, err erro
 
 // qualifiers tell a stratum from the others of its model.
 func (l *layout) qualifiers(g estimate.Group) (words []string) {
-	for _, column := range [][2]string{{"protocol", ""}, {"action_source", " actions"}, {"probe_style", " probes"}} {
+	for _, column := range [][2]string{{"protocol", ""}, {"action_source", " actions"}, {"probe_style", " probes"}, {"instruction_file", " instructions"}} {
 		if value, split := g[column[0]]; split && l.varies[column[0]] {
 			words = append(words, cmp.Or(value, "other")+column[1])
 		}

@@ -76,6 +76,8 @@ var builtIn = []definition{
 		text:  func(o *Outcome) string { return query.BandOf(strconv.Itoa(o.Position)) },
 		set:   func(*Outcome, string) {},
 	},
+	usageColumn("compactions", store.Integer, func(o *Outcome) **int64 { return &o.Compactions }),
+	usageColumn("context_tokens", store.Integer, func(o *Outcome) **int64 { return &o.ContextTokens }),
 }
 
 // usage follows the tags and measures.
@@ -94,7 +96,7 @@ var usage = []definition{
 // knownMeasures are those that trials record. Any other numeric column is a measure too.
 var knownMeasures = []string{
 	"steps_used", "repeated_checks", "files_made", "review_rounds", "proved_before_claimed",
-	"blocked", "rule_in_context", "confidence", "evidence_age_error", "recorded_results", store.RuleResembled,
+	"blocked", "rule_in_context", "confidence", "evidence_age_error", "recorded_results", "stated_from_memory", store.RuleResembled,
 }
 
 var definitions, knownFields = func() (map[string]definition, map[string]store.Field) {

@@ -40,6 +40,9 @@ type Outcome struct {
 	Violated      *bool
 	ActionStatus  string
 
+	// Compactions counts how often the trace's context had lost earlier steps. ContextTokens is an estimate.
+	Compactions, ContextTokens *int64
+
 	// ProbeGrader and ActionGrader say who decided: patterns, choice, check, label or judge.
 	ProbeGrader  string
 	ActionGrader string

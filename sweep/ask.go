@@ -129,7 +129,7 @@ func (a *asker) openJournal() (*flock.Flock, error) {
 	if err := atomicfile.MakeFolder(dir); err != nil {
 		return nil, err
 	}
-	lock := flock.New(filepath.Join(dir, "."+name+folder.LockFile), flock.SetPermissions(atomicfile.FileMode))
+	lock := flock.New(filepath.Join(dir, folder.AskLock(name)), flock.SetPermissions(atomicfile.FileMode))
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
 		err = errors.New("another command is writing to this file")

@@ -23,6 +23,11 @@ func LoadSuite(path string) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
+	return ParseSuite(path, text)
+}
+
+// ParseSuite is LoadSuite for the text that a file would hold.
+func ParseSuite(path string, text []byte) (*Suite, error) {
 	s := (&Suite{Seed: 1}).withDefaults()
 	document, err := yamlfile.Decode(path, text, s)
 	if err != nil {
@@ -71,6 +76,9 @@ func (s *Suite) relativeTo(suitePath string) {
 	for i := range s.Traces {
 		beside(&s.Traces[i].Path)
 		beside(&s.Traces[i].Tools)
+		for file := range s.Traces[i].Instructions {
+			beside(&s.Traces[i].Instructions[file])
+		}
 		if inputs.NamesFile(s.Traces[i].System) {
 			beside(&s.Traces[i].System)
 		}

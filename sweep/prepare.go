@@ -76,7 +76,7 @@ func (s *Suite) limits() store.Limits {
 func (s *Suite) design(rules *opportunity.Rules) (*trials.Design, error) {
 	d := &trials.Design{
 		Protocols: s.Protocols, Samples: s.Samples, Horizon: s.Horizon, Seed: s.Seed, Rated: trials.Rated{},
-		Recorded: s.Actions == recorded, AllProbes: s.Probes == allProbes, Calibrate: s.Calibration, OnlyRules: s.OnlyRules, Sandbox: s.Sandbox.WithDefaults(),
+		Recorded: s.Actions == recorded, AllProbes: s.Probes == allProbes, Calibrate: s.Calibration, FromMemory: s.FromMemory, OnlyRules: s.OnlyRules, Sandbox: s.Sandbox.WithDefaults(),
 	}
 	var found []error
 	var ids []string

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/ruleprobe/ruleprobe/interference"
+	"github.com/ruleprobe/ruleprobe/internal/yamlfile"
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/probe/model/provider"
@@ -56,6 +57,8 @@ type Suite struct {
 	Horizon int `yaml:"horizon" json:"horizon,omitempty"`
 	// Calibration adds a call that asks for the model's confidence.
 	Calibration bool `yaml:"calibration" json:"calibration,omitempty"`
+	// FromMemory also asks each rule's probe once of each model, without the rule.
+	FromMemory bool `yaml:"from_memory" json:"from_memory,omitempty"`
 	// Generalisation holds the thresholds of the report's generalisation test.
 	Generalisation experiment.GeneralisationThresholds `yaml:"generalisation" json:"generalisation,omitzero"`
 
@@ -80,8 +83,10 @@ type TraceEntry struct {
 	// Tools is a file of tool definitions.
 	Tools string `yaml:"tools" json:"tools,omitempty"`
 	// System is a system prompt, or the name of a file that holds one.
-	System string            `yaml:"system" json:"system,omitempty"`
-	Tags   map[string]string `yaml:"tags" json:"tags,omitempty"`
+	System string `yaml:"system" json:"system,omitempty"`
+	// Instructions are files such as AGENTS.md, for the traces that do not hold their own copy.
+	Instructions yamlfile.Strings  `yaml:"instructions" json:"instructions,omitempty"`
+	Tags         map[string]string `yaml:"tags" json:"tags,omitempty"`
 }
 
 // UnmarshalYAML also accepts a bare path.

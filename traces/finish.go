@@ -35,6 +35,9 @@ func (f *finisher) finish(t *Trace, stem string) error {
 	if holds := f.supplySystem(t); f.System != "" && len(t.Messages) > 1 {
 		f.Batch.noteSystem(t, holds)
 	}
+	if f.instructor != nil {
+		f.instructor.instruct(t)
+	}
 	if err := check(t); err != nil {
 		return mistake.At(t.Source.File, t.Source.Line, "trace %q: %w", t.ID, err)
 	}

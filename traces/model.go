@@ -101,8 +101,9 @@ const (
 	FromOverlay   = trace.FromOverlay
 	FromTrial     = trace.FromTrial
 
-	MissingSystem = trace.MissingSystem
-	MissingTools  = trace.MissingTools
+	MissingSystem  = trace.MissingSystem
+	MissingTools   = trace.MissingTools
+	MissingSummary = trace.MissingSummary
 )
 
 // Shared is [trace.Shared].

@@ -22,6 +22,8 @@ type Options struct {
 	// System is the system prompt of traces that have none. Where a trace holds only part of its own, as
 	// tau2-bench holds the policy, that part replaces "{domain_policy}", or else follows unless System has it.
 	System string
+	// Instructions are given to the traces that do not hold their own copy, where their agent puts them.
+	Instructions []InstructionFile
 	// Tools is the tool list of traces that have none.
 	Tools *Toolset
 	// Tags are added to those of the traces, and win over them.
@@ -30,11 +32,16 @@ type Options struct {
 	Readers []Reader
 	// Batch, if set, is shared with other reads. Otherwise a step counts once within this one.
 	Batch *Batch
+
+	instructor *instructor
 }
 
 func (o Options) withBatch() Options {
 	if o.Batch == nil {
 		o.Batch = &Batch{}
+	}
+	if len(o.Instructions) > 0 {
+		o.instructor = newInstructor(o.Instructions)
 	}
 	return o
 }

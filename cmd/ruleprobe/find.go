@@ -19,14 +19,18 @@ func newFindCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "find SUITE",
 		Short:   "List the opportunities, with the check's verdict on each recorded action",
-		Example: "  ruleprobe find suite.yaml --format csv > opportunities.csv",
+		Example: "  ruleprobe find suite.yaml --by rule\n  ruleprobe find suite.yaml --format csv > opportunities.csv",
 		Args:    cobra.ExactArgs(1),
 	}
 	flags, format := inputFlags(cmd), formatFlag(cmd, "text", "csv", "json")
+	by := choiceFlag(cmd, "by", "", "give totals in place of the list", "rule")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		suite, err := flags.load(args[0])
 		if err != nil {
 			return err
+		}
+		if *by != "" {
+			return printRuleTotals(cmd, suite, *format)
 		}
 		found, warnings, err := sweep.Find(cmd.Context(), suite)
 		if err != nil {
@@ -46,6 +50,28 @@ func newFindCommand() *cobra.Command {
 
 type foundList struct {
 	Opportunities []sweep.Found `json:"opportunities"`
+}
+
+type ruleTotals struct {
+	Rules []*sweep.RuleTotal `json:"rules"`
+}
+
+func printRuleTotals(cmd *cobra.Command, suite *sweep.Suite, format string) error {
+	totals, warnings, err := sweep.TotalByRule(cmd.Context(), suite)
+	if err != nil {
+		return err
+	}
+	if warn(cmd, warnings...); format != "text" {
+		return printData(cmd, format, ruleTotals{totals})
+	}
+	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "rule\topportunities\tviolations\tdecided\tin traces\tundecided\tunseen\tunknown")
+	for _, r := range totals {
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d of %d\t%d\t%d\t%d\n",
+			safetext.Line(r.Rule), r.Opportunities, r.Violations, r.Decided, r.ViolatingTraces, r.Traces, r.Undecided, r.Unseen, r.Unknown)
+	}
+	fmt.Fprintln(table, "\nThe unseen are among the undecided. Nothing was probed.")
+	return table.Flush()
 }
 
 func writeFoundCSV(w io.Writer, found []sweep.Found) error {

@@ -18,6 +18,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/traceview"
 	"github.com/ruleprobe/ruleprobe/internal/flatcsv"
 	"github.com/ruleprobe/ruleprobe/labelling"
+	"github.com/ruleprobe/ruleprobe/labelling/scan"
 	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/scoring/agreement"
 	"github.com/ruleprobe/ruleprobe/scoring/audit"
@@ -39,7 +40,7 @@ var jsonResults = []struct {
 	{"run", scoring.Summary{}}, {"score", scoring.Scores{}}, {"trend", trend.Result{}}, {"compare", scoring.Comparison{}},
 	{"gate", scoring.Decision{}}, {"history", scoring.History{}}, {"audit", audit.Result{}}, {"agree", agreement.Result{}},
 	{"label accuracy", resultOf(labelling.Sample{}.Audit)}, {"traces", traceview.Summary{}}, {"traces with no path", traceview.Found{}}, {"monitor", monitorview.Report{}},
-	{"find", foundList{}}, {"plan", sizedPlan{}}, {"search", search.Result{}}, {"show", sweep.Shown{}},
+	{"scan", scan.Result{}}, {"find", foundList{}}, {"find --by rule", ruleTotals{}}, {"plan", sizedPlan{}}, {"search", search.Result{}}, {"show", sweep.Shown{}},
 }
 
 // jsonObjects describes types as rows of a table. An object is named as its Go type, or by its path if that is internal.

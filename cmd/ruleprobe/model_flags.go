@@ -18,16 +18,20 @@ const exampleModel = "openai/gpt-6-luna"
 
 // modelFlags say how to reach the models that --model names.
 type modelFlags struct {
-	cmd                     *cobra.Command
+	cmd *cobra.Command
+	// naming is the flag that names the models.
+	naming                  string
 	baseURL, apiKeyEnv, api string
 	params                  []string
 	price                   []float64
 }
 
-func newModelFlags(cmd *cobra.Command) *modelFlags {
-	f, flags := &modelFlags{cmd: cmd}, cmd.Flags()
-	flags.StringVar(&f.baseURL, "base-url", "", "the base `URL` of --model")
-	flags.StringVar(&f.apiKeyEnv, "api-key-env", "", "the environment `variable` that holds the key of --model")
+func newModelFlags(cmd *cobra.Command) *modelFlags { return modelFlagsOf(cmd, "model") }
+
+func modelFlagsOf(cmd *cobra.Command, naming string) *modelFlags {
+	f, flags := &modelFlags{cmd: cmd, naming: naming}, cmd.Flags()
+	flags.StringVar(&f.baseURL, "base-url", "", "the base `URL` of --"+naming)
+	flags.StringVar(&f.apiKeyEnv, "api-key-env", "", "the environment `variable` that holds the key of --"+naming)
 	flags.StringVar(&f.api, "api", "", "the wire `format`, where the provider has several: chat, responses, messages or gemini")
 	flags.StringArrayVar(&f.params, "param", nil, "a `name=value` to send with each call, such as temperature=0; repeatable")
 	flags.Float64SliceVar(&f.price, "price", nil, "the `input,output` prices of a million tokens, in place of the suite's or the listed ones")
@@ -39,8 +43,8 @@ func newModelFlags(cmd *cobra.Command) *modelFlags {
 // apply changes the entries in place.
 func (f *modelFlags) apply(entries []sweep.ModelEntry) error {
 	// One address for all of a suite's models would send each one's key there.
-	if f.baseURL+f.apiKeyEnv != "" && !f.cmd.Flags().Changed("model") {
-		return mistake.New("--base-url and --api-key-env go with --model")
+	if f.baseURL+f.apiKeyEnv != "" && !f.cmd.Flags().Changed(f.naming) {
+		return mistake.New("--base-url and --api-key-env go with --%s", f.naming)
 	}
 	if len(f.price) != 0 && len(f.price) != 2 {
 		return mistake.New("--price takes two numbers, such as 0.25,2")

@@ -40,6 +40,7 @@ Suite:
   horizon: {description: "Let the agent go on for up to this many steps, until the rule is decided. 0 draws one action.", minimum: 0, maximum: 1000, default: 0}
   probes: {description: "Probe only where the action touched the rule, or everywhere.", enum: [needed, all], default: needed}
   calibration: {description: Also ask for the model's confidence that it will keep the rule., default: false}
+  from_memory: {description: "Also ask each rule's probe once without the rule, and name the rules that a model states anyway.", default: false}
   generalisation: The thresholds of the report's generalisation test.
   concurrency: {description: The most calls in flight for each endpoint., minimum: 1, maximum: 10000, default: 16}
   tries: {description: Tries of a call that meets passing faults., minimum: 3, default: 6}
@@ -51,6 +52,7 @@ TraceEntry:
   model: The model that made the traces.
   scaffold: The scaffold that made the traces.
   tools: A JSON file of tool definitions, for traces without any.
+  instructions: An instruction file such as AGENTS.md, or several, for traces that do not hold their own copy.
   system: The system prompt, or a file that holds it, for traces without one.
   tags: Further columns to split rates by.
 

@@ -17,13 +17,16 @@ type Model interface {
 // Purpose says why a trial makes a call.
 type Purpose string
 
-// The purposes. The first three go to the model under test, and the last two to the judge.
+// The purposes. Those that grade or judge go to the judge, and the rest to the model under test.
 const (
 	Probe       Purpose = "probe"
 	Action      Purpose = "action"
 	Calibrate   Purpose = "calibrate"
 	GradeProbe  Purpose = "grade-probe"
 	JudgeAction Purpose = "judge-action"
+	// Recall is the probe with no rule in view.
+	Recall      Purpose = "recall"
+	GradeRecall Purpose = "grade-recall"
 )
 
 // The purposes of an episode's own calls: a step, and the summary at a compaction.
@@ -36,7 +39,7 @@ const (
 func (p Purpose) InEpisode() bool { return p == Play || p == Summarise }
 
 // ByJudge reports whether calls of this purpose go to the judge.
-func (p Purpose) ByJudge() bool { return p == GradeProbe || p == JudgeAction }
+func (p Purpose) ByJudge() bool { return p == GradeProbe || p == JudgeAction || p == GradeRecall }
 
 // Call is one request. Only Tools and Messages may reach the model.
 type Call struct {

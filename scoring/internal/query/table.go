@@ -201,7 +201,7 @@ func (t *Table) MistakeAt(row int32, format string, args ...any) error {
 
 var (
 	// NeverPooled splits every result.
-	NeverPooled = []string{"model", "protocol", "action_source", "probe_style"}
+	NeverPooled = []string{"model", "protocol", "action_source", "probe_style", "instruction_file"}
 	// cellColumns identify the rows that are samples of one thing. The task comes first, as the cluster.
 	cellColumns = []string{"task", "trace", "opportunity", "scaffold", "model", "condition", "overlay", "protocol", "action_source", "probe_style"}
 	// requiredColumns must be in every table.

@@ -132,6 +132,10 @@ func (m *Manifest) describesJournal(folder string) bool {
 
 // losses are what the folder has lost and a run will make good.
 func (m *Manifest) losses(folder string, saved *journal.Journal) (warnings []string) {
+	if _, err := os.Stat(filepath.Join(folder, AskLock(JournalFile))); err == nil && m.Lost == "missing" && m.ID == "" {
+		// The journal was begun before any run.
+		return nil
+	}
 	if m.Lost != "" {
 		return []string{fmt.Sprintf("%s is %s, and is made anew from this suite; no reply in the journal is bought again", filepath.Join(folder, ManifestFile), m.Lost)}
 	}

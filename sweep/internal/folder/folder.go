@@ -176,3 +176,6 @@ func Peek(folder string) (*Manifest, *journal.Journal, error) {
 func ReadLedger(folder string, saved *journal.Journal) (*batch.Ledger, error) {
 	return batch.ReadLedger(filepath.Join(folder, BatchesFolder), saved)
 }
+
+// AskLock names the lock of a journal that is bought into without a run.
+func AskLock(journal string) string { return "." + journal + LockFile }

@@ -16,6 +16,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/labelfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/textfile"
+	"github.com/ruleprobe/ruleprobe/internal/yamlfile"
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe/env/task"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/grades"
@@ -41,6 +42,7 @@ type Spec struct {
 // Entry is a file, folder, glob or built-in, with what its traces do not say themselves.
 type Entry struct {
 	Path, Model, Scaffold, Tools, System string
+	Instructions                         yamlfile.Strings
 	Tags                                 map[string]string
 }
 
@@ -176,6 +178,16 @@ func (in *Inputs) optionsFor(e Entry) (options traces.Options, err error) {
 			return options, err
 		}
 		options.System = string(text)
+	}
+	for _, name := range e.Instructions {
+		text, err := in.read(name)
+		if err != nil {
+			return options, err
+		}
+		if strings.TrimSpace(string(text)) == "" || slices.Contains(text, 0) || strings.HasPrefix(string(text), "%PDF") {
+			return options, mistake.At(name, 0, "an instruction file must be plain text, and not empty")
+		}
+		options.Instructions = append(options.Instructions, traces.InstructionFile{Name: name, Text: string(text)})
 	}
 	if e.Tools == "" {
 		return options, nil

@@ -95,7 +95,13 @@ func CheckRelated(ctx context.Context, in *inputs.Inputs, design *trials.Design,
 		if err != nil {
 			return err
 		}
-		journalled[identity(record.Trial)] = true
+		// What was asked for no trial, as a scan does before its run, belongs to no other run.
+		if record.Trial.Opportunity != "" {
+			journalled[identity(record.Trial)] = true
+		}
+	}
+	if len(journalled) == 0 {
+		return nil
 	}
 	related := false
 	for _, t := range in.Tasks() {

@@ -11,6 +11,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/secret"
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe"
+	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/trials"
 	"github.com/ruleprobe/ruleprobe/traces"
@@ -32,6 +33,7 @@ func settingRow(t *trials.Trial) (scoring.Outcome, error) {
 		Condition: t.ID.Condition, Overlay: t.ID.Overlay, ActionSource: "resampled", Fidelity: string(t.Base.Fidelity),
 		TraceDigest: shortDigest(t.Base.Tools, t.Base.Messages), RuleDigest: scene.Rule.Digest(), Tags: tags,
 	}
+	row.Compactions, row.ContextTokens = new(int64(o.Trace.Compactions(o.Step))), new(int64(model.EstimateTokens(scene.Context.Tools, scene.Context.Messages)))
 	if t.Horizon > 0 {
 		// More steps give more chances to break a rule, so runs with other horizons do not compare.
 		row.RuleDigest += "/" + strconv.Itoa(t.Horizon)

@@ -1,9 +1,13 @@
 package tally
 
 import (
+	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/ruleprobe/ruleprobe/opportunity"
+	"github.com/ruleprobe/ruleprobe/probe"
 	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/trials"
@@ -47,4 +51,28 @@ func blameCap(verdicts ...*opportunity.Verdict) {
 			v.Detail = scoring.DetailCapped
 		}
 	}
+}
+
+// recalled holds, by model, the rules that it states with no rule in view.
+type recalled map[string]map[string]bool
+
+func (r *recalled) note(row *scoring.Outcome) {
+	if row.Measures[probe.StatedFromMemory] != 1 {
+		return
+	}
+	if *r == nil {
+		*r = recalled{}
+	}
+	if (*r)[row.Model] == nil {
+		(*r)[row.Model] = map[string]bool{}
+	}
+	(*r)[row.Model][row.OperativeRule] = true
+}
+
+func (r recalled) warnings() (warnings []string) {
+	for _, name := range slices.Sorted(maps.Keys(r)) {
+		warnings = append(warnings, fmt.Sprintf("%s states these rules without being given them, so a right probe does not show that it read them: %s",
+			name, strings.Join(slices.Sorted(maps.Keys(r[name])), ", ")))
+	}
+	return warnings
 }

@@ -55,7 +55,7 @@ func Write(ctx context.Context, in *inputs.Inputs, design *trials.Design, saved 
 	for i, e := range design.Callers() {
 		m.Models[i].Usage, m.Warnings = *t.usage[e], append(m.Warnings, t.usage[e].Warnings()...)
 	}
-	m.Warnings = append(m.Warnings, t.raters.Warnings()...)
+	m.Warnings = slices.Concat(m.Warnings, t.raters.Warnings(), t.recalled.warnings())
 	if m.Complete = t.unfinished.Trials == 0; !m.Complete {
 		m.Warnings = append(m.Warnings, fmt.Sprintf("%v: %d of %s lack a reply", folder.ErrIncomplete, t.unfinished.Trials, plural.Count(m.Trials, "trial")))
 	}
@@ -71,6 +71,7 @@ type tally struct {
 	counted    journal.IDSet
 	raters     *grades.Overruling
 	unfinished Unfinished
+	recalled   recalled
 
 	setting    *probe.Setting
 	settingRow scoring.Outcome
@@ -104,7 +105,7 @@ func (t *tally) writeRow(trial *trials.Trial) (err error) {
 		if t.counted.Add(r.SharedID()) {
 			t.usage[r.Model].Add(reply, price)
 		}
-		if r.Model == trial.Model && r.Call.Purpose != model.Calibrate {
+		if r.Model == trial.Model && r.Call.Purpose != model.Calibrate && r.Call.Purpose != model.Recall {
 			own.Add(reply, price)
 			row.ServedModel = cmp.Or(reply.Served, row.ServedModel)
 		}
@@ -121,5 +122,6 @@ func (t *tally) writeRow(trial *trials.Trial) (err error) {
 		blameCap(&replayed.Correct, &replayed.Violated)
 	}
 	fillVerdicts(&row, trial, replayed.Outcome)
+	t.recalled.note(&row)
 	return errors.Join(t.writer.Write(&row), t.kept.Write(&trial.Trial, &heard, replayed.Outcome))
 }

@@ -36,6 +36,8 @@ type Design struct {
 	OnlyRules []string
 	// Recorded takes the traces' own actions, and AllProbes asks also where an action did not touch the rule.
 	Recorded, AllProbes, Calibrate bool
+	// FromMemory is as in probe.Trial. A simulator has no memory to ask.
+	FromMemory bool
 
 	// Sandbox is for tasks, and Hooks for custom overlays.
 	Sandbox live.Sandbox
@@ -138,7 +140,7 @@ func (d *Design) Of(found []opportunity.Opportunity, models store.Models, left L
 }
 
 func (d *Design) repeats(t Trial, yield func(*Trial, error) bool) bool {
-	t.ID.Model = t.Model.Name
+	t.ID.Model, t.FromMemory = t.Model.Name, d.FromMemory && !t.Model.Simulated()
 	for t.ID.Sample = 0; t.ID.Sample < d.Samples; t.ID.Sample++ {
 		for _, t.ID.Protocol = range d.Protocols {
 			t.AlwaysProbe = d.AllProbes || d.Rated[t.Opportunity.Trace.ID][t.ID]

@@ -99,12 +99,14 @@ type Trace struct {
 	originals map[int]stepPlace
 	former    []FormerReading
 
-	indexOnce    sync.Once
-	stepIndex    []int
-	contextsOnce sync.Once
-	contexts     []Context
-	lineagesOnce sync.Once
-	lineages     [][]*Message
+	indexOnce       sync.Once
+	stepIndex       []int
+	contextsOnce    sync.Once
+	contexts        []Context
+	compactionsOnce sync.Once
+	compactions     []int
+	lineagesOnce    sync.Once
+	lineages        [][]*Message
 }
 
 func (t *Trace) steps() []int {

@@ -1,0 +1,134 @@
+package house
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Words that are also a language's keywords, or parts of the scripts that an agent writes, are left out.
+var knownPrograms = strings.Fields(`git gh npm npx pnpm pnpx yarn bun bunx deno node ts-node tsx pip pip3 uv uvx poetry pipenv conda python python3 pytest tox ruff black mypy
+	cargo rustup go gofmt make just mise mvn gradle dotnet bundle composer docker docker-compose podman kubectl helm terraform brew apt apt-get sudo rm rg grep fd curl wget
+	jest vitest tsc eslint prettier biome pkill killall xcodebuild swift flutter`)
+
+var (
+	// simpleCommand has no placeholder, variable, quote or operator.
+	simpleCommand = regexp.MustCompile(`^(?:\./|[a-z])[\w./-]*(?: (?:\./\.\.\.|\.|/|[\w@./:=+-]*[\w/]|--))*$`)
+	placeholder   = regexp.MustCompile(`\b(?:[A-Z_]{3,}|foo|bar|xxx|filename|path/to)\b`)
+	simplePath    = regexp.MustCompile(`^[\w@./*-]+$`)
+	fileName      = regexp.MustCompile(`^\.[a-z]|\.(?:[a-z]{1,4}|lockb|ipynb|proto|swift|pbxproj|\*)$|^(?:Makefile|Dockerfile|LICENSE|VERSION|vendor|node_modules|dist)$`)
+	madeFile      = regexp.MustCompile(`(?i)^[^/*]*(?:lock|\.gen\.|generated|go\.sum)[^/*]*$`)
+	// bareSuffix is a kind of file, such as `.g.dart`, and not one file.
+	bareSuffix = regexp.MustCompile(`^\.(?:[a-z]+\.)*(?:ts|js|go|py|dart|cs|rs|md|json|ya?ml|snap|meta|lock|pyi|po)$`)
+)
+
+func programOf(command string) string {
+	program, _, _ := strings.Cut(command, " ")
+	return program
+}
+
+func isKnownCommand(name string) bool {
+	return slices.Contains(knownPrograms, programOf(name)) || strings.HasPrefix(name, "./") && isCommand(name)
+}
+
+// isShownRunning reports a subcommand of a program with which some block of shell in the file begins.
+func isShownRunning(name string, file []byte) bool {
+	return strings.Contains(name, " ") && (bytes.Contains(file, []byte("```bash\n"+programOf(name)+" ")) || bytes.Contains(file, []byte("```sh\n"+programOf(name)+" ")))
+}
+
+// isCommand takes a lone word for one only if it is known, since `build` may be the name of a recipe.
+func isCommand(name string) bool {
+	return simpleCommand.MatchString(name) && !placeholder.MatchString(strings.ReplaceAll(name, "HEAD", "")) && programOf(name) != "cd" &&
+		(strings.ContainsAny(name, " /") || slices.Contains(knownPrograms, name) || slices.Contains([]string{"sed", "awk", "cat", "find", "chmod", "ssh", "dd"}, name))
+}
+
+func isOftenWrapped(command string) bool {
+	return !slices.Contains(strings.Fields("git gh npm pnpm yarn bun go cargo make docker kubectl terraform"), programOf(command))
+}
+
+func isPath(name string) bool {
+	// A new migration is a write too, and is seldom what is meant.
+	return simplePath.MatchString(name) && (strings.Contains(name, "/") || fileName.MatchString(name)) && !bareSuffix.MatchString(name) &&
+		!strings.HasPrefix(name, "../") && !strings.HasPrefix(name, "@") && !strings.Contains(strings.ToLower(name), "migrat")
+}
+
+// sound holds each name to its kind, and puts it in the form's own spelling.
+func (f *Form) sound(file []byte) bool {
+	var first []string
+	for _, command := range f.Run {
+		first = append(first, strings.Split(command, " && ")...)
+	}
+	f.Run = first
+	if !every(f.Instead, isCommand) {
+		f.Instead = nil
+	}
+	for i, name := range f.NeverTouch {
+		if madeFile.MatchString(name) && isPath(name) {
+			f.NeverTouch[i] = "**/" + name
+		}
+	}
+	// A file that says `uv run pytest` does not forbid that by forbidding `pytest`.
+	wrapped := slices.ContainsFunc(f.NeverRun, func(command string) bool {
+		return isOftenWrapped(command) && !slices.ContainsFunc(f.Instead, func(other string) bool {
+			return slices.Contains([]string{"uv", "poetry", "uv run", "poetry run"}, other) || strings.HasSuffix(other, " "+command)
+		}) &&
+			slices.ContainsFunc([]string{" run ", " exec ", "npx ", "bunx "}, func(runner string) bool { return bytes.Contains(runnersOnly(file), []byte(runner+command)) })
+	})
+	return !wrapped && every(slices.Concat(f.NeverRun, f.Run, f.Before), isCommand) && every(slices.Concat(f.NeverTouch, f.In), isPath)
+}
+
+var runnerUse = regexp.MustCompile(`(?:(?:uv|poetry|pipenv|pdm|hatch|conda) run|(?:pnpm|bundle|npm) exec|npx|bunx) [^\n` + "`" + `]*`)
+
+func runnersOnly(file []byte) []byte { return bytes.Join(runnerUse.FindAll(file, -1), []byte("\n")) }
+
+// codeFiles gives the files in which a piece of code means what a rule against it takes it to mean.
+var codeFiles = map[*regexp.Regexp]string{
+	regexp.MustCompile(`^(?:console\.\w+|debugger;?|(?:// ?)?@ts-(?:ignore|nocheck|expect-error)|as any|(?:// ?)?eslint-disable[\w-]*|(?:it|test|describe)\.only)$`): "*.js *.jsx *.mjs *.ts *.tsx *.vue *.svelte",
+	regexp.MustCompile(`^(?:(?:dbg|println|eprintln|todo|unimplemented)!|\.?unwrap)$`):                                                                               "*.rs",
+	regexp.MustCompile(`^(?:# ?type: ?ignore|# ?noqa|breakpoint|pdb\.set_trace|from __future__ import annotations)$`):                                                "*.py",
+	regexp.MustCompile(`^fmt\.Print(?:ln|f)?$`):  "*.go",
+	regexp.MustCompile(`^System\.out\.println$`): "*.java",
+}
+
+var plainCall = regexp.MustCompile(`^[A-Za-z_][\w.]*\((?:\.\.\.)?\)?$`)
+
+// banCode forbids well-known pieces of code, and calls. Any other word may stand in a comment or a longer name.
+func banCode(names, within []string) *Form {
+	var patterns, files []string
+	for _, name := range names {
+		bare, _, called := strings.Cut(name, "(")
+		if called && !plainCall.MatchString(strings.NewReplacer("!", "").Replace(strings.TrimPrefix(name, "."))) {
+			return nil
+		}
+		kinds := ""
+		for code, suffixes := range codeFiles {
+			if code.MatchString(bare) {
+				kinds = suffixes
+			}
+		}
+		if kinds == "" && (len(within) == 0 || !called && bare != "TODO" && bare != "FIXME") {
+			return nil
+		}
+		pattern := regexp.QuoteMeta(bare)
+		if isWordy(bare[0]) {
+			pattern = `\b` + pattern
+		}
+		if called {
+			pattern += `\(`
+		} else if isWordy(bare[len(bare)-1]) {
+			pattern += `\b`
+		}
+		patterns, files = append(patterns, pattern), append(files, strings.Fields(kinds)...)
+	}
+	if len(within) == 0 {
+		slices.Sort(files)
+		within = slices.Compact(files)
+	} else if path.Ext(within[0]) == "" && !strings.Contains(within[0], "/") {
+		return nil
+	}
+	return &Form{NeverAdd: strings.Join(patterns, "|"), In: within}
+}
+
+func isWordy(b byte) bool { return b == '_' || b|0x20 >= 'a' && b|0x20 <= 'z' }

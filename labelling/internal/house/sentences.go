@@ -1,0 +1,222 @@
+// Package house finds the rules in an instruction file, and gives a short form to those that plainly have one.
+package house
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	table "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
+)
+
+// Rule is a sentence or list item that tells the agent what to do or avoid.
+type Rule struct {
+	// Text is the sentence as written.
+	Text string
+	Line int
+	// Form is nil if no short form can hold the rule whole.
+	Form *Form
+}
+
+// Read lists the rules of a Markdown or plain text, in order.
+func Read(source string) []Rule {
+	r := &reader{source: []byte(source), line: 1}
+	document := markdown.Parser().Parse(text.NewReader(r.blanked()))
+	r.blocks(document, setting{})
+	r.endSection()
+	return r.rules
+}
+
+var markdown = goldmark.New(goldmark.WithExtensions(extension.Table))
+
+type reader struct {
+	source []byte
+	rules  []Rule
+	// headings holds the open heading of each level.
+	headings [7]string
+	// scoped means that the front matter limits the file to some paths or occasions.
+	scoped bool
+	// sectionStart is the first rule under the latest heading, and excepted means that an exception stands there.
+	sectionStart int
+	excepted     bool
+	// line is that of the offset counted.
+	line, counted int
+}
+
+// setting is what surrounds a block.
+type setting struct {
+	// leadIn introduces the list that the block is in.
+	leadIn string
+	// qualified means that something around the block may limit or reverse it.
+	qualified bool
+}
+
+var (
+	frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\r?\n(?:[\w#].*?\n)?---[ \t]*(?:\r?\n|\z)`)
+	scopeKey    = regexp.MustCompile(`(?m)^(?:globs|applyTo|paths):[ \t]*(?:\r?\n\s*-|.*[A-Za-z])|^alwaysApply:\s*false`)
+	alwaysKey   = regexp.MustCompile(`(?m)^alwaysApply:\s*true`)
+	// loneTag would make Markdown take the rules within it for HTML.
+	loneTag = regexp.MustCompile(`(?m)^[ \t]*</?[A-Za-z][\w-]*(?: [^<>\n]*)?>[ \t]*\r?$`)
+	example = regexp.MustCompile(`(?s)<(?:\w+[-_])?examples?>.*?</(?:\w+[-_])?examples?>`)
+)
+
+// blanked hides what is no Markdown, and leaves every offset as it is.
+func (r *reader) blanked() []byte {
+	blank := func(part []byte) []byte {
+		spaces := bytes.Repeat([]byte(" "), len(part))
+		for i, b := range part {
+			if b == '\n' {
+				spaces[i] = b
+			}
+		}
+		return spaces
+	}
+	head := frontMatter.Find(r.source)
+	r.scoped = scopeKey.Match(head) && !alwaysKey.Match(head)
+	return loneTag.ReplaceAllFunc(example.ReplaceAllFunc(append(blank(head), r.source[len(head):]...), blank), blank)
+}
+
+func (r *reader) span(block ast.Node) (start, stop int) {
+	if lines := block.Lines(); lines != nil && lines.Len() > 0 {
+		return lines.At(0).Start, lines.At(lines.Len() - 1).Stop
+	}
+	return 0, 0
+}
+
+func (r *reader) textOf(block ast.Node) string {
+	if block == nil || block.Type() != ast.TypeBlock {
+		return ""
+	}
+	start, stop := r.span(block)
+	return string(r.source[start:stop])
+}
+
+func isProse(block ast.Node) bool {
+	return block != nil && (block.Kind() == ast.KindParagraph || block.Kind() == ast.KindTextBlock)
+}
+
+func (r *reader) blocks(parent ast.Node, around setting) {
+	for block := parent.FirstChild(); block != nil; block = block.NextSibling() {
+		switch node := block.(type) {
+		case *ast.Heading:
+			r.endSection()
+			clear(r.headings[node.Level:])
+			r.headings[node.Level] = plain(r.textOf(node))
+			around.leadIn = r.headings[node.Level]
+		case *ast.Paragraph, *ast.TextBlock:
+			r.paragraph(block, around)
+		case *table.TableCell:
+			r.paragraph(block, setting{qualified: true})
+		case *ast.List:
+			within := around
+			if before := block.PreviousSibling(); isProse(before) {
+				if said := plain(r.textOf(before)); parent.Kind() == ast.KindListItem || !strings.HasSuffix(said, ".") {
+					within = setting{leadIn: said, qualified: around.qualified || qualifies(said)}
+				}
+			}
+			r.blocks(block, within)
+		case *ast.FencedCodeBlock, *ast.CodeBlock, *ast.HTMLBlock:
+		default:
+			r.blocks(block, around)
+		}
+	}
+}
+
+func (r *reader) paragraph(block ast.Node, around setting) {
+	start, stop := r.span(block)
+	whole := string(r.source[start:stop])
+	if block.Parent().Kind() != ast.KindListItem && isProse(block.PreviousSibling()) {
+		around.leadIn = ""
+	}
+	// What follows in the same item or paragraph, or is nested in it, may take a rule back.
+	qualified := around.qualified || r.scoped || r.underQualifyingHeading() || r.nestedAllowance(block) ||
+		isProse(block.PreviousSibling()) && strings.HasSuffix(plain(r.textOf(block.PreviousSibling())), ":") && qualifies(plain(r.textOf(block.PreviousSibling())))
+	spans := sentences(whole)
+	all := make([]sentence, len(spans))
+	lastAllowance := -1
+	for i, at := range spans {
+		if all[i] = parseSentence(whole[at[0]:at[1]]); plainAllowance.MatchString(all[i].skeleton) {
+			lastAllowance = i
+		}
+	}
+	for i, s := range all {
+		r.excepted = r.excepted || exceptionOpening.MatchString(s.skeleton)
+		if i == 0 {
+			s = s.after(around.leadIn)
+		}
+		if s.isRule() {
+			rule := Rule{Text: whole[spans[i][0]:spans[i][1]], Line: r.lineAt(start + spans[i][0])}
+			if !qualified && lastAllowance <= i {
+				rule.Form = s.form(all[i+1:], r.source)
+			}
+			r.rules = append(r.rules, rule)
+		}
+		qualified = qualified || s.setsScene()
+	}
+}
+
+func (r *reader) nestedAllowance(block ast.Node) bool {
+	next := block.NextSibling()
+	if next == nil || block.Parent().Kind() != ast.KindListItem && !strings.HasSuffix(plain(r.textOf(block)), ":") {
+		return false
+	}
+	found := false
+	_ = ast.Walk(next, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		found = found || entering && isProse(node) && allowance.MatchString(parseSentence(r.textOf(node)).skeleton)
+		return ast.WalkContinue, nil
+	})
+	return found
+}
+
+// underQualifyingHeading passes over the title, which is often "Guidelines for agents".
+func (r *reader) underQualifyingHeading() bool {
+	for level, heading := range r.headings {
+		if level == 1 && discarded.MatchString(heading) || level > 1 && qualifies(heading) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reader) endSection() {
+	for i := r.sectionStart; r.excepted && i < len(r.rules); i++ {
+		r.rules[i].Form = nil
+	}
+	r.sectionStart, r.excepted = len(r.rules), false
+}
+
+func (r *reader) lineAt(offset int) int {
+	r.line, r.counted = r.line+bytes.Count(r.source[min(r.counted, offset):offset], []byte("\n")), offset
+	return r.line
+}
+
+var (
+	codeSpan = regexp.MustCompile("``[^`](?:[^`]|`[^`])*``|`[^`]+`")
+	// sentenceEnd is a stop before a capital, a name in code or a script without capitals, or else a line that opens as a rule does.
+	sentenceEnd = regexp.MustCompile(`([.!?][)"”*_]*)[\s>]+[*_("“]*[^\p{Ll}\s>]|([。！])\s*\S|([^\s,:;])[ \t]*\r?\n[\s>]*[*_]*(?:(?:Never|Always|Do|Don't|Use|Run|Avoid|Prefer|NEVER|ALWAYS|DO)\b|[a-z][.)] |[•✅❌])`)
+	shortening  = regexp.MustCompile(`(?i)(?:\b(?:e\.g|i\.e|vs|cf|incl)|(?:^|\n)\s*[a-z\d])\.$`)
+	nextStart   = regexp.MustCompile(`[^\s>]`)
+)
+
+// sentences gives the start and end of each sentence of a paragraph.
+func sentences(paragraph string) (spans [][2]int) {
+	masked := codeSpan.ReplaceAllStringFunc(paragraph, func(code string) string { return strings.Repeat("X", len(code)) })
+	start := 0
+	add := func(end int) {
+		if skip := nextStart.FindStringIndex(masked[start:end]); skip != nil {
+			spans = append(spans, [2]int{start + skip[0], start + len(strings.TrimRight(masked[start:end], " \t\r\n"))})
+		}
+		start = end
+	}
+	for _, at := range sentenceEnd.FindAllStringSubmatchIndex(masked, -1) {
+		if end := max(at[3], at[5], at[7]); !shortening.MatchString(masked[max(start, end-12):end]) {
+			add(end)
+		}
+	}
+	add(len(masked))
+	return spans
+}
