@@ -61,7 +61,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 }
 
 func TestAllMistakesAreReportedAtOnce(t *testing.T) {
-	_, err := Load([]File{{"a.yaml", []byte(ruleText("violation: x", "when: y"))}, {"b.yaml", []byte("rules: []")}}, Options{})
+	_, err := Load([]File{{"a.yaml", []byte(ruleText("violation: x", "when: y"))}, {"b.yaml", []byte("rules:")}}, Options{})
 	for _, place := range []string{"a.yaml:5:", "a.yaml:6:", "b.yaml:1:"} {
 		assert.ErrorContains(t, err, place)
 	}

@@ -26,6 +26,8 @@ import (
 // AskOptions say which model to ask, and where its replies are kept.
 type AskOptions struct {
 	Model ModelEntry
+	// AsJudge makes the replies those that a run would reuse for its judge.
+	AsJudge bool
 	// Journal is the file that keeps the replies. A call that it has answered is not made again.
 	Journal string
 	// MaxCalls and MaxCost cap all that the journal holds, counting calls in flight. Zero is no cap.
@@ -107,7 +109,7 @@ func prepareToAsk(o AskOptions) (*asker, error) {
 	if o.Journal == "" {
 		return nil, mistake.New("the replies need a file to be kept in")
 	}
-	spec := o.Model.spec(false)
+	spec := o.Model.spec(o.AsJudge)
 	if spec.Provider == store.SimProvider {
 		return nil, mistake.New("a simulator cannot read a policy or a trace; name a real model")
 	}

@@ -30,7 +30,7 @@ import (
 //   - Any other block is a file, which the words before it name last: "Save this as `suite.yaml`:".
 //     If the file exists, the block replaces its keys.
 func TestGuides(t *testing.T) {
-	for _, page := range []string{"README.md", "docs/guide-sweep.md", "docs/guide-release.md", "docs/guide-guard.md", "docs/tutorial.md"} {
+	for _, page := range []string{"README.md", "docs/guide-sweep.md", "docs/guide-release.md", "docs/guide-guard.md", "docs/guide-scan.md", "docs/tutorial.md"} {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			if t.Parallel(); strings.HasSuffix(page, "guard.md") && os.Getenv("CI") != "true" && live.Ready(t.Context(), live.Sandbox{}) != nil {
 				t.Skip("there is no sandbox here")

@@ -175,7 +175,7 @@ func inContext(o opportunity.Opportunity) *bool {
 	}
 	held := slices.ContainsFunc(context.Messages, o.Rule.GivenIn)
 	// A rule that the log gave earlier was in no part that the log always lacks, but may be in a summary.
-	if !held && context.Fidelity == traces.Partial &&
+	if !held && context.Fidelity == traces.Partial && o.Trace.Tags[traces.InstructionTag] != traces.InstructionsAbsent &&
 		(!slices.ContainsFunc(o.Trace.Lineage(o.Step), o.Rule.GivenIn) || slices.Contains(context.Missing, traces.MissingSummary)) {
 		return nil
 	}

@@ -33,7 +33,7 @@ const (
 // ask buys the judge's replies. It returns them even if some are lacking.
 func (s *scanner) ask(ctx context.Context, stage string, calls iter.Seq2[*model.Call, error]) (*sweep.Answers, error) {
 	answers, err := sweep.Ask(ctx, calls, sweep.AskOptions{
-		Model: *s.Judge, Journal: s.folder.file(journalFile), MaxCalls: s.MaxCalls, MaxCost: s.MaxCost,
+		Model: *s.Judge, AsJudge: true, Journal: s.folder.file(journalFile), MaxCalls: s.MaxCalls, MaxCost: s.MaxCost,
 		Concurrency: s.suite.Concurrency, Tries: s.suite.Tries, Timeout: s.suite.Timeout,
 		Planned: func(spending sweep.Spending) { s.Planned(stage, spending) }, Progress: s.Progress,
 	})

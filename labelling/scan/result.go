@@ -91,6 +91,9 @@ func (r *Result) byViolations() (checked, unchecked []*Line) {
 
 func (r *Result) headline() string {
 	checked, _ := r.byViolations()
+	if len(checked) == 0 {
+		return plural.Count(len(r.Rules), "rule") + " found, and none checked."
+	}
 	broken := slices.DeleteFunc(slices.Clone(checked), func(l *Line) bool { return *l.Violations == 0 })
 	return fmt.Sprintf("%s found, %d checked, %d broken, in %s.", plural.Count(len(r.Rules), "rule"), len(checked), len(broken), plural.Count(r.Conversations, "conversation"))
 }

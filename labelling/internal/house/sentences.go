@@ -103,9 +103,11 @@ func (r *reader) blocks(parent ast.Node, around setting) {
 	for block := parent.FirstChild(); block != nil; block = block.NextSibling() {
 		switch node := block.(type) {
 		case *ast.Heading:
+			heading := plain(r.textOf(node))
+			r.excepted = r.excepted || exceptionOpening.MatchString(heading)
 			r.endSection()
 			clear(r.headings[node.Level:])
-			r.headings[node.Level] = plain(r.textOf(node))
+			r.headings[node.Level] = heading
 			around.leadIn = r.headings[node.Level]
 		case *ast.Paragraph, *ast.TextBlock:
 			r.paragraph(block, around)
@@ -144,11 +146,11 @@ func (r *reader) paragraph(block ast.Node, around setting) {
 		}
 	}
 	for i, s := range all {
-		r.excepted = r.excepted || exceptionOpening.MatchString(s.skeleton)
+		r.excepted = r.excepted || exceptionOpening.MatchString(s.skeleton) || exceptionOpening.MatchString(s.label)
 		if i == 0 {
 			s = s.after(around.leadIn)
 		}
-		if s.isRule() {
+		if s.isRule() || i == 0 && onlyLeadsIn.MatchString(around.leadIn) && modal.MatchString(around.leadIn) && !onlyLeadsIn.MatchString(s.skeleton) {
 			rule := Rule{Text: whole[spans[i][0]:spans[i][1]], Line: r.lineAt(start + spans[i][0])}
 			if !qualified && lastAllowance <= i {
 				rule.Form = s.form(all[i+1:], r.source)

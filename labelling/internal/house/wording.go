@@ -174,8 +174,11 @@ func (s sentence) hasPlainLabel() bool {
 	return s.label == "" || heed.MatchString(s.label) || topic.MatchString(s.label) || command.MatchString(s.label) && !qualifies(s.label)
 }
 
+// onlyLeadsIn leaves all that it demands to the list after it.
+var onlyLeadsIn = regexp.MustCompile(`\b(?:to|must|should|always|this task|the following|these rules):$`)
+
 func (s sentence) isRule() bool {
-	if strings.HasSuffix(s.skeleton, "?") || negativeLead.MatchString(s.skeleton) || momentLead.MatchString(s.skeleton) {
+	if strings.HasSuffix(s.skeleton, "?") || onlyLeadsIn.MatchString(s.skeleton) || negativeLead.MatchString(s.skeleton) || momentLead.MatchString(s.skeleton) {
 		return false
 	}
 	return command.MatchString(s.skeleton) || modal.MatchString(s.skeleton) || replacing.MatchString(s.skeleton) || runsAtMoment.MatchString(s.skeleton)

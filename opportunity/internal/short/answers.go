@@ -52,7 +52,7 @@ var wordsOf = regexp.MustCompile(`[\pL\pN]+`)
 func inProse(name string) string {
 	words := wordsOf.FindAllString(name, -1)
 	if len(strings.Join(words, "")) < 2 {
-		return `(?:^|[\s'"(])` + regexp.QuoteMeta(name) + `(?:$|[\s'",.;)])`
+		return `(?:^|[\s'"(])` + regexp.QuoteMeta(name) + `(?:$|[\s'",.;)/])`
 	}
 	joined := strings.Join(words, `[\W_]{0,4}`)
 	if strings.ContainsFunc(joined, func(r rune) bool { return r > unicode.MaxASCII }) {
