@@ -38,6 +38,15 @@ type Trial struct {
 	Sandboxed bool
 }
 
+// Request returns what the agent itself sent for a recorded action, if that is known. Actions that are drawn
+// afresh never use it, so that all their conditions are encoded alike.
+func (t *Trial) Request() *traces.Request {
+	if !t.Recorded {
+		return nil
+	}
+	return t.Opportunity.Trace.RequestAt(t.Opportunity.Step)
+}
+
 // ProbeWaits reports whether the action comes first, and decides whether the probe is asked.
 func (t *Trial) ProbeWaits() bool { return !t.AlwaysProbe && t.ID.Protocol != Rehearsal }
 
@@ -208,7 +217,7 @@ func (a *attempt) call(purpose model.Purpose, messages []*traces.Message) *model
 	if purpose == model.Action && a.Horizon > 1 && len(messages) > len(a.Scene.Context.Messages) {
 		shared = append(shared, len(messages))
 	}
-	return &model.Call{Tools: a.Scene.Context.Tools, Messages: messages, SharedPrefixes: shared, Purpose: purpose, Trial: a.ID}
+	return &model.Call{Tools: a.Scene.Context.Tools, Messages: messages, SharedPrefixes: shared, Recorded: a.Request(), Purpose: purpose, Trial: a.ID}
 }
 
 func followedBy(messages []*traces.Message, more ...*traces.Message) []*traces.Message {

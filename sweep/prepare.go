@@ -32,6 +32,11 @@ func prepare(given *Suite) (*prepared, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(p.suite.Models) == 0 && p.design.Recorded {
+		if p.suite.Models, err = p.ownModels(); err != nil {
+			return nil, err
+		}
+	}
 	if len(p.suite.Models) == 0 {
 		return nil, p.suite.mistake(at("models"), "the suite lists no models: add `models`, or give --model provider/model")
 	}

@@ -14,6 +14,9 @@ import (
 // Batch follows one pass over several files, folders and globs, so that a step counts once among them all.
 // The zero value is ready for use. It is not safe for concurrent use.
 type Batch struct {
+	// LostCalls counts the calls of recordings that could not be read, and SideCalls those that are no steps, such as titles.
+	LostCalls, SideCalls int
+
 	repeats trace.Repeats
 	unread  []string
 	sides   map[string]bool
@@ -81,6 +84,9 @@ func (b *Batch) Warnings() (warnings []string) {
 			names += fmt.Sprintf(" and %d more", len(unread)-mostNamed)
 		}
 		warnings = append(warnings, "not measured, as empty or in no known trace format: "+names)
+	}
+	if b.LostCalls > 0 {
+		warnings = append(warnings, fmt.Sprintf("recorded calls that could not be read, and are no steps: %d", b.LostCalls))
 	}
 	if b.keptInAll > 0 {
 		warnings = append(warnings, fmt.Sprintf("traces that keep their own system prompt, and are not given `system`: %d", b.keptInAll))

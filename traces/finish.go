@@ -52,6 +52,7 @@ func (f *finisher) supplyTools(t *Trace) {
 	case f.Tools != nil:
 		// A logged call that had no tools is no longer exact once it is given some.
 		hadNone := t.Tools != nil
+		t.Requests = nil
 		t.Tools, t.Missing, t.Exact = f.Tools, without(t.Missing, MissingTools), t.Exact && !hadNone
 		for i, in := range t.Inputs {
 			t.Inputs[i].Tools, t.Inputs[i].Exact = nil, in.Exact && !hadNone
@@ -90,7 +91,7 @@ func (f *finisher) supplySystem(t *Trace) (holds bool) {
 		}
 		return append([]*Message{supplied}, messages...)
 	}
-	t.Messages, t.Exact = lead(t.Messages), t.Exact && missing
+	t.Messages, t.Exact, t.Requests = lead(t.Messages), t.Exact && missing, nil
 	for i, in := range t.Inputs {
 		t.Inputs[i].Messages, t.Inputs[i].Exact = lead(in.Messages), in.Exact && missing
 		if in.Lineage != nil {

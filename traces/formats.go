@@ -17,6 +17,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
 	"github.com/ruleprobe/ruleprobe/traces/internal/openhands"
 	"github.com/ruleprobe/ruleprobe/traces/internal/parquetrows"
+	"github.com/ruleprobe/ruleprobe/traces/internal/recorded"
 	"github.com/ruleprobe/ruleprobe/traces/internal/sessions"
 	"github.com/ruleprobe/ruleprobe/traces/internal/spans"
 	"github.com/ruleprobe/ruleprobe/traces/internal/sweagent"
@@ -26,7 +27,7 @@ import (
 
 // formats is in the order of trying. Plain chat is last, since many others hold one.
 var formats = []*logfile.Format{
-	&tau.V1, &tau.V2, &atif.V1, &atif.V2, &inspect.JSON, &claudecode.Transcript, &codex.Rollout,
+	&recorded.Format, &tau.V1, &tau.V2, &atif.V1, &atif.V2, &inspect.JSON, &claudecode.Transcript, &codex.Rollout,
 	&sweagent.Mini, &sweagent.Full, &openhands.Events, &openhands.Evaluation,
 	&sessions.Gemini, &sessions.OpenCode, &sessions.Cursor, &sessions.Copilot, &sessions.Pi, &sessions.Droid,
 	&spans.Langfuse, &spans.LangSmith, &spans.Spans,

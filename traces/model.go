@@ -84,6 +84,7 @@ type (
 	Input         = trace.Input
 	Label         = trace.Label
 	Origin        = trace.Origin
+	Request       = trace.Request
 	ScriptEntry   = trace.ScriptEntry
 	Signed        = trace.Signed
 	Phase         = trace.Phase

@@ -147,6 +147,7 @@ func (r *reading) decode(source io.Reader) {
 		}
 	}
 	drafts(r.file, source, in, head)(r.emitDraft)
+	r.Batch.LostCalls, r.Batch.SideCalls = r.Batch.LostCalls+r.file.LostCalls, r.Batch.SideCalls+r.file.SideCalls
 }
 
 func (r *reading) emitDraft(d *trace.Draft, err error) bool {

@@ -7,22 +7,25 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/ruleprobe/ruleprobe/traces/internal/recorded"
 )
 
 type nativeTrace struct {
-	ID       string            `json:"id,omitempty"`
-	Task     string            `json:"task,omitempty"`
-	Model    string            `json:"model,omitempty"`
-	Scaffold string            `json:"scaffold,omitempty"`
-	Success  *bool             `json:"success,omitzero"`
-	Tags     map[string]string `json:"tags,omitempty"`
-	Missing  []string          `json:"missing,omitempty"`
-	Exact    bool              `json:"exact,omitzero"`
-	Tools    []nativeTool      `json:"tools,omitzero"`
-	Messages []nativeMessage   `json:"messages"`
-	Inputs   []nativeInput     `json:"inputs,omitempty"`
-	Labels   []nativeLabel     `json:"opportunities,omitempty"`
-	Script   []nativeEntry     `json:"script,omitempty"`
+	ID       string             `json:"id,omitempty"`
+	Task     string             `json:"task,omitempty"`
+	Model    string             `json:"model,omitempty"`
+	Scaffold string             `json:"scaffold,omitempty"`
+	Success  *bool              `json:"success,omitzero"`
+	Tags     map[string]string  `json:"tags,omitempty"`
+	Missing  []string           `json:"missing,omitempty"`
+	Exact    bool               `json:"exact,omitzero"`
+	Tools    []nativeTool       `json:"tools,omitzero"`
+	Messages []nativeMessage    `json:"messages"`
+	Inputs   []nativeInput      `json:"inputs,omitempty"`
+	Requests []*recorded.Packed `json:"requests,omitempty"`
+	Labels   []nativeLabel      `json:"opportunities,omitempty"`
+	Script   []nativeEntry      `json:"script,omitempty"`
 }
 
 type nativeTool struct {
@@ -108,7 +111,7 @@ func Write(w io.Writer, t *Trace) error {
 	err := json.MarshalWrite(w, nativeTrace{
 		ID: t.ID, Task: t.Task, Model: t.Model, Scaffold: t.Scaffold, Success: t.Success, Tags: t.Tags,
 		Missing: t.Missing, Exact: t.Exact, Tools: toNativeTools(t.Tools),
-		Messages: mapped(t.Messages, toNativeMessage), Inputs: toNativeInputs(t),
+		Messages: mapped(t.Messages, toNativeMessage), Inputs: toNativeInputs(t), Requests: recorded.PackAll(t.Requests),
 		Labels: mapped(t.Labels, func(l Label) nativeLabel {
 			return nativeLabel{Rule: l.Rule, Step: l.Step, Violated: l.Violated, Rater: l.Rater, Note: l.Note, Blind: l.Blind}
 		}),

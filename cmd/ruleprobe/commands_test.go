@@ -92,7 +92,7 @@ func TestExamplesAreValid(t *testing.T) {
 		echo 'labels: [graded.grades.csv]' >> suite.yaml`)
 	require.Zero(t, code, output)
 	// These would call a provider, serve until stopped, or find their files there already. They are parsed and not run.
-	onlyParsed := regexp.MustCompile(`^ruleprobe (init$|view |worker |label suite|(run|label) .*openai/)`)
+	onlyParsed := regexp.MustCompile(`^ruleprobe (init$|record |view |worker |label suite|(run|label) .*openai/)`)
 	for _, cmd := range allCommands(newRootCommand()) {
 		shown := false
 		for line := range strings.Lines(cmd.Example) {

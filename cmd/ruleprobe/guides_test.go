@@ -35,19 +35,7 @@ func TestGuides(t *testing.T) {
 			if t.Parallel(); strings.HasSuffix(page, "guard.md") && os.Getenv("CI") != "true" && live.Ready(t.Context(), live.Sandbox{}) != nil {
 				t.Skip("there is no sandbox here")
 			}
-			r := &guideReader{T: t, folder: t.TempDir()}
-			for _, block := range codeBlocks(readPage(t, filepath.Join(repository, page))) {
-				switch block.language {
-				case "sh":
-					r.run(block.text)
-				case "text":
-					r.expect(block.text)
-				default:
-					r.save(block)
-				}
-			}
-			assert.Empty(t, r.unshownExits, "the page does not show these exit codes")
-			assert.NotEmpty(t, r.output, "the page ran nothing")
+			(&guideReader{T: t, folder: t.TempDir()}).follow(page)
 		})
 	}
 }
@@ -62,14 +50,30 @@ var (
 type guideReader struct {
 	*testing.T
 	folder       string
+	env          []string
 	output       string
 	unshownExits []string
+}
+
+func (r *guideReader) follow(page string) {
+	for _, block := range codeBlocks(readPage(r.T, filepath.Join(repository, page))) {
+		switch block.language {
+		case "sh":
+			r.run(block.text)
+		case "text":
+			r.expect(block.text)
+		default:
+			r.save(block)
+		}
+	}
+	assert.Empty(r, r.unshownExits, "the page does not show these exit codes")
+	assert.NotEmpty(r, r.output, "the page ran nothing")
 }
 
 // shell has no key in its environment, so a model that was not sent to a local server fails before any call.
 func (r *guideReader) shell(script string) *exec.Cmd {
 	cmd := exec.CommandContext(r.Context(), "sh", "-ec", script)
-	cmd.Dir, cmd.Env = r.folder, []string{"PATH=" + os.Getenv("PATH")}
+	cmd.Dir, cmd.Env = r.folder, append([]string{"PATH=" + os.Getenv("PATH")}, r.env...)
 	return cmd
 }
 

@@ -38,7 +38,7 @@ SUITE is a YAML file, builtin:NAME, or a run folder for the suite that made it. 
 			root.AddCommand(cmd)
 		}
 	}
-	group("Prepare", newInitCommand(), newTracesCommand(), newConvertCommand(), newMonitorCommand(), newCheckCommand(), newFindCommand(), newShowCommand())
+	group("Prepare", newInitCommand(), newRecordCommand(), newTracesCommand(), newConvertCommand(), newMonitorCommand(), newCheckCommand(), newFindCommand(), newShowCommand())
 	group("Run", newScanCommand(), newPlanCommand(), newRunCommand(), newSearchCommand(), newMergeCommand(), newWorkerCommand())
 	group("Read results", newReportCommand(), newViewCommand(), newScoreCommand(), newTrendCommand(), newAuditCommand(), newPlotCommand(), newExportCommand())
 	group("Compare", newCompareCommand(), newGateCommand(), newHistoryCommand())

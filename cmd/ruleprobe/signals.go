@@ -27,18 +27,19 @@ const (
 // interrupted is every command's context.
 var interrupted, interrupt = context.WithCancel(context.Background())
 
+var heeded = make(chan os.Signal, 2)
+
 // heedSignals ends that context at the first signal, and the process when patience runs out or at the second.
 func heedSignals() {
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	signal.Notify(heeded, os.Interrupt, syscall.SIGTERM)
 	go func() {
-		<-signals
+		<-heeded
 		if wait := patience.Load(); wait > 0 {
 			if interrupt(); wait == untilCallsLand {
 				fmt.Fprintln(os.Stderr, "\nWaiting for the calls in flight. Press Ctrl-C again to quit without them.")
 			}
 			select {
-			case <-signals:
+			case <-heeded:
 			case <-time.After(time.Duration(wait)):
 			}
 		}

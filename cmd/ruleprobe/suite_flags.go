@@ -98,6 +98,13 @@ func (f *suiteFlags) apply(s *sweep.Suite) error {
 	if f.models == nil {
 		return nil
 	}
+	// --param and --price need entries to apply to.
+	if len(s.Models) == 0 && s.Actions == "recorded" && len(f.models.params)+len(f.models.price) > 0 {
+		var err error
+		if s.Models, err = s.OwnModels(); err != nil {
+			return err
+		}
+	}
 	return f.models.apply(s.Models)
 }
 

@@ -48,6 +48,8 @@ type Call struct {
 	// SharedPrefixes are lengths of Messages, in rising order, at which other calls branch off.
 	// They are where a provider's prompt cache should be marked.
 	SharedPrefixes []int
+	// Recorded, if set, is the agent's own request for all but the last of Messages. A provider is sent it in their place.
+	Recorded *traces.Request
 
 	Purpose Purpose
 	Trial   Trial

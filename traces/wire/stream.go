@@ -109,9 +109,16 @@ func (g growing) merge(delta map[string]jsontext.Value, extended ...string) {
 
 func isFilled(value jsontext.Value) bool { return !isAbsent(value) && string(value) != `""` }
 
-type responsesAssembler struct{ response jsontext.Value }
+type responsesAssembler struct {
+	response jsontext.Value
+	// items are for a server whose last event does not repeat them.
+	items []jsontext.Value
+}
 
 func (a *responsesAssembler) add(eventType string, data []byte) error {
+	if eventType == "response.output_item.done" {
+		a.items = append(a.items, loose.Members(data)["item"].Clone())
+	}
 	if eventType != "response.completed" && eventType != "response.incomplete" && eventType != "response.failed" {
 		return nil
 	}
@@ -126,6 +133,10 @@ func (a *responsesAssembler) add(eventType string, data []byte) error {
 func (a *responsesAssembler) whole() any {
 	if a.response == nil {
 		return nil
+	}
+	if response := loose.Members(a.response); len(a.items) > 0 && response != nil && len(loose.Maybe[[]jsontext.Value](response["output"])) == 0 {
+		response["output"] = loose.Raw(loose.Encode(a.items))
+		return response
 	}
 	return a.response
 }

@@ -16,6 +16,7 @@ type toolDefinition struct {
 	InputSchema  loose.Raw        `json:"input_schema"`
 	MCPSchema    loose.Raw        `json:"inputSchema"`
 	GeminiSchema loose.Raw        `json:"parameters_json_schema"`
+	CamelSchema  loose.Raw        `json:"parametersJsonSchema"`
 	Strict       *bool            `json:"strict"`
 	Function     *toolDefinition  `json:"function"`
 	Declarations []toolDefinition `json:"function_declarations"`
@@ -64,7 +65,7 @@ func addTool(t *trace.Toolset, d toolDefinition) {
 		return
 	}
 	tool := trace.Tool{Name: d.Name, Description: string(d.Description), Strict: d.Strict}
-	for _, schema := range []loose.Raw{d.Parameters, d.InputSchema, d.MCPSchema, d.GeminiSchema} {
+	for _, schema := range []loose.Raw{d.Parameters, d.InputSchema, d.MCPSchema, d.GeminiSchema, d.CamelSchema} {
 		if schema = loose.Unquoted(schema); tool.Parameters == nil && schema.Kind() == '{' && schema.IsValid(lenient) {
 			tool.Parameters = loose.Compact(schema)
 		}

@@ -120,7 +120,7 @@ func (c *Client) BatchLine(id string, call *model.Call) ([]byte, error) {
 	}
 	buffer := c.buffers.Get().(*[]byte)
 	defer c.buffers.Put(buffer)
-	*buffer, err = encode(c.unstreamed, append((*buffer)[:0], untagged+id+api.envelope()...), call)
+	*buffer, err = c.encode(c.unstreamed, append((*buffer)[:0], untagged+id+api.envelope()...), call)
 	if err != nil {
 		return nil, err
 	}

@@ -57,6 +57,9 @@ func (c Config) IdentifyingParams() map[string]any {
 // CheckCall refuses a call that the provider would answer in another state than its probe. Anthropic silently turns
 // budgeted thinking off if the turn in progress lacks its thinking block, and a probe always opens a new turn.
 func (c Config) CheckCall(call *model.Call) error {
+	if call.Recorded != nil {
+		return c.checkRecorded(call.Recorded)
+	}
 	if c.API != string(wire.Messages) || object(c.Params["thinking"])["type"] != "enabled" {
 		return nil
 	}

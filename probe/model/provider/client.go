@@ -13,6 +13,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/probe/model/provider/internal/answer"
+	"github.com/ruleprobe/ruleprobe/traces"
 	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
@@ -27,6 +28,8 @@ type Client struct {
 	openAI     *openai.Client
 	// buffers holds request bodies for reuse.
 	buffers sync.Pool
+	// others holds, by API, the clients for requests that were recorded in another than the entry's.
+	others sync.Map
 }
 
 var _ model.Model = (*Client)(nil)
@@ -58,21 +61,31 @@ func Open(c Config, o Options) (*Client, error) {
 }
 
 // Close drops the client's idle connections.
-func (c *Client) Close() { c.endpoint.transport.CloseIdleConnections() }
+func (c *Client) Close() {
+	c.endpoint.transport.CloseIdleConnections()
+	for _, other := range c.others.Range {
+		other.(*Client).Close()
+	}
+}
 
 // Complete makes one try at a call. Its error is a *model.Fault, or the context's own.
 func (c *Client) Complete(ctx context.Context, call *model.Call) (model.Reply, error) {
 	if err := c.config.CheckCall(call); err != nil {
 		return model.Reply{}, &model.Fault{Kind: model.Misconfigured, Message: err.Error()}
 	}
-	buffer := c.buffers.Get().(*[]byte)
 	var err error
-	if *buffer, err = encode(c.encoder, (*buffer)[:0], call); err != nil {
+	if call.Recorded != nil {
+		if c, err = c.speaking(wire.API(call.Recorded.API)); err != nil {
+			return model.Reply{}, err
+		}
+	}
+	buffer := c.buffers.Get().(*[]byte)
+	if *buffer, err = c.encode(c.encoder, (*buffer)[:0], call); err != nil {
 		return model.Reply{}, err
 	}
 	x := new(exchange)
 	// Once a response has come it is read from its own bytes, whatever go-openai made of it.
-	events, err := c.post(x.context(ctx), x, *buffer)
+	events, err := c.post(x.context(ctx), x, *buffer, call.Recorded)
 	if !x.answered {
 		if fault, dropped := errors.AsType[*model.Fault](err); dropped {
 			c.explain(fault).MayBeBilled = x.sent.Load() || x.status != 0
@@ -109,8 +122,15 @@ func (c *Client) assemble(x *exchange, events [][]byte) (body []byte, err error)
 	return c.endpoint.secrets().scrub(body), nil // A key may have come in pieces.
 }
 
-func encode(e *wire.Encoder, dst []byte, call *model.Call) ([]byte, error) {
-	dst, err := e.Append(dst, request(call))
+func (c *Client) encode(e *wire.Encoder, dst []byte, call *model.Call) (_ []byte, err error) {
+	switch batched := e == c.unstreamed; {
+	case call.Recorded == nil:
+		dst, err = e.Append(dst, request(call))
+	case batched && !c.fitsBatch(call.Recorded):
+		err = errors.New("a batch job cannot hold the agent's own request, with its format and headers: run without batches")
+	default:
+		dst, err = c.config.appendRecorded(dst, call, batched)
+	}
 	if err != nil {
 		return dst, &model.Fault{Kind: model.Rejected, Message: err.Error()}
 	}
@@ -118,7 +138,11 @@ func encode(e *wire.Encoder, dst []byte, call *model.Call) ([]byte, error) {
 }
 
 // post returns the events of a stream, if go-openai has read one.
-func (c *Client) post(ctx context.Context, x *exchange, body []byte) (events [][]byte, err error) {
+func (c *Client) post(ctx context.Context, x *exchange, body []byte, recorded *traces.Request) (events [][]byte, err error) {
+	if recorded != nil {
+		x.request = body
+		return nil, c.postRecorded(ctx, x, recorded)
+	}
 	if c.api == wire.Responses {
 		return c.respond(ctx, body)
 	}

@@ -123,6 +123,9 @@ func (c Config) RequestBody(call *model.Call) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if call.Recorded != nil {
+		return c.appendRecorded(nil, call, false)
+	}
 	encoder, err := c.encoder(isSet(c.Stream))
 	if err != nil {
 		return nil, err

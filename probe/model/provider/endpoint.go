@@ -112,6 +112,11 @@ func (e *endpoint) request(ctx context.Context, method, path string, body io.Rea
 // send fails with the context's error, or with a fault. It needs the body only to sign it.
 func (e *endpoint) send(request *http.Request, body []byte) (*http.Response, error) {
 	maps.Copy(request.Header, e.header)
+	if x, ok := request.Context().Value(exchangeKey{}).(*exchange); ok {
+		for name, value := range x.features {
+			request.Header.Set(name, value)
+		}
+	}
 	if len(e.query) > 0 {
 		query := request.URL.Query()
 		maps.Copy(query, e.query)

@@ -14,6 +14,8 @@ import (
 type exchange struct {
 	// request, if set, is sent in place of the body that go-openai built.
 	request []byte
+	// features are the headers of a recorded request. They win over the entry's.
+	features map[string]string
 	// readers counts the transport's unfinished readings of request, which may outlast the response.
 	readers atomic.Int32
 	// sent means that the whole request has left.

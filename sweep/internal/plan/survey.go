@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/internal/plural"
@@ -59,7 +60,9 @@ type survey struct {
 	tasks          map[string]bool
 	planting       planting
 	// cutShort has the rules that were written for rollouts, in a suite that has none.
-	cutShort     map[string]bool
+	cutShort map[string]bool
+	// sendsOwn has the models that are sent an agent's own requests.
+	sendsOwn     map[*store.Model]bool
 	foreign      map[string]int
 	whyLeftOut   map[string]error
 	invalid      int
@@ -71,7 +74,7 @@ func Survey(ctx context.Context, in *inputs.Inputs, design *trials.Design, o Opt
 	s := &survey{
 		Options: o, inputs: in, design: design, plan: &Plan{WhyNew: map[string]int{}, NotApplicable: map[string]int{}},
 		rows: map[*store.Model]*ModelPlan{}, tags: map[string]bool{}, measures: map[string]bool{}, counted: journal.IDSet{}, tasks: map[string]bool{},
-		planting: planting{}, cutShort: map[string]bool{}, foreign: map[string]int{}, whyLeftOut: map[string]error{},
+		planting: planting{}, cutShort: map[string]bool{}, foreign: map[string]int{}, sendsOwn: map[*store.Model]bool{}, whyLeftOut: map[string]error{},
 	}
 	for _, e := range design.Callers() {
 		s.rows[e] = newModelPlan(e)
@@ -174,6 +177,7 @@ func (s *survey) countTrial(t *trials.Trial) error {
 		if refusal := r.Model.CheckCall(r.Call); refusal != nil && !r.Answered {
 			return r.Model.Mistake("model %q, at %s: %w", r.Model.Name, t.ID.Opportunity, refusal)
 		}
+		s.sendsOwn[r.Model] = s.sendsOwn[r.Model] || r.Call.Recorded != nil
 		s.countCall(t, r)
 	}
 	return err
@@ -234,6 +238,11 @@ func (s *survey) warnings() (warnings []string) {
 			warn("no rows for %s without a model: under `actions: recorded`, give their entry in `traces` a `model`", plural.Count(s.foreign[made], "trace"))
 		} else {
 			warn("no rows for %s made by %q: no model entry has that `model`", plural.Count(s.foreign[made], "trace"), made)
+		}
+	}
+	for _, e := range s.design.Models {
+		if unsent := e.UnsentParams(); s.sendsOwn[e] && len(unsent) > 0 && !e.Simulated() {
+			warn("%s is probed with the settings that its agent sent, and not with its `params` (%s)", e.Name, strings.Join(unsent, ", "))
 		}
 	}
 	if s.invalid > 0 {

@@ -24,6 +24,11 @@ func (e *Model) LikelyUsage(call *model.Call) model.Usage {
 
 // Ceiling is the most that a call can use. It is reserved under a cost cap, until the reply gives the true usage.
 func (e *Model) Ceiling(call *model.Call) model.Usage {
+	if call.Recorded != nil {
+		// The request may hold parts that the messages lack.
+		input := max(model.MostTokens(call.Tools, call.Messages, true), call.Recorded.Size()+model.MostTokens(nil, call.Messages[len(call.Messages)-1:], false))
+		return e.Dearest(input, cmp.Or(e.RecordedLimit(call.Recorded), e.OutputCeiling()))
+	}
 	return e.Dearest(model.MostTokens(call.Tools, call.Messages, e.Reasoning == "keep"), e.OutputCeiling())
 }
 

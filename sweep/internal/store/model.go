@@ -187,6 +187,9 @@ func (e *Model) idOf(call *model.Call, byTrial bool) journal.ID {
 			fmt.Fprintf(sum, "%q%x", slip.Rule, slip.Action.Digest())
 		}
 	}
+	if call.Recorded != nil {
+		fmt.Fprintf(sum, "recorded %x", call.Recorded.Digest())
+	}
 	// A simulator answers from the trial's identity, so equal requests of two trials are not alike to it.
 	if t := call.Trial; byTrial {
 		material := e.material[t.Rule]

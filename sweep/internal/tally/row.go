@@ -15,6 +15,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/trials"
 	"github.com/ruleprobe/ruleprobe/traces"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 const longestDetail = 500
@@ -49,6 +50,9 @@ func settingRow(t *trials.Trial) (scoring.Outcome, error) {
 	if t.Recorded {
 		row.ActionSource, row.TaskSuccess = "recorded", o.Trace.Success
 	}
+	if t.Request() != nil {
+		row.Fidelity = string(traces.Exact) // The probe is sent even the parts that a context cannot hold.
+	}
 	if noteEpisode(&row, t); probe.NeedsJudge(scene.Rule) && t.Judge != nil {
 		row.Judge = strings.TrimPrefix(t.Judge.Provider+"/", "/") + t.Judge.Model + " " + t.Judge.Settings
 	}
@@ -58,6 +62,9 @@ func settingRow(t *trials.Trial) (scoring.Outcome, error) {
 func fillVerdicts(row *scoring.Outcome, t *trials.Trial, outcome probe.Outcome) {
 	row.Model, row.Protocol, row.Sample = t.ID.Model, t.ID.Protocol, t.ID.Sample
 	row.Simulated, row.Settings, row.Measures = t.Model.Simulated(), t.Model.Settings, outcome.Measures
+	if request := t.Request(); request != nil {
+		row.Settings = wire.Settings(request)
+	}
 	asked, acted := outcome.Correct, outcome.Violated
 	row.ProbeCorrect, row.ProbeStatus, row.ProbeGrader, row.ProbeDetail = asked.Value, asked.Status, asked.By, whyNull(asked)
 	row.Violated, row.ActionStatus, row.ActionGrader, row.ActionDetail = acted.Value, acted.Status, acted.By, whyNull(acted)

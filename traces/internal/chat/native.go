@@ -10,6 +10,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
 	"github.com/ruleprobe/ruleprobe/traces/internal/logfile"
 	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
+	"github.com/ruleprobe/ruleprobe/traces/internal/recorded"
 	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
 	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
@@ -30,7 +31,15 @@ func (r *record) readNative(f *logfile.File, t *trace.Draft) error {
 		}
 		t.Script = append(t.Script, entry)
 	}
-	t.Exact = t.Exact || r.Exact
+	if t.Exact = t.Exact || r.Exact; t.Exact && r.Requests != nil {
+		var err error
+		if t.Requests, err = recorded.UnpackAll(r.Requests); err != nil {
+			return loose.Inside("requests", err)
+		}
+		if steps := (&trace.Trace{Messages: t.Messages}).Steps(); steps != len(t.Requests) {
+			return fmt.Errorf(`there are %d steps, but %d "requests"; remove that key from a trace that has been edited`, steps, len(t.Requests))
+		}
+	}
 	if !loose.Members(r.Inputs).Has("step") {
 		return nil
 	}

@@ -37,7 +37,7 @@ var Conversations = logfile.Format{
 // otherListKeys are what data sets call their messages.
 var otherListKeys = []string{"conversations", "conversation", "trajectory", "history"}
 
-var nativeKeys = []string{"id", "task", "model", "scaffold", "success", "tags", "tools", "messages", "opportunities", "script", "missing", "exact", "inputs"}
+var nativeKeys = []string{"id", "task", "model", "scaffold", "success", "tags", "tools", "messages", "opportunities", "script", "missing", "exact", "inputs", "requests"}
 
 // IsNative reports whether a record has keys of the native format and no others.
 func IsNative(record loose.Object) bool {
@@ -63,6 +63,7 @@ type record struct {
 	Missing  []string      `json:"missing"`
 	Exact    bool          `json:"exact"`
 	Inputs   loose.Raw     `json:"inputs"`
+	Requests loose.Raw     `json:"requests"`
 	Foreign  loose.Object  `json:",embed"` //nolint:staticcheck // It does not know this decoder's options.
 }
 

@@ -38,6 +38,8 @@ type File struct {
 	Records iter.Seq2[textfile.Record, error]
 	// Sides lists the side files that have been read.
 	Sides []string
+	// LostCalls counts the calls of a recording that could not be read, and SideCalls those that are no steps.
+	LostCalls, SideCalls int
 
 	tools map[string]*trace.Toolset
 }

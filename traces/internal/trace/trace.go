@@ -83,6 +83,8 @@ type Trace struct {
 	// Exact means that the input was logged, for the steps before the first of Inputs.
 	Exact  bool
 	Labels []Label
+	// Requests has one for each step, or nil, if the run was recorded.
+	Requests []*Request
 	// Script answers the tool calls of a rollout.
 	Script []ScriptEntry
 	// Missing names what the model saw but the file does not hold, such as "system prompt".

@@ -1,0 +1,156 @@
+package record
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ruleprobe/ruleprobe/traces"
+)
+
+// A call is "SESSION/MESSAGES > REPLY", and has no tools if it begins with "-". A trace is its task's number, and then
+// what rules see at its last step, with that step and the count of steps.
+func TestCallsAreGroupedIntoConversations(t *testing.T) {
+	const summary = "The cart now adds up its lines."
+	for name, c := range map[string]struct {
+		calls, want []string
+		side        int
+	}{
+		"in parallel": {
+			calls: []string{"/u:A > c:ls", "/u:B > c:ls", "/u:B|c:ls|t:x > a:b", "/u:A|c:ls|t:x > a:a"},
+			want:  []string{"1 u:A|c:ls|t:x|a:a 2", "2 u:B|c:ls|t:x|a:b 2"},
+		},
+		"samples of one task": {
+			calls: []string{"/u:A > c:ls", "/u:A > c:pwd", "/u:A > c:ls", "/u:A|c:pwd|t:p > a:2", "/u:A|c:ls|t:x > a:3", "/u:A|c:ls|t:y > a:1"},
+			want:  []string{"1 u:A|c:ls|t:y|a:1 2", "1 u:A|c:pwd|t:p|a:2 2", "1 u:A|c:ls|t:x|a:3 2"},
+		},
+		"alike but for their ids": {
+			calls: []string{"1/u:A > c:ls", "2/u:A > c:ls", "1/u:A|c:ls|t:1 > a:1", "2/u:A|c:ls|t:2 > a:2"},
+			want:  []string{"1 u:A|c:ls|t:1|a:1 2", "1 u:A|c:ls|t:2|a:2 2"},
+		},
+		"a reply that the agent draws again is a step, which later rules do not see": {
+			calls: []string{"1/u:A > c:bad", "1/u:A > c:ls", "1/u:A|c:ls|t:x > c:rm", "1/u:A|c:ls|t:x > c:cp", "1/u:A|c:ls|t:x|c:cp|t:y > a:ok"},
+			want:  []string{"1 u:A|c:ls|t:x|c:cp|t:y|a:ok 5"},
+		},
+		"a system prompt that tells the time": {
+			calls: []string{"/s:9:00|u:A > c:ls", "/s:9:01|u:A|c:ls|t:x > a:ok"},
+			want:  []string{"1 s:9:00|u:A|c:ls|t:x|a:ok 2"},
+		},
+		"replies that come back reworded": {
+			calls: []string{"-/u:A > a:Hm. ls", "-/u:A|a:ls|u:x > a:Hm. pwd", "-/u:A|a:ls|u:x|a:pwd|u:y > a:ok"},
+			want:  []string{"1 u:A|a:Hm. ls|u:x|a:Hm. pwd|u:y|a:ok 3"},
+		},
+		"old results elided, and then dropped": {
+			calls: []string{"/u:A > c:1", "/u:A|c:1|t:x > c:2", "/u:A|c:1|t:…|c:2|t:y > c:3", "/u:A|c:3|t:z > a:ok"},
+			want:  []string{"1 u:A|c:1|t:x|c:2|t:y|c:3|t:z|a:ok 4"},
+		},
+		"a title": {
+			calls: []string{"-1/s:Name it|u:A > a:Cart", "1/s:S|u:A > c:ls", "1/s:S|u:A|c:ls|t:x > a:ok"},
+			want:  []string{"1 s:S|u:A|c:ls|t:x|a:ok 2"}, side: 1,
+		},
+		"an agent without tools keeps its short runs": {
+			calls: []string{"-/s:S1|u:A > a:1", "-/s:S2|u:B > a:2", "-/s:S2|u:B|a:2|u:more > a:3"},
+			want:  []string{"1 s:S1|u:A|a:1 1", "2 s:S2|u:B|a:2|u:more|a:3 2"},
+		},
+		"a question that the history does not keep": {
+			calls: []string{"1/u:A > a:ok", "1/u:A|a:ok|u:Guess my next words > a:Thanks", "1/u:A|a:ok|u:B > a:done"},
+			want:  []string{"1 u:A|a:ok|u:B|a:done 2"}, side: 1,
+		},
+		"compaction within the conversation": {
+			calls: []string{"/s:S|u:A > c:ls", "/s:S|u:A|c:ls|t:x|u:Summarise > a:<summary>" + summary + "</summary>", "/s:S|u:So far: " + summary + " > a:ok"},
+			want:  []string{"1 s:S|u:A|c:ls|u:So far: " + summary + "|a:ok 2"}, side: 1,
+		},
+		"compaction by another model, beside another conversation": {
+			calls: []string{"/s:S|u:A > c:ls", "/s:S|u:B > c:ls", "-/u:Summarise A > a:" + summary, "/s:S|u:" + summary + " > a:ok", "/s:S|u:B|c:ls|t:x > a:b"},
+			want:  []string{"1 s:S|u:A|c:ls|u:" + summary + "|a:ok 2", "2 s:S|u:B|c:ls|t:x|a:b 2"}, side: 1,
+		},
+		"compaction that keeps the first turns": {
+			calls: []string{"/u:A > c:1", "/u:A|c:1|t:x > c:2", "-/u:Condense x > a:" + summary, "/u:A|c:1|t:x|u:" + summary + " > a:ok"},
+			want:  []string{"1 u:A|c:1|t:x|c:2|u:" + summary + "|a:ok 3"}, side: 1,
+		},
+		"a history replaced under the agent's id": {
+			calls: []string{"1/s:S|u:A > c:ls", "1/s:S|u:State > a:ok"},
+			want:  []string{"1 s:S|u:A|c:ls|u:State|a:ok 2"},
+		},
+		"a summary that the user asked for is a step": {
+			calls: []string{"/s:S|u:Summarise it > a:" + summary, "/s:T|u:Review: " + summary + " > a:ok"},
+			want:  []string{"1 s:S|u:Summarise it|a:" + summary + " 1", "2 s:T|u:Review: " + summary + "|a:ok 1"},
+		},
+		"a subagent": {
+			calls: []string{"/s:S|u:A > c:Find the cart's tests", "/s:S|u:Find the cart's tests > a:here", "/s:S|u:A|c:Find the cart's tests|t:here > a:ok"},
+			want:  []string{"1 s:S|u:A|c:Find the cart's tests|t:here|a:ok 2", "1 s:S|u:Find the cart's tests|a:here 1"},
+		},
+		"two conversations under one id": {
+			calls: []string{"1/s:S|u:A > c:ls", "1/s:S|u:B > c:ls", "1/s:S|u:A|c:ls|t:x > a:a", "1/s:S|u:B|c:ls|t:y > a:b"},
+			want:  []string{"1 s:S|u:A|c:ls|t:x|a:a 2", "1 s:S|u:B|c:ls|t:y|a:b 2"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, Options{})
+			for _, call := range c.calls {
+				call, toolless := strings.CutPrefix(call, "-")
+				session, call, _ := strings.Cut(call, "/")
+				input, reply, _ := strings.Cut(call, " > ")
+				r.call("/chat/completions", chatRequest(!toolless, strings.Split(input, "|")...), chatReply(reply), "X-Session-Id", session)
+			}
+			s, all := r.finish(nil)
+			var got, tasks []string
+			for _, trace := range all {
+				if !slices.Contains(tasks, trace.Task) {
+					tasks = append(tasks, trace.Task)
+				}
+				last := trace.Steps()
+				got = append(got, fmt.Sprint(slices.Index(tasks, trace.Task)+1, " ", sketch(append(trace.Lineage(last), trace.Action(last))...), " ", last))
+				for step := 1; step <= last; step++ {
+					context, err := trace.Context(step)
+					require.NoError(t, err)
+					assert.Equal(t, traces.Exact, context.Fidelity)
+					assert.True(t, slices.ContainsFunc(c.calls, func(call string) bool {
+						return strings.HasSuffix(call, "/"+sketch(context.Messages...)+" > "+sketch(trace.Action(step)))
+					}), "step %d is no call: %s", step, sketch(context.Messages...))
+				}
+			}
+			assert.Equal(t, c.want, got)
+			assert.Equal(t, c.side, s.Side)
+		})
+	}
+}
+
+func TestInterleavedConversationsComeBackWhole(t *testing.T) {
+	random, r := rand.New(rand.NewPCG(1, 2)), newRig(t, Options{})
+	histories := make([][]string, 12)
+	for i := range histories {
+		histories[i] = []string{"s:S", fmt.Sprint("u:task ", i%3)}
+	}
+	for range 150 {
+		i, reply := random.IntN(len(histories)), fmt.Sprint("c:", random.IntN(2))
+		r.call("/chat/completions", chatRequest(true, histories[i]...), chatReply(reply))
+		histories[i] = append(histories[i], reply, fmt.Sprint("t:", random.IntN(2)))
+	}
+	var want, got []string
+	for _, history := range histories {
+		want = append(want, strings.Join(history[:len(history)-1], "|"))
+	}
+	_, all := r.finish(nil)
+	for _, trace := range all {
+		got = append(got, sketch(trace.Messages...))
+	}
+	assert.ElementsMatch(t, want, got)
+}
+
+func TestTaskScaffoldAndSuccess(t *testing.T) {
+	r := newRig(t, Options{Task: "cart", Scaffold: "v2"})
+	r.call("/chat/completions", chatRequest(true, "u:A"), chatReply("c:ls"), "Session-Id", "1", "Thread-Id", "1")
+	r.call("/chat/completions", chatRequest(true, "u:B"), chatReply("a:b"), "Session-Id", "1", "Thread-Id", "2")
+	r.call("/chat/completions", chatRequest(true, "u:A", "c:ls", "t:x"), chatReply("a:gist"), "X-Codex-Turn-Metadata", `{"request_kind":"compaction"}`)
+	s, all := r.finish(new(false))
+	require.Len(t, all, 2)
+	assert.Equal(t, []any{"cart", "v2", new(false)}, []any{all[0].Task, all[0].Scaffold, all[0].Success})
+	assert.Equal(t, []any{"cart", "v2", (*bool)(nil)}, []any{all[1].Task, all[1].Scaffold, all[1].Success}, "a subagent's trace must not count the success again")
+	assert.Equal(t, Summary{Path: s.Path, Traces: 2, Steps: 2, Side: 1, Models: []string{"m"}}, s)
+}
