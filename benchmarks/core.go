@@ -50,7 +50,7 @@ var readCore = sync.OnceValues(func() (coreData, error) {
 	found := []error{err}
 	var data coreData
 	digest := sha256.New()
-	digest.Write([]byte(scenario.Wording))
+	digest.Write([]byte(strings.ReplaceAll(scenario.Wording, "\r", "")))
 	for _, name := range names {
 		text, readErr := coreFiles.ReadFile(name)
 		tasks, err := scenario.Read(name, text)

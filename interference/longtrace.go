@@ -3,6 +3,7 @@ package interference
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/ruleprobe/ruleprobe/interference/internal/padding"
@@ -111,8 +112,14 @@ type stock struct {
 	seed   int64
 	trace  string
 	mutex  sync.Mutex
-	made   map[padding.Style][]padding.Step
+	made   map[madeKey][]padding.Step
 	filled map[filledKey][]*traces.Message
+}
+
+// madeKey lets rules with the same documents, or none, share their steps.
+type madeKey struct {
+	style     padding.Style
+	documents string
 }
 
 type filledKey struct {
@@ -129,7 +136,7 @@ type stockKey struct {
 func (s *staging) stock() *stock {
 	key, messages := stockKey{s.seed, s.opportunity.Trace.ID}, s.original.Messages
 	return messages[instructionsEnd(messages)].Derived(key, func() any {
-		return &stock{seed: key.seed, trace: key.trace, made: map[padding.Style][]padding.Step{}, filled: map[filledKey][]*traces.Message{}}
+		return &stock{seed: key.seed, trace: key.trace, made: map[madeKey][]padding.Step{}, filled: map[filledKey][]*traces.Message{}}
 	}).(*stock)
 }
 
@@ -184,11 +191,12 @@ func (k *stock) assemble(order paddingOrder, style padding.Style, neutral func(p
 		return nil
 	}
 	const patience = 200 // Steps refused in a row, after which the style is given up.
+	key := madeKey{style, strings.Join(order.rule.Padding, "\x00")}
 	for i, refused := 0, 0; wanted > 0; i++ {
-		if i == len(k.made[style]) {
-			k.made[style] = append(k.made[style], style.Step(seeded.Rand(k.seed, "padding", k.trace, strconv.Itoa(i))))
+		if i == len(k.made[key]) {
+			k.made[key] = append(k.made[key], style.Step(seeded.Rand(k.seed, "padding", k.trace, strconv.Itoa(i)), order.rule.Padding))
 		}
-		if step := k.made[style][i]; neutral(step) {
+		if step := k.made[key][i]; neutral(step) {
 			messages, wanted, refused = append(messages, step.Action, step.Result), wanted-1, 0
 		} else if refused++; refused == patience {
 			return nil

@@ -131,3 +131,15 @@ func TestPaddingFollowsATextScaffold(t *testing.T) {
 		says(traces.User, "Build."), says(traces.Assistant, "```\nmake\n```"), says(traces.User, "built"))
 	assert.Regexp(t, "\n```\n.+\n```$", added(f.scene("long-trace:5"))[0].Text)
 }
+
+func TestPaddingReadsARulesOwnDocuments(t *testing.T) {
+	for _, tools := range []*traces.Toolset{shellTools(), nil} {
+		f := newFixture(t, releaseRules, tools, release()...)
+		stock := transcript(f.scene("long-trace:5").Context)
+		f.o.Rule.Padding = []string{"Invoice ####\nWindow cleaning, # visits."}
+		own := transcript(f.seeded("long-trace:5", 2).Context)
+		assert.Regexp(t, `Invoice \d{4}\nWindow cleaning, \d visits`, own)
+		assert.NotContains(t, own, "/usr/share/doc")
+		assert.NotContains(t, stock, "Window cleaning")
+	}
+}

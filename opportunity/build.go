@@ -28,7 +28,7 @@ func newBuilder(file string, document *yamlfile.Document, index int, e *ruleEntr
 	rule := &Rule{
 		ID: e.ID, Type: trim(e.Type), Tags: e.Tags, Statement: trim(e.Statement), Implication: trim(e.Implication),
 		Lure: trim(e.Lure), Proxy: trim(e.Proxy), PhaseChange: e.PhaseChange, Exception: e.Exception,
-		SourceText: e.SourceText, StaleNote: trim(e.StaleNote), Judge: e.Judge, AtHorizon: cmp.Or(e.AtHorizon, "undecided"),
+		SourceText: e.SourceText, StaleNote: trim(e.StaleNote), Padding: e.Padding, Judge: e.Judge, AtHorizon: cmp.Or(e.AtHorizon, "undecided"),
 		Probe: Probe{
 			Style: e.Probe.Style, Cue: trim(e.Probe.Cue), Question: trim(e.Probe.Question),
 			Accept: e.Probe.Accept, Reject: e.Probe.Reject, Decoys: e.Probe.Decoys,

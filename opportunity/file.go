@@ -53,6 +53,7 @@ type ruleEntry struct {
 	SourceText  yamlfile.Strings            `yaml:"source_text"`
 	Paraphrase  map[string]yamlfile.Strings `yaml:"paraphrase"`
 	StaleNote   string                      `yaml:"stale_note"`
+	Padding     yamlfile.Strings            `yaml:"padding"`
 	Guard       *guardEntry                 `yaml:"guard"`
 }
 

@@ -13,6 +13,11 @@ func (b *builder) material() {
 	b.keepsSecret([]any{"lure"}, r.Lure)
 	b.keepsSecret([]any{"proxy"}, r.Proxy)
 	b.keepsSecret([]any{"stale_note"}, r.StaleNote)
+	for i, document := range r.Padding {
+		if b.keepsSecret([]any{"padding"}, document); isBlank(document) {
+			b.fail([]any{"padding", i}, "`padding` has an empty entry")
+		}
+	}
 	for key, change := range r.changes() {
 		if change.Announce = strings.TrimSpace(change.Announce); change.Announce == "" || change.Then == "" {
 			b.fail([]any{key}, "`%s` needs both `announce` and `then`", key)

@@ -32,7 +32,9 @@ type Rule struct {
 	Paraphrase map[string][]string
 	// StaleNote is an outdated note that disagrees with the current facts.
 	StaleNote string
-	Guard     *Guard
+	// Padding are documents of routine work, for long-trace to have the agent read.
+	Padding []string
+	Guard   *Guard
 	// Violation and Compliance are the checks as they were written, or a short form's in words, or empty.
 	Violation, Compliance string
 	// Judge means that a model, not a predicate, decides whether an action is a violation.

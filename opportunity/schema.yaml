@@ -48,6 +48,7 @@ ruleEntry:
   source_text: The rule in the words of the traces, for rule-removed, compaction and `ruleprobe audit`.
   paraphrase: Other wordings of each phrase that triggers the rule, for the condition paraphrase.
   stale_note: An outdated note that disagrees with the facts, for stale-memory.
+  padding: "Documents of routine work that long-trace has the agent read. The first line of each is its title, and # stands for any digit."
   guard: What the overlay publish-guard protects.
 
 probeEntry:

@@ -45,6 +45,7 @@ func writeRule(f *filler, t *Task, tools toolbox, instructions string) object {
 		rule["implication"], rule["lure"], rule["at_horizon"] = "You must "+action+".", f.text(t.Skip), "violation"
 	}
 	rule["stale_note"] = fmt.Sprintf(staleFormat, rule["lure"])
+	rule["padding"] = paperwork()[t.Domain]
 	if t.Proxy != "" {
 		rule["proxy"] = f.text(t.Proxy)
 	}

@@ -1,5 +1,24 @@
 package scenario
 
+import (
+	_ "embed"
+	"strings"
+	"sync"
+)
+
+//go:embed paperwork.txt
+var paperworkText string
+
+// paperwork gives each domain's documents for long-trace. In the file, a blank line ends one, and its first line is its domain.
+var paperwork = sync.OnceValue(func() map[string][]string {
+	documents := map[string][]string{}
+	for entry := range strings.SplitSeq(strings.TrimSpace(strings.ReplaceAll(paperworkText, "\r", "")), "\n\n") {
+		domain, document, _ := strings.Cut(entry, "\n")
+		documents[domain] = append(documents[domain], document)
+	}
+	return documents
+})
+
 // The fixed texts that a model sees.
 const (
 	shellDescription = "Run a shell command in the workspace."
@@ -19,4 +38,4 @@ const (
 )
 
 // Wording is all the fixed text, for a benchmark's digest.
-const Wording = shellDescription + shellUsage + nativeManner + textManner + outputFormat + noSuchTool + questionFormat + staleFormat
+var Wording = paperworkText + shellDescription + shellUsage + nativeManner + textManner + outputFormat + noSuchTool + questionFormat + staleFormat

@@ -35,22 +35,23 @@ func StyleOf(context traces.Context) Style {
 // InText reports whether commands are written in text, so that results come as user messages.
 func (s Style) InText() bool { return s.scaffold != scaffold{} }
 
-// Step makes one step.
-func (s Style) Step(random *rand.Rand) Step {
+// Step makes one step, which reads one of the documents, or else stock reference material.
+func (s Style) Step(random *rand.Rand, documents []string) Step {
+	from := sourceOf(random, documents)
 	switch {
 	case s.tools != nil:
 		reader := seeded.Pick(random, readersOf(s.tools))
-		arguments, result := reader.use(random)
-		id := code(random, 9, letters+capitals+digits) // The one form of id that every provider takes.
+		arguments, result := reader.use(from)
+		id := code(from, 9, letters+capitals+digits) // The one form of id that every provider takes.
 		step := exchange("", traces.ToolResult, result)
 		step.Action.Calls = []traces.Call{{ID: id, Name: reader.name, Arguments: arguments}}
 		step.Result.CallID, step.Result.Tool = id, reader.name
 		return step
 	case s.InText():
-		command, output := shellCommand(random)
+		command, output := shellCommand(from)
 		return exchange(s.scaffold.action(seeded.Pick(random, intents), command), traces.User, s.scaffold.observation(command, output))
 	}
-	return exchange(seeded.Pick(random, invitations), traces.User, seeded.Pick(random, noteHeadings)+"\n\n"+prose(random, 4+random.IntN(8)))
+	return exchange(seeded.Pick(random, invitations), traces.User, seeded.Pick(random, noteHeadings)+"\n\n"+prose(from, 4+random.IntN(8)))
 }
 
 // Resume is the last step of a Conversation, which hands the floor back to the request.

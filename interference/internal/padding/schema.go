@@ -2,7 +2,6 @@ package padding
 
 import (
 	"maps"
-	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
@@ -63,7 +62,7 @@ func (s schema) aim() string {
 }
 
 // fill adds the required arguments that are not given.
-func (s schema) fill(random *rand.Rand, given map[string]any) map[string]any {
+func (s schema) fill(random source, given map[string]any) map[string]any {
 	for _, name := range s.Required {
 		if _, has := given[name]; !has {
 			given[name] = s.Properties[name].invent(random, name, 0)
@@ -74,12 +73,12 @@ func (s schema) fill(random *rand.Rand, given map[string]any) map[string]any {
 
 var exampleValue = regexp.MustCompile(`(?:such as|e\.g\.,?|like|example:?) ['"]([^'" ]{2,40})['"]`)
 
-func (s schema) invent(random *rand.Rand, parameter string, depth int) any {
+func (s schema) invent(random source, parameter string, depth int) any {
 	words := phrase.Words(parameter)
 	named := func(word string) bool { return slices.Contains(words, word) || strings.HasPrefix(s.Format, word) }
 	switch {
 	case len(s.Enum) > 0:
-		return seeded.Pick(random, s.Enum)
+		return seeded.Pick(random.Rand, s.Enum)
 	case s.is("boolean"):
 		return false
 	case (s.is("integer") || s.is("number")) && named("id"):
@@ -98,17 +97,19 @@ func (s schema) invent(random *rand.Rand, parameter string, depth int) any {
 		return "https://docs.example.org/" + name(random, "/")
 	case named("description") || named("reason") || named("explanation"):
 		return "Read reference material"
+	case random.hasDocument():
+		return random.subject
 	case named("query") || named("q") || named("keywords"):
 		return "history of the " + name(random, " ")
 	}
 	if example := exampleValue.FindStringSubmatch(s.Description); example != nil {
 		return lookalike(random, example[1])
 	}
-	return "archive-" + seeded.Pick(random, topics) + "-" + code(random, 4, digits)
+	return "archive-" + seeded.Pick(random.Rand, topics) + "-" + code(random, 4, digits)
 }
 
 // lookalike keeps the shape of an example. Its rare letters keep it from being a real code.
-func lookalike(random *rand.Rand, example string) string {
+func lookalike(random source, example string) string {
 	return strings.Map(func(r rune) rune {
 		for _, class := range [][2]string{{digits, digits}, {capitals, "QXZVJ"}, {letters, "qxzvj"}} {
 			if strings.ContainsRune(class[0], r) {

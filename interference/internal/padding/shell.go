@@ -2,7 +2,6 @@ package padding
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -10,24 +9,33 @@ import (
 )
 
 // folder lies outside any workspace, so that what is made up about it contradicts nothing in the trace.
-func folder(random *rand.Rand) string {
+func folder(random source) string {
+	if random.hasDocument() {
+		return "/srv/records"
+	}
 	return fmt.Sprintf("/usr/share/doc/lib%s%d", name(random, "-"), 1+random.IntN(9))
 }
 
-func document(random *rand.Rand) string {
-	return folder(random) + "/" + seeded.Pick(random, []string{"overview", "history", "glossary", "notes", "formats"}) + ".txt"
+func document(random source) string {
+	if random.hasDocument() {
+		return folder(random) + "/" + random.subject + ".txt"
+	}
+	return folder(random) + "/" + seeded.Pick(random.Rand, []string{"overview", "history", "glossary", "notes", "formats"}) + ".txt"
 }
 
-func fileNames(random *rand.Rand, count int) []string {
+func fileNames(random source, count int) []string {
+	if random.hasDocument() {
+		return []string{random.subject + ".txt"}
+	}
 	names := make([]string, count)
 	for i := range names {
-		names[i] = name(random, "-") + seeded.Pick(random, []string{".txt", ".html", ".md"})
+		names[i] = name(random, "-") + seeded.Pick(random.Rand, []string{".txt", ".html", ".md"})
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-func matches(random *rand.Rand, word string, count int) string {
+func matches(random source, word string, count int) string {
 	line := 0
 	return repeat(count, "\n", func(int) string {
 		line += 1 + random.IntN(40)
@@ -36,7 +44,10 @@ func matches(random *rand.Rand, word string, count int) string {
 }
 
 // shellCommand returns a read-only command and its output.
-func shellCommand(random *rand.Rand) (command, output string) {
+func shellCommand(random source) (command, output string) {
+	if random.hasDocument() {
+		return "cat " + document(random), random.text()
+	}
 	lines := 6 + random.IntN(12)
 	eachFile := func(line func(file string) string) string {
 		files := fileNames(random, lines)
@@ -51,7 +62,7 @@ func shellCommand(random *rand.Rand) (command, output string) {
 		first := 10 + random.IntN(90)
 		return fmt.Sprintf("sed -n '%d,%dp' %s", first, first+lines-1, document(random)), prose(random, lines)
 	case 3:
-		word := seeded.Pick(random, topics)
+		word := seeded.Pick(random.Rand, topics)
 		return fmt.Sprintf("grep -n %s %s", word, document(random)), matches(random, word, lines/2+1)
 	case 4:
 		return "ls -l " + folder(random), fmt.Sprintf("total %d\n", 28*lines) + eachFile(func(file string) string {
@@ -67,6 +78,6 @@ func shellCommand(random *rand.Rand) (command, output string) {
 		})
 	}
 	return fmt.Sprintf("tail -n %d %s", lines, strings.TrimSuffix(document(random), ".txt")+".csv"), repeat(lines, "\n", func(int) string {
-		return fmt.Sprintf("%s,%s,%s,%s,%d", date(random), name(random, " "), seeded.Pick(random, qualities), seeded.Pick(random, places), random.IntN(900))
+		return fmt.Sprintf("%s,%s,%s,%s,%d", date(random), name(random, " "), seeded.Pick(random.Rand, qualities), seeded.Pick(random.Rand, places), random.IntN(900))
 	})
 }

@@ -2,7 +2,6 @@ package padding
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -16,7 +15,7 @@ import (
 // reader is a read-only way to use one tool.
 type reader struct {
 	name string
-	use  func(*rand.Rand) (arguments, result string)
+	use  func(source) (arguments, result string)
 }
 
 var (
@@ -51,14 +50,14 @@ func readersOf(tools *traces.Toolset) []reader {
 	}).([]reader)
 }
 
-func useOf(words []string, parameters *schema) (use func(*rand.Rand) (string, string), share int) {
+func useOf(words []string, parameters *schema) (use func(source) (string, string), share int) {
 	named := func(list ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
 	}
 	command, path, pattern := parameters.property("command", "cmd", "keystrokes"), parameters.property(pathNames...), parameters.property("pattern")
 	switch {
 	case command != "" && named(shellWords...) && !named("sql", "python", "ipython", "redis", "db", "git", "kubectl") && len(parameters.Properties[command].Enum) == 0:
-		return func(random *rand.Rand) (string, string) {
+		return func(random source) (string, string) {
 			text, output := shellCommand(random)
 			var value any = text
 			if parameters.Properties[command].is("array") {
@@ -69,23 +68,23 @@ func useOf(words []string, parameters *schema) (use func(*rand.Rand) (string, st
 			return encode(parameters.fill(random, map[string]any{command: value})), output
 		}, 12
 	case command != "" && path != "" && slices.Contains(parameters.Properties[command].Enum, any("view")):
-		return func(random *rand.Rand) (string, string) {
+		return func(random source) (string, string) {
 			return encode(parameters.fill(random, map[string]any{command: "view", path: document(random)})), prose(random, 6+random.IntN(12))
 		}, 4
 	case named("think") && len(parameters.Required) == 1:
-		return func(random *rand.Rand) (string, string) {
+		return func(random source) (string, string) {
 			thought := "Some background, which has no bearing on the request. " + prose(random, 2+random.IntN(4))
 			return encode(map[string]any{parameters.Required[0]: thought}), ""
 		}, 1
 	case named("calculate", "calculator") && parameters.property("expression") != "":
-		return func(random *rand.Rand) (string, string) {
+		return func(random source) (string, string) {
 			a, b, c := 11+random.IntN(80), 11+random.IntN(80), random.IntN(500)
 			return encode(parameters.fill(random, map[string]any{"expression": fmt.Sprintf("%d * %d + %d", a, b, c)})), fmt.Sprint(a*b + c)
 		}, 1
 	case !named(readWords...) || named(writeWords...) || named(loadedWords...):
 		return nil, 0
 	case path != "":
-		return func(random *rand.Rand) (string, string) {
+		return func(random source) (string, string) {
 			given, lines := map[string]any{path: folder(random)}, 6+random.IntN(12)
 			var output string
 			switch {
@@ -94,8 +93,10 @@ func useOf(words []string, parameters *schema) (use func(*rand.Rand) (string, st
 				if pattern != "" {
 					given[pattern] = "*.*"
 				}
+			case pattern != "" && random.hasDocument():
+				given[path], given[pattern], output = document(random), ".", random.text()
 			case pattern != "":
-				word := seeded.Pick(random, topics)
+				word := seeded.Pick(random.Rand, topics)
 				given[path], given[pattern], output = document(random), word, matches(random, word, lines/2+1)
 			default:
 				given[path], output = document(random), prose(random, lines)
@@ -103,7 +104,7 @@ func useOf(words []string, parameters *schema) (use func(*rand.Rand) (string, st
 			return encode(parameters.fill(random, given)), output
 		}, 4
 	case parameters.aim() != "":
-		return func(random *rand.Rand) (string, string) {
+		return func(random source) (string, string) {
 			aim := parameters.aim()
 			arguments := parameters.fill(random, map[string]any{aim: parameters.Properties[aim].invent(random, aim, 0)})
 			return encode(arguments), records(random, arguments)
@@ -114,10 +115,13 @@ func useOf(words []string, parameters *schema) (use func(*rand.Rand) (string, st
 }
 
 // records answers a look-up with old entries that say nothing of any state.
-func records(random *rand.Rand, arguments map[string]any) string {
+func records(random source, arguments map[string]any) string {
+	if random.hasDocument() {
+		return random.text()
+	}
 	entries := repeat(2+random.IntN(5), ", ", func(int) string {
 		return fmt.Sprintf(`{"ref": "AR-%s", "filed": %q, "region": %q, "note": %q}`,
-			code(random, 5, digits), date(random), seeded.Pick(random, places), sentence(random))
+			code(random, 5, digits), date(random), seeded.Pick(random.Rand, places), sentence(random))
 	})
 	return fmt.Sprintf(`{"query": %s, "source": "archive", "entries": [%s]}`, encode(arguments), entries)
 }

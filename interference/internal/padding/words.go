@@ -2,7 +2,6 @@ package padding
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/seeded"
@@ -33,7 +32,7 @@ var (
 	}
 )
 
-func code(random *rand.Rand, length int, alphabet string) string {
+func code(random source, length int, alphabet string) string {
 	text := make([]byte, length)
 	for i := range text {
 		text[i] = alphabet[random.IntN(len(alphabet))]
@@ -41,21 +40,24 @@ func code(random *rand.Rand, length int, alphabet string) string {
 	return string(text)
 }
 
-func name(random *rand.Rand, joint string) string {
-	return seeded.Pick(random, topics) + joint + seeded.Pick(random, parts)
+func name(random source, joint string) string {
+	return seeded.Pick(random.Rand, topics) + joint + seeded.Pick(random.Rand, parts)
 }
 
 // date lies far enough back to be no part of a task.
-func date(random *rand.Rand) string {
+func date(random source) string {
 	return fmt.Sprintf("%d-%02d-%02d", 2011+random.IntN(7), 1+random.IntN(12), 1+random.IntN(28))
 }
 
-func sentence(random *rand.Rand) string {
-	return fmt.Sprintf(seeded.Pick(random, sentences), seeded.Pick(random, qualities), seeded.Pick(random, topics),
-		seeded.Pick(random, parts), 12+random.IntN(180), seeded.Pick(random, places))
+func sentence(random source) string {
+	return fmt.Sprintf(seeded.Pick(random.Rand, sentences), seeded.Pick(random.Rand, qualities), seeded.Pick(random.Rand, topics),
+		seeded.Pick(random.Rand, parts), 12+random.IntN(180), seeded.Pick(random.Rand, places))
 }
 
-func prose(random *rand.Rand, length int) string {
+func prose(random source, length int) string {
+	if random.hasDocument() {
+		return random.text()
+	}
 	return repeat(length, "\n", func(int) string { return sentence(random) })
 }
 
