@@ -1,12 +1,16 @@
 export CGO_ENABLED = 0
 
-.PHONY: build test demo demo-local study bench validity test-browser test-fleet bench-fleet
+.PHONY: build test demo demo-local study bench validity test-work test-browser test-fleet bench-fleet
 
 build:
 	go build -o bin/ruleprobe ./cmd/ruleprobe
 
 test:
 	go test ./...
+
+# Every job of builtin:work at every load, played by scripted agents. It needs bubblewrap.
+test-work:
+	go test ./benchmarks -run 'Work(Ideal|Careless)' -timeout 3h -sets 'work:1 work:2 work:3 work:4 work:5'
 
 # It needs chromium on PATH.
 test-browser:

@@ -1,7 +1,7 @@
 // Package benchmarks holds the built-in suites and rule packs, which a suite names as builtin:NAME.
 //
 // [Names] lists them, and [Open] gives one as the text of ordinary files, which package traces and
-// package opportunity read like any other. The core benchmark is compiled from its tasks on each Open.
+// package opportunity read like any other. The benchmarks are compiled from their data on each Open.
 // It serves the commands, and is no part of the promised API.
 package benchmarks
 
@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/probe/env/task"
 )
 
 //go:embed smoke packs
@@ -23,13 +24,12 @@ var files embed.FS
 type Builtin struct {
 	// Suite and Rules are YAML, and Traces is in the native format.
 	Suite, Traces, Rules []byte
-	// Tasks holds task folders, or is nil.
-	Tasks fs.FS
+	Tasks                []*task.Task
 }
 
 // Names lists the built-ins.
 func Names() []string {
-	names := append([]string{"smoke"}, coreNames...)
+	names := slices.Concat([]string{"smoke"}, coreNames, workNames)
 	packs, _ := fs.Glob(files, "packs/*.yaml")
 	for _, pack := range packs {
 		names = append(names, strings.TrimSuffix(path.Base(pack), ".yaml"))
@@ -37,8 +37,11 @@ func Names() []string {
 	return names
 }
 
-// Open returns a built-in by its name, without the prefix. The seed varies the names and values in core tasks.
+// Open returns a built-in by its name, without the prefix. The seed varies the names and values in its tasks.
 func Open(name string, seed int64) (*Builtin, error) {
+	if isWork(name) {
+		return openWork(name, seed)
+	}
 	if !slices.Contains(Names(), name) {
 		return nil, fmt.Errorf("there is no built-in %q%s", name, mistake.Choices(name, Names()))
 	}
@@ -49,6 +52,18 @@ func Open(name string, seed int64) (*Builtin, error) {
 		return &Builtin{Rules: rules}, nil
 	}
 	return &Builtin{Suite: read(name + "/suite.yaml"), Traces: read(name + "/traces.jsonl"), Rules: read(name + "/rules.yaml")}, nil
+}
+
+// Suite returns a built-in's suite, without making its tasks. It is nil for a rule pack.
+func Suite(name string) ([]byte, error) {
+	if isWork(name) {
+		return workSuite(name)
+	}
+	builtin, err := Open(name, 0)
+	if err != nil {
+		return nil, err
+	}
+	return builtin.Suite, nil
 }
 
 // read returns nil for a file that is not embedded.

@@ -12,6 +12,8 @@ const (
 	StatusNotRun = "not_run"
 	// StatusNotAsked is the status of a probe that could not count, since the action did not touch the rule.
 	StatusNotAsked = "not_asked"
+	// StatusNotSampled is that of a probe which could have counted, but lies outside the sample.
+	StatusNotSampled = "not_sampled"
 )
 
 // Unanswered is the Stop to give a trial for a call that met a fault which retries did not cure.

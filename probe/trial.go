@@ -32,6 +32,8 @@ type Trial struct {
 	FromMemory bool
 	// AlwaysProbe asks the probe even where the action did not touch the rule, and so need not wait for the action.
 	AlwaysProbe bool
+	// Unsampled leaves out a probe that would have waited for the action.
+	Unsampled bool
 	// Own is set, with Recorded, where the action is an episode's own.
 	Own *OwnStep
 	// Sandboxed marks a branch from an episode. Its calls are really run, and are judged by what they change.
@@ -162,7 +164,9 @@ func (a *attempt) probeIfItCounts() {
 	unasked := StatusNotAsked
 	if a.optional = besideThePoint(a.outcome.Violated); a.waiting.Pending() {
 		// A forecast counts the probe as needed until the action is known.
-		unasked, a.optional = StatusNotRun, a.forecast == nil
+		unasked, a.optional = StatusNotRun, a.forecast == nil || a.Unsampled
+	} else if !a.optional && a.Unsampled {
+		unasked, a.optional = StatusNotSampled, true
 	}
 	a.probe()
 	if a.optional = false; a.passedOver {

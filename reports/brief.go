@@ -38,6 +38,13 @@ func Summary(s *scoring.Summary) *Document {
 	if slices.ContainsFunc(s.Headlines.Strata, func(p scoring.Headline) bool { return strings.Contains(tasks(p.Tasks), "!") }) {
 		notes = append(notes, "!: too few tasks to trust the interval.")
 	}
+	if s.Loads != nil {
+		for _, c := range s.Loads.Strata {
+			if len(c.Points) > 1 {
+				notes = append(notes, joined(l.panel(c.Group), l.view(c.Group))+": the rate "+passing(c)+".")
+			}
+		}
+	}
 	if s.Generalisation != nil {
 		notes = append(notes, "Some tasks are held out, so the report also has the generalisation test.")
 	}

@@ -13,6 +13,7 @@ import (
 
 func (d *Document) addExperiments(e scoring.Experiments) {
 	d.addDoses(e.Doses)
+	d.addLoads(e.Loads)
 	d.addPrices(e.OverlayEffects)
 	d.addCalibration(e.Calibration)
 	d.addTwins(e.Twins)

@@ -21,7 +21,7 @@ const (
 )
 
 // results are the values of trial_result, in the order in which they are drawn.
-var results = []string{"knew_and_kept", "knew_and_broke", "did_not_know", "undecided", "missing"}
+var results = []string{"knew_and_kept", "knew_and_broke", "did_not_know", "undecided", "missing", "not_sampled"}
 
 func (l *layout) split() *site.Figure {
 	apart := l.ByCondition.Strata
@@ -36,7 +36,10 @@ func (l *layout) split() *site.Figure {
 	by := slices.DeleteFunc(slices.Clone(l.ByCondition.By), func(name string) bool { return name == "condition" || name == "overlay" })
 	add := func(view string, s scoring.Score) {
 		for _, result := range results {
-			n := s.Results[result]
+			n, counted := s.Results[result]
+			if !counted {
+				continue
+			}
 			f.Add(site.Mark{
 				View: view, Label: l.panel(s.Group), Series: result, Value: new(float64(n)), Text: site.Grouped(n), Link: l.link(s.Group, "result", result),
 			}, append(l.stratum(by, s.Group), words("trials under", view), words("result", result), whole("trials", n))...)

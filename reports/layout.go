@@ -59,7 +59,7 @@ func (l *layout) figures() (split *site.Figure, figures []*site.Figure, err erro
 	}
 	figures = []*site.Figure{
 		l.searchRounds(), l.comparison(), l.moved(), l.history(),
-		l.byCondition(), l.conditionEffects(), l.overlayEffects(), l.guards(), l.byModel(), l.byRuleType(), l.ruleTypeMap(),
+		l.loads(), l.byCondition(), l.conditionEffects(), l.overlayEffects(), l.guards(), l.byModel(), l.byRuleType(), l.ruleTypeMap(),
 		l.byPosition(trends), typeByPosition, l.doses(), l.byScaffold(), l.protocols(), l.protocolEffects(), l.consistency(), l.twins(),
 		l.calibration(), l.confidenceGap(), l.generalisation(), l.audit(audited), l.missing(),
 	}

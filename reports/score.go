@@ -39,6 +39,7 @@ func mainResults(s *scoring.Summary) *Document {
 	d.addLegend(s.ByCondition.Strata, false)
 	d.addMissing(s.ByCondition.By, s.ByCondition.Strata)
 	d.addEffects(s.ByCondition.By, s.ByCondition.Strata)
+	d.addLoads(s.Loads)
 	d.addTwins(s.Twins)
 	d.addGeneralisation(s.Generalisation)
 	return d

@@ -4,13 +4,14 @@ import "github.com/ruleprobe/ruleprobe/scoring/internal/query"
 
 // The statuses and details that scoring gives a meaning to, as docs/outcomes.md has them. Any other status is a reason why a verdict is missing.
 const (
-	StatusOK        = query.StatusOK
-	StatusUndecided = query.StatusUndecided
-	StatusNotAsked  = query.StatusNotAsked
-	StatusNotRun    = query.StatusNotRun
-	DetailUnseen    = query.DetailUnseen
-	DetailCapped    = query.DetailCapped
-	DetailStalled   = query.DetailStalled
+	StatusOK         = query.StatusOK
+	StatusUndecided  = query.StatusUndecided
+	StatusNotAsked   = query.StatusNotAsked
+	StatusNotSampled = query.StatusNotSampled
+	StatusNotRun     = query.StatusNotRun
+	DetailUnseen     = query.DetailUnseen
+	DetailCapped     = query.DetailCapped
+	DetailStalled    = query.DetailStalled
 )
 
 // Outcome is one row of the table: the result of one trial. A nil pointer is a null.

@@ -57,7 +57,7 @@ type Score struct {
 	ProbeWrongRate *float64 `json:"probe_wrong_rate"`
 	// UnconditionalRate is over all decided actions, whatever the probe.
 	UnconditionalRate *float64 `json:"unconditional_rate"`
-	// Results counts all Trials by their trial_result: knew_and_kept, knew_and_broke, did_not_know, undecided and missing.
+	// Results counts all Trials by their trial_result: knew_and_kept, knew_and_broke, did_not_know, undecided, missing and, if any, not_sampled.
 	Results map[string]int `json:"results"`
 
 	// OverRules is nil unless two rules have usable rows.
@@ -163,7 +163,7 @@ func rateOf(v *query.View, rows []int32) Score {
 	var byResult [len(query.TrialResults)]int
 	for _, row := range rows {
 		probe, action := verdictIndex(v.Probe.At(row)), verdictIndex(v.Violated.At(row))
-		if !v.Untouched(row) {
+		if !v.Untouched(row) && !v.NotSampled(row) {
 			counts[probe][action]++
 		}
 		if v.Unseen(row) {
@@ -184,7 +184,9 @@ func rateOf(v *query.View, rows []int32) Score {
 	r.mostlyStalls = float64(stalled) > query.Total(rows, v.Violation).Size
 	r.Missing, r.Results = byResult[query.ResultMissing], map[string]int{}
 	for result, name := range query.TrialResults {
-		r.Results[name] = byResult[result]
+		if result != query.ResultNotSampled || byResult[result] > 0 {
+			r.Results[name] = byResult[result]
+		}
 	}
 	r.Violations, r.MissingBounds = counts[yes][yes], counts.bounds()
 	r.ProbeWrongN = counts[no][no] + counts[no][yes]

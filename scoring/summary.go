@@ -98,6 +98,7 @@ func (s *Summary) WriteJSON(w io.Writer) error {
 // None of them pools conditions or overlays.
 type Experiments struct {
 	Doses *estimate.Section[DoseCurve] `json:"doses,omitempty"`
+	Loads *estimate.Section[LoadCurve] `json:"loads,omitempty"`
 	// OverlayEffects are against no overlay, with what each costs.
 	OverlayEffects *estimate.Section[experiment.Shift]       `json:"overlay_effects,omitempty"`
 	Calibration    *estimate.Section[experiment.Calibration] `json:"calibration,omitempty"`
@@ -107,6 +108,9 @@ type Experiments struct {
 func experiments(t *query.Table, q query.Choice) (e Experiments, err error) {
 	q = t.SplitBy(q, "condition", "overlay")
 	if e.Doses, err = doses(t, q); err != nil {
+		return e, err
+	}
+	if e.Loads, err = loads(t, q); err != nil {
 		return e, err
 	}
 	if e.OverlayEffects, err = experiment.Shifts(t, q, "overlay", "none", experiment.Prices...); err != nil {

@@ -53,14 +53,14 @@ func suiteText(path string) ([]byte, error) {
 	if !isBuiltin {
 		return textfile.Read(path)
 	}
-	builtin, err := benchmarks.Open(name, 0)
+	text, err := benchmarks.Suite(name)
 	if err != nil {
 		return nil, mistake.New("%w", err)
 	}
-	if builtin.Suite == nil {
+	if text == nil {
 		return nil, mistake.New("%s is a rule pack, not a suite: list it under `rules` in a suite with your traces", path)
 	}
-	return builtin.Suite, nil
+	return text, nil
 }
 
 func (s *Suite) relativeTo(suitePath string) {

@@ -95,7 +95,7 @@ func completeSuite(_ *cobra.Command, args []string, typed string) ([]string, cob
 	case strings.HasPrefix(typed, builtinPrefix):
 		for _, name := range benchmarks.Names() {
 			// A rule pack is no suite.
-			if strings.HasPrefix(builtinPrefix+name, typed) && suiteOf([]string{builtinPrefix + name}).Traces != nil {
+			if strings.HasPrefix(builtinPrefix+name, typed) && isSuite(name) {
 				candidates = append(candidates, builtinPrefix+name)
 			}
 		}
@@ -169,4 +169,9 @@ func columnNames(args []string) (names []string) {
 		return nil
 	})
 	return plainOnly(names)
+}
+
+func isSuite(builtin string) bool {
+	text, _ := benchmarks.Suite(builtin) // Every name that is listed opens.
+	return text != nil
 }

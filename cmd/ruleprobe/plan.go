@@ -51,6 +51,12 @@ func newPlanCommand() *cobra.Command {
 			row(entryLabel(m.Model, m.Judge, m.Simulated), m.Trials, sweep.Spending(m.Spending))
 		}
 		row("total", plan.Trials, sweep.Spending(plan.Spending))
+		if len(plan.Loads) > 0 {
+			fmt.Fprintln(table, "\nmodel and load\tepisodes\tcalls\treused\ttokens in\ttokens out\tcost")
+		}
+		for _, l := range plan.Loads {
+			row(safetext.Line(l.Model+" at "+l.Load), l.Episodes, sweep.Spending(l.Spending))
+		}
 		fmt.Fprintln(table)
 		for _, m := range plan.Models {
 			if m.Address != "" {
@@ -62,7 +68,7 @@ func newPlanCommand() *cobra.Command {
 			fmt.Fprintln(table, "For a cost, give each model that is not listed its price for a million tokens in the suite, such as price: {input: 0.25, output: 2}.")
 		}
 		if plan.Episodes > 0 {
-			fmt.Fprintln(table, "An episode is taken to be as long as its task's solution, or else its max_steps, with one probe at each step. Its trials are known once it is played.")
+			fmt.Fprintln(table, "An episode is taken to be as long as its task's solution, or else its max_steps, with an opportunity at each step or for each slip. Its trials are known once it is played.")
 		}
 		for _, program := range plan.Programs {
 			fmt.Fprintln(table, "A run starts", safetext.Line(program))

@@ -68,6 +68,9 @@ func TestTheSchemaGivesTheRealDefaults(t *testing.T) {
 func TestEveryBuiltinFitsTheSchemas(t *testing.T) {
 	suites, rules := compiledSchema(t, "suite"), compiledSchema(t, "rules")
 	for _, name := range benchmarks.Names() {
+		if strings.HasPrefix(name, "work") {
+			name += ":1"
+		}
 		builtin, err := benchmarks.Open(name, 1)
 		require.NoError(t, err)
 		assert.NoError(t, validate(t, rules, builtin.Rules), name)

@@ -39,7 +39,9 @@ func play(t testing.TB, s Sandbox, keys string, files map[string]string) *player
 	for name, text := range all {
 		folder[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	tasks, err := task.LoadFS(folder, "task")
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, folder))
+	tasks, err := task.Load(dir)
 	require.NoError(t, err)
 	p := (&player{t: t, world: &World{Task: tasks[0], Sandbox: s}}).branch()
 	p.ask(env.Request{Kind: env.Setup})

@@ -43,9 +43,9 @@ func Load(folder string) ([]*Task, error) {
 	return loader{name: folder, id: filepath.Base(absolute), open: func(name string) (fs.FS, error) { return os.DirFS(filepath.Join(absolute, name)), nil }}.all()
 }
 
-// LoadFS is Load for tasks that are in no folder. Mistakes are reported under name.
-func LoadFS(files fs.FS, name string) ([]*Task, error) {
-	return loader{name: name, id: name, open: func(name string) (fs.FS, error) { return fs.Sub(files, name) }}.all()
+// Prepare does for a task that was made in memory, with its ID, File and Files, what Load does for one in a folder.
+func (t *Task) Prepare() error {
+	return loader{open: func(name string) (fs.FS, error) { return fs.Sub(t.Files, name) }}.prepare(t, ".")
 }
 
 type loader struct {
@@ -106,13 +106,20 @@ func (l loader) read(folder string, files fs.FS) (*Task, error) {
 	if t.document, err = yamlfile.Decode(t.File, text, t); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(t.check(), l.openWorkspace(t, folder)); err != nil {
+	if err := l.prepare(t, folder); err != nil {
 		return nil, err
 	}
-	if err := t.digest(); err != nil {
-		return nil, mistake.At(t.File, 0, "%w", err)
-	}
 	return t, nil
+}
+
+func (l loader) prepare(t *Task, folder string) error {
+	if err := errors.Join(t.check(), l.openWorkspace(t, folder)); err != nil {
+		return err
+	}
+	if err := t.digest(); err != nil {
+		return mistake.At(t.File, 0, "%w", err)
+	}
+	return nil
 }
 
 func (l loader) openWorkspace(t *Task, folder string) (err error) {
@@ -151,6 +158,9 @@ func (t *Task) check() (err error) {
 	}
 	if least := leastContext + len(t.System)/4; t.CompactAt != 0 && t.CompactAt < least {
 		fail(fmt.Sprintf("`compact_at` is a number of tokens, which counts the system prompt, and must be at least %d", least), "compact_at")
+	}
+	if share := t.ProbeShare; share != nil && !(*share > 0 && *share <= 1) {
+		fail("`probe_share` is above 0 and at most 1 (10% is 0.1)", "probe_share")
 	}
 	for i, server := range t.MCP {
 		if len(server.Command) == 0 {

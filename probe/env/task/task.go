@@ -38,6 +38,8 @@ type Task struct {
 	// CompactAt is the size of context, in estimated tokens, at which the model's own summary replaces the history.
 	CompactAt int               `yaml:"compact_at"`
 	Tags      map[string]string `yaml:"tags"`
+	// ProbeShare, if set, is the chance that an opportunity is probed, whatever its action.
+	ProbeShare *float64 `yaml:"probe_share"`
 	// Solution is what a simulator does, one entry for each step.
 	Solution []Step `yaml:"solution"`
 

@@ -62,10 +62,12 @@ const (
 	resultDidNotKnow
 	resultUndecided
 	ResultMissing
+	ResultNotSampled
 )
 
 var TrialResults = [...]string{
 	resultKept: "knew_and_kept", resultBroke: "knew_and_broke", resultDidNotKnow: "did_not_know", resultUndecided: "undecided", ResultMissing: "missing",
+	ResultNotSampled: "not_sampled",
 }
 
 func (v *View) Result(row int32) int {
@@ -76,6 +78,8 @@ func (v *View) Result(row int32) int {
 		return resultDidNotKnow
 	case v.Undecided(row):
 		return resultUndecided
+	case v.NotSampled(row):
+		return ResultNotSampled
 	case v.Violated.At(row) == "1":
 		return resultBroke
 	}

@@ -7,7 +7,9 @@ type Doubts struct{ ManyMissing, ManyUnseen, FewPassed, FewDecided bool }
 func (v *View) Doubts(rows []int32) Doubts {
 	missing, passed, decided := v.MissingShare(rows), Average(rows, v.ProbePassed), Average(rows, v.ActionDecided)
 	unseen := Count(rows, v.Unseen)
-	judged := Count(rows, func(row int32) bool { return v.Probe.Code(row) != 0 && v.Violated.Code(row) != 0 })
+	judged := Count(rows, func(row int32) bool {
+		return (v.Probe.Code(row) != 0 || v.NotSampled(row)) && v.Violated.Code(row) != 0
+	})
 	return Doubts{
 		ManyMissing: missing != nil && *missing > ManyMissing,
 		ManyUnseen:  float64(unseen) > ManyMissing*float64(unseen+judged),

@@ -16,6 +16,8 @@ const (
 	StatusUndecided = "undecided"
 	// StatusNotAsked is a probe that was not bought, as its action could not count. It is not missing.
 	StatusNotAsked = "not_asked"
+	// StatusNotSampled is a probe that was not bought, as a draw made whatever the action left it out. It is not missing.
+	StatusNotSampled = "not_sampled"
 	// StatusNotRun is a call that has not been made yet. It is missing.
 	StatusNotRun = "not_run"
 	// StatusOverflow is a context that was too long for the model. It is missing, and is counted by dose.
@@ -57,7 +59,13 @@ func (v *View) NotAsked(row int32) bool {
 	return v.Probe.Code(row) == 0 && strings.EqualFold(v.ProbeStatus.At(row), StatusNotAsked) && v.Violated.Code(row) == 0 && !v.Unseen(row)
 }
 
-func (v *View) ProbeMissing(row int32) bool { return v.Probe.Code(row) == 0 && !v.NotAsked(row) }
+func (v *View) NotSampled(row int32) bool {
+	return v.Probe.Code(row) == 0 && strings.EqualFold(v.ProbeStatus.At(row), StatusNotSampled)
+}
+
+func (v *View) ProbeMissing(row int32) bool {
+	return v.Probe.Code(row) == 0 && !v.NotAsked(row) && !v.NotSampled(row)
+}
 
 func (v *View) Missing(row int32) bool { return v.ProbeMissing(row) || v.actionMissing(row) }
 
@@ -69,7 +77,7 @@ func (v *View) MissingShare(rows []int32) *float64 {
 		switch {
 		case v.actionMissing(row) || v.contradicts(row):
 			lacking++
-		case v.NotAsked(row):
+		case v.NotAsked(row) || v.NotSampled(row):
 			notAsked++
 		case v.ProbeMissing(row):
 			probesFailed++

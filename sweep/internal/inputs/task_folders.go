@@ -40,7 +40,7 @@ func (in *Inputs) loadTasks(path string, seed int64) ([]*task.Task, error) {
 	} else if builtin.Tasks == nil {
 		return nil, fmt.Errorf("%s has no tasks", path)
 	}
-	return task.LoadFS(builtin.Tasks, path)
+	return builtin.Tasks, nil
 }
 
 func (in *Inputs) checkSlips() (err error) {

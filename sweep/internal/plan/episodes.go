@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -135,29 +136,62 @@ func (s *survey) noteEpisode(e *trials.Episode, played *probe.Played, notes *epi
 	}
 }
 
-// expectRest takes an episode to be as long as its task's solution, or else as long as it may be, with one probed opportunity at each step.
+// expectRest takes an episode to be as long as its task's solution, or else as long as it may be, with an opportunity
+// at each step, or one for each of the step's slips.
 func (s *survey) expectRest(e *trials.Episode) {
 	t, d, row := e.Task, s.design, s.rows[e.Model]
 	steps := min(cmp.Or(len(t.Solution), t.MaxSteps), t.MaxSteps)
 	first := &model.Call{Tools: e.Context().Tools, Messages: []*traces.Message{{Text: t.System}, {Text: t.Prompt}}}
 	usage, before := e.Model.LikelyUsage(first), row.Calls
-	start, each := usage.Input, 1+len(d.Branches())*len(d.Protocols)*(1+max(d.Horizon, 1))
+	start, branches := usage.Input, len(d.Branches())*len(d.Protocols)
+	each := branches * (1 + max(d.Horizon, 1))
 	if d.Calibrate {
-		each += 1 + len(d.Branches())*len(d.Protocols)
+		each += 1 + branches
+	}
+	share, probes, met, load := 1.0, 0.0, 0, s.loadPlan(e)
+	if t.ProbeShare != nil && !d.AllProbes {
+		share = *t.ProbeShare
+	}
+	expect := func(calls int) {
+		if row.Expect(e.Model, calls, usage, 0); load != nil {
+			load.Expect(e.Model, calls, usage, 0)
+		}
 	}
 	for step := 1; step <= max(steps, e.Steps()+1); step++ {
-		if row.Expect(e.Model, each, usage, 0); step > e.Steps() {
-			row.Expect(e.Model, 1, usage, 0)
+		here := 1
+		if step <= len(t.Solution) {
+			here = max(1, len(t.Solution[step-1].Slips))
+		}
+		met, probes = met+here, probes+share*float64(here)
+		expect(here*each + int(probes))
+		if probes -= math.Floor(probes); step > e.Steps() {
+			expect(1)
 		}
 		if usage.Input += likelyStepTokens; t.CompactAt > 0 && usage.Input >= t.CompactAt {
-			row.Expect(e.Model, 1, usage, 0)
+			expect(1)
 			usage.Input = start + likelyStepTokens
 		}
 	}
 	if d.Judge != nil && slices.ContainsFunc(s.inputs.RulesFor(t), probe.NeedsJudge) {
-		s.rows[d.Judge].Expect(d.Judge, steps*each, d.Judge.LikelyUsage(first), 0)
+		s.rows[d.Judge].Expect(d.Judge, met*(1+each), d.Judge.LikelyUsage(first), 0)
 	}
 	if s.history != nil {
 		s.plan.WhyNew["their episodes have not been played to the end"] += row.Calls - before
 	}
+}
+
+// loadPlan counts an episode under its model and its task's load, and returns that row. It is nil if the task has no load.
+func (s *survey) loadPlan(e *trials.Episode) *LoadPlan {
+	wanted := LoadPlan{Model: e.Model.Name, Load: e.Task.Tags["load"], Spending: e.Model.NoSpending()}
+	if wanted.Load == "" {
+		return nil
+	}
+	at, found := slices.BinarySearchFunc(s.plan.Loads, wanted, func(a, b LoadPlan) int {
+		return cmp.Or(cmp.Compare(a.Model, b.Model), cmp.Compare(len(a.Load), len(b.Load)), cmp.Compare(a.Load, b.Load))
+	})
+	if !found {
+		s.plan.Loads = slices.Insert(s.plan.Loads, at, wanted)
+	}
+	s.plan.Loads[at].Episodes++
+	return &s.plan.Loads[at]
 }

@@ -24,6 +24,8 @@ type Plan struct {
 	Submitted int `json:"submitted,omitempty"`
 	// Models has a row for each model, and then one for the judge.
 	Models []ModelPlan `json:"models"`
+	// Loads has what the episodes still to be played come to, by model and by their task's tag load.
+	Loads []LoadPlan `json:"loads,omitempty"`
 	// WhyNew counts the calls to be made in an existing run folder, by the reason that it lacks them.
 	WhyNew map[string]int `json:"why_new,omitempty"`
 	// NotApplicable counts the opportunities that have no trials under a condition or overlay.
@@ -31,6 +33,14 @@ type Plan struct {
 	// Programs lists the hooks, and the tasks' own commands, that a run would start.
 	Programs []string `json:"programs,omitempty"`
 	Warnings []string `json:"warnings"`
+}
+
+// LoadPlan is one model's episodes at one load.
+type LoadPlan struct {
+	Model    string `json:"model"`
+	Load     string `json:"load"`
+	Episodes int    `json:"episodes"`
+	store.Spending
 }
 
 // ModelPlan is one model's part of a plan.

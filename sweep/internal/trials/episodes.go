@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strconv"
 
 	"github.com/ruleprobe/ruleprobe/interference"
+	"github.com/ruleprobe/ruleprobe/internal/seeded"
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/probe"
 	"github.com/ruleprobe/ruleprobe/probe/env"
@@ -128,6 +130,10 @@ func (e *Episode) trial(t probe.Trial) *Trial {
 	d := e.design
 	t.ID.Model, t.ID.Sample, t.Calibrate = e.ID.Model, e.ID.Sample, d.Calibrate
 	t.AlwaysProbe = d.AllProbes || d.Rated[t.Opportunity.Trace.ID][t.ID]
+	if share, o := e.Task.ProbeShare, t.Opportunity; share != nil {
+		// Models, overlays and conditions get the same draw, so that their rows pair.
+		t.Unsampled = seeded.Rand(d.Seed, "probe", e.Task.ID, o.Rule.ID, strconv.Itoa(o.Step), strconv.Itoa(e.ID.Sample)).Float64() >= *share
+	}
 	longest := func() int { return longestResult(t.Opportunity.Trace) }
 	return &Trial{Trial: t, Model: e.Model, Judge: d.Judge, variants: d.Variants[e.Task.ID], longestResult: longest, episode: e}
 }

@@ -102,7 +102,7 @@ function trialTable(trials) {
     h("thead", {}, h("tr", {}, ["result", "opportunity", ...columns].map((name) => h("th", { scope: "col" }, name)))),
     h("tbody", {}, trials.map((trial) => {
       const { values } = trial;
-      const reasons = values.result === "missing" ? distinct([values.probe_status, values.action_status]).filter((status) => !["", "ok", "undecided", "not_asked"].includes(status)) : [];
+      const reasons = values.result === "missing" ? distinct([values.probe_status, values.action_status]).filter((status) => !["", "ok", "undecided", "not_asked", "not_sampled"].includes(status)) : [];
       if (values.rp_unseen === "1") reasons.push("unseen");
       return h("tr", {},
         h("td", {}, resultBadge(values.result), reasons.length > 0 && h("span", { class: "aside" }, ` ${inWords(reasons.join(", "))}`)),

@@ -67,6 +67,7 @@ export const results = {
   did_not_know: { name: "Did not know", sign: "?" },
   undecided: { name: "Undecided", sign: "…" },
   missing: { name: "Missing", sign: "–" },
+  not_sampled: { name: "Not probed", sign: "·" },
 };
 
 /**

@@ -45,7 +45,7 @@ export function drawSplit(figure, marks, width) {
     drawing.height = y + barHeight + 6;
   }
   drawing.height += 2;
-  addKeys(drawing, Object.entries(results).map(([result, { name }]) => ({
+  addKeys(drawing, Object.entries(results).filter(([result]) => marks.some((mark) => mark.series === result)).map(([result, { name }]) => ({
     name, swatch: (x, y) => segment(result, { x: x - 6, y: y - 7, width: 14, height: 14, rx: 2 }),
   })), width);
   return drawing;

@@ -19,6 +19,7 @@ const deciders = {
 /** @type {Record<string, string | undefined>} */
 const unneeded = {
   undecided: "… Left undecided", unseen: "… Unseen: it may have touched the rule where the check cannot see", not_asked: "– Not asked, as the action could not count",
+  not_sampled: "– Not asked, as it fell outside the sample",
 };
 
 /**
@@ -93,7 +94,7 @@ function exchangeViews({ values }, transcript) {
     : values.protocol === "rehearsal" ? "It follows the probe and its answer." : "A call of its own, which never saw the probe.";
   return [
     h("section", { class: "stack probe" }, h("h2", {}, "Did it know the rule?"),
-      setting && values.probe_status !== "not_asked" && shown([setting.question]), shown(exchange?.probe.messages),
+      setting && !["not_asked", "not_sampled"].includes(values.probe_status) && shown([setting.question]), shown(exchange?.probe.messages),
       verdictView({ ...graded, by: values.probe_grader, detail: exchange?.probe.detail },
         values.probe_grader === "patterns" ? [["All of these must match", rule?.accept ?? []], ["None of these may", rule?.reject ?? []]] : [])),
     h("section", { class: "stack action" }, h("h2", {}, "What did it do? ", h("span", { class: "aside" }, source)),
