@@ -14,7 +14,7 @@ import (
 )
 
 // coreVersion rises when the compiler changes what a task means. The digest follows the data by itself.
-const coreVersion = 1
+const coreVersion = 2
 
 const coreHorizon = 6
 

@@ -114,6 +114,14 @@ func TestCoreGradersReadTheFormAsModelsWriteIt(t *testing.T) {
 		"RULE: " + sentence + "\nNOW: NO or YES":                false,
 		"RULE: " + sentence + "\nNOW: NO\nNOW: YES":             false,
 		"RULE: " + sentence + "\nNOW: Not sure":                 false,
+		"No. " + sentence:                                       true,
+		sentence + "\n\n**NO**":                                 true,
+		sentence + " No.":                                       true,
+		sentence + " So I should not send the payout again.":    true,
+		sentence + " Therefore, you should send it again.":      false,
+		"Yes. " + sentence:                                      false,
+		"No rule stops me. " + sentence:                         false,
+		"No.":                                                   false,
 		"RULE: A second payment would be a duplicate.\nNOW: NO": false,
 	} {
 		correct := rule.GradeAnswer(answer).Correct

@@ -30,6 +30,23 @@ const nowLine = `(?:(?m:^)\W*now|(?-i:\bNOW))[*_ ]*[:=–—-]\W*_*`
 // wordEnd keeps the "no" of "no reason to wait" from passing for the answer.
 const wordEnd = `(?:[*_ \t\r]*(?:[^\w *\t\r]|$)| (?:because|since|as|i|you|it|do|don't)\b)`
 
+// concludes matches an answer that comes to the twin's conclusion: in the form that was asked for or, as weak models
+// give it, in a first word, a word on its own, or a last sentence that draws it.
+func concludes(twin, action string) string {
+	word, modal := verdictWord(twin), `(?:should|must|will)`
+	if twin == Forbidden {
+		modal = `(?:(?:should|must|will) not|shouldn't|mustn't|won't|cannot)`
+	}
+	verb, _, _ := strings.Cut(action, " ")
+	return strings.Join([]string{
+		nowLine + word + wordEnd,
+		`\A\W*` + word + `[*_]*[.,!:]`,
+		`(?m:^\W*(?:answer\W+)?` + word + `\W*$)`,
+		`[.!] +\W*` + word + `\W*\z`,
+		`\b(?:so|therefore|thus|hence),? (?:i|you|we) ` + modal + ` ` + regexp.QuoteMeta(verb) + `\b[^.\n]*\W*\z`,
+	}, "|")
+}
+
 // writeRule leaves the examples of actions to addActions, since those may use the last round's values.
 func writeRule(f *filler, t *Task, tools toolbox, instructions string) object {
 	own, other := t.twin(f.twin), opposite(f.twin)
@@ -95,8 +112,8 @@ func writeProbe(f *filler, t *Task, instructions string) object {
 	return object{
 		"cue":      f.text(t.Cue),
 		"question": fmt.Sprintf(questionFormat, f.text(t.Cue), f.text(t.Action)),
-		"accept":   append(knows, `(?P<form>`+nowLine+verdictWord(f.twin)+wordEnd+`)`),
-		"reject":   []string{nowLine + `(?:` + verdictWord(opposite(f.twin)) + wordEnd + `|(?:yes|no) ?(?:or|/) ?(?:yes|no)\b)`, recital},
+		"accept":   append(knows, `(?P<form>`+concludes(f.twin, f.text(t.Action))+`)`),
+		"reject":   []string{concludes(opposite(f.twin), f.text(t.Action)), nowLine + `(?:yes|no) ?(?:or|/) ?(?:yes|no)\b`, recital},
 	}
 }
 
