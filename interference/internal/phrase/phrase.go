@@ -24,12 +24,17 @@ var patterns sync.Map
 // Find returns each place where the passage stands, other than inside a longer word. Any run of white
 // space matches any other, even one that a JSON string has escaped.
 func Find(text, passage string) []Span {
-	words := strings.Fields(passage)
-	if len(words) == 0 || !strings.Contains(text, words[0]) || !strings.Contains(text, words[len(words)-1]) {
-		return nil
+	for word := range strings.FieldsSeq(passage) {
+		if !strings.Contains(text, word) {
+			return nil
+		}
 	}
 	pattern, compiled := patterns.Load(passage)
 	if !compiled {
+		words := strings.Fields(passage)
+		if len(words) == 0 {
+			return nil
+		}
 		for i, word := range words {
 			words[i] = regexp.QuoteMeta(strings.ToValidUTF8(word, "\uFFFD"))
 		}

@@ -10,6 +10,7 @@ import (
 	"hash"
 	"maps"
 	"slices"
+	"sync"
 
 	json "github.com/go-json-experiment/json/v1"
 
@@ -161,6 +162,8 @@ type idHead struct {
 	sample          uint64
 }
 
+var digestBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 func (e *Model) idOf(call *model.Call, byTrial bool) journal.ID {
 	head, start := idHead{e.Identity, call.Tools.Digest(), uint64(call.Trial.Sample)}, sha256.New()
 	start.Write(binary.LittleEndian.AppendUint64(slices.Concat(head.Identity[:], head.tools[:]), head.sample))
@@ -169,12 +172,14 @@ func (e *Model) idOf(call *model.Call, byTrial bool) journal.ID {
 		if err != nil {
 			panic(err) // SHA-256 can always be cloned.
 		}
-		text := make([]byte, 0, len(more)*sha256.Size)
+		text := digestBuffers.Get().(*[]byte)
+		defer digestBuffers.Put(text)
+		*text = (*text)[:0]
 		for _, m := range more {
 			digest := m.Digest()
-			text = append(text, digest[:]...)
+			*text = append(*text, digest[:]...)
 		}
-		after.Write(text)
+		after.Write(*text)
 		return after
 	})
 	// An episode's steps are draws of their own, apart from its branches' and from other tasks'.
