@@ -29,6 +29,6 @@ func spareMemory() {
 // spareCPU collects garbage later while the heap is small. A run makes much of it for each call, and keeps little.
 func spareCPU() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300)
+		debug.SetGCPercent(200)
 	}
 }

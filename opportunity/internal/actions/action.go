@@ -74,7 +74,15 @@ type actionKey struct {
 	terminal terminal
 }
 
-func (e *Event) parsed() *Action { return actionOf(e.Message, e.tools, e.dialect, e.terminal.get()) }
+func (e *Event) parsed() *Action {
+	// Finding where the shell stands means reading every earlier command, which mere words do not need.
+	if e.onlySpeaks() {
+		return actionOf(e.Message, e.tools, e.dialect, terminal{})
+	}
+	return actionOf(e.Message, e.tools, e.dialect, e.terminal.get())
+}
+
+func (e *Event) onlySpeaks() bool { return len(e.Message.Calls) == 0 && e.dialect == native }
 
 // actionOf parses a message once, however many contexts and rules share it.
 func actionOf(m *traces.Message, tools *Tools, d dialect, from terminal) *Action {

@@ -87,6 +87,7 @@ func (s *terminalState) get() terminal {
 			return
 		}
 		switch s.terminal = e.terminal.get(); {
+		case e.Role == traces.Assistant && e.onlySpeaks():
 		case e.Role == traces.Assistant:
 			s.place = e.parsed().Place
 		case e.latest == nil && s.persistence == mayPersist:
