@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -46,6 +47,11 @@ func printRecorded(cmd *cobra.Command, out string, s record.Summary, success *bo
 	if success != nil {
 		say("The task's check %s.", map[bool]string{true: "passed", false: "failed"}[*success])
 	}
-	folder, _ := syntax.Quote(out, syntax.LangBash) // It fails only for a name that no folder has.
-	say("Next, check them against the agent's instructions:\n\n  ruleprobe scan %s --out scan", folder)
+	inputs, _ := syntax.Quote(out, syntax.LangBash) // It fails only for a name that no folder has.
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"} {
+		if _, err := os.Stat(name); err == nil {
+			inputs += " --instructions " + name
+		}
+	}
+	say("Next, check the steps against the agent's instructions:\n\n  ruleprobe scan %s --out scan", inputs)
 }

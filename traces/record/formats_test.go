@@ -114,6 +114,13 @@ func TestARequestThatLeansOnTheProviderIsPartialAndNeverSentAgain(t *testing.T) 
 	}
 }
 
+func TestWhatOneOfCodexsAgentsTellsAnotherIsAUsersMessage(t *testing.T) {
+	r := newRig(t, Options{})
+	r.call("/responses", `{"model":"m","input":[{"type":"agent_message","content":[{"type":"input_text","text":"A"}]}]}`, conversations["responses, kept by the provider"].whole)
+	_, all := r.finish(nil)
+	assert.Equal(t, []string{"u:A|a:ok", ""}, []string{sketch(all[0].Messages...), all[0].Messages[0].Missing})
+}
+
 func TestAReplyThatIsNotWholeIsMarked(t *testing.T) {
 	r := newRig(t, Options{})
 	r.call("/chat/completions", chatRequest(true, "u:A"), strings.Replace(chatReply("a:o"), "stop", "length", 1))

@@ -158,11 +158,12 @@ func TestADamagedRecordingLosesOnlyItsTornEnd(t *testing.T) {
 	require.NoError(t, err)
 	lines := strings.SplitAfter(string(text), "\n")
 	for content, want := range map[string]string{
-		lines[0] + lines[1] + lines[2][:40]:              "u:A|c:ls [recorded calls that could not be read, and are no steps: 1]",
-		lines[0] + lines[2]:                              "t.jsonl:2: a line of the recording is missing",
-		lines[0] + lines[1][:40] + "\n" + lines[2]:       "t.jsonl:2: ",
-		strings.Replace(string(text), "[1]", "[9]", 1):   "t.jsonl:2: the request is damaged: it names text 9",
-		strings.Replace(string(text), `d":1`, `d":2`, 1): "t.jsonl:1: a newer release",
+		lines[0] + lines[1] + lines[2][:40]:                  "u:A|c:ls [recorded calls that could not be read, and are no steps: 1]",
+		strings.Replace(string(text), `"chat"`, `"Chat"`, 1): `t.jsonl:2: the request is damaged: the api "Chat"`,
+		lines[0] + lines[2]:                                  "t.jsonl:2: a line of the recording is missing",
+		lines[0] + lines[1][:40] + "\n" + lines[2]:           "t.jsonl:2: ",
+		strings.Replace(string(text), "[1]", "[9]", 1):       "t.jsonl:2: the request is damaged: it names text 9",
+		strings.Replace(string(text), `d":1`, `d":2`, 1):     "t.jsonl:1: a newer release",
 	} {
 		var batch traces.Batch
 		got := ""

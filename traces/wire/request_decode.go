@@ -31,6 +31,9 @@ func Route(path string) (api API, base, model string) {
 // historyFields name each format's list of messages.
 var historyFields = map[API]string{Chat: "messages", Responses: "input", Messages: "messages", Gemini: "contents"}
 
+// IsKnown reports whether a name from a file is that of a wire format.
+func (a API) IsKnown() bool { return historyFields[a] != "" }
+
 // SplitRequest takes a request's body apart, and changes nothing in it but to make a lone message a list.
 func SplitRequest(api API, body []byte) (*trace.Request, error) {
 	fields, err := loose.Decode[map[string]json.RawMessage](body)
@@ -100,6 +103,9 @@ func DecodeItem(api API, text loose.Raw) (d Decoded, err error) {
 		if it.Type == "additional_tools" {
 			d.Tools, err = DecodeTools(api, it.Tools)
 			return d, err
+		}
+		if it.Type == "agent_message" { // What one of Codex's agents tells another.
+			it.Role = string(trace.User)
 		}
 		d.Messages, err = it.drafts(text)
 		d.Piece = len(d.Messages) == 1 && d.Messages[0].Role == trace.Assistant

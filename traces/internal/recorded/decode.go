@@ -26,6 +26,8 @@ type call struct {
 	fresh    []*trace.Message
 	reply    *trace.Message
 	replyKey uint64
+	// passed are the texts that the reply gave to tools, and ending its last lines, if it may be a summary.
+	passed, ending []string
 	// echo is the reply as the agent first sent it back.
 	echo *turn
 	// lacks names what the model had that the request does not hold.
@@ -169,7 +171,7 @@ func (c *call) takeReply(reply wire.Reply) {
 	if max(loose.Maybe[int](wire.Field(c.request, "n")), loose.Maybe[int](loose.Members(wire.Field(c.request, "generationConfig"))["candidateCount"])) > 1 {
 		m.Unfinished = trace.Unreadable
 	}
-	c.reply, c.replyKey = m, keyOf(m)
+	c.reply, c.replyKey, c.passed = m, keyOf(m), passedTexts(m)
 }
 
 // ConversationOf returns the id of the conversation that the provider keeps for a request, or "".

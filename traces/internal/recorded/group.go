@@ -89,20 +89,24 @@ func (c *call) resumes(earlier []*call) *conversation {
 
 // isSpawnedBy reports whether the call's prompt is what another passed to a tool.
 func (c *call) isSpawnedBy(other *call) bool {
-	const shortestPrompt = 12
-	if c.last.opened {
-		return false
-	}
-	for _, toolCall := range other.reply.Calls {
+	// An agent may also pass its own prompt to a tool, such as a search.
+	return !c.last.opened && c.last.opening != other.last.opening &&
+		slices.ContainsFunc(other.passed, func(text string) bool { return strings.HasSuffix(strings.TrimSpace(c.prompt()), text) })
+}
+
+// telling is the length from which a text that two calls share is no accident.
+const telling = 12
+
+// passedTexts returns the arguments of a reply's calls that could be prompts.
+func passedTexts(reply *trace.Message) (texts []string) {
+	for _, toolCall := range reply.Calls {
 		for _, argument := range loose.Members([]byte(toolCall.Arguments)) {
-			prompt := strings.TrimSpace(loose.Maybe[string](argument))
-			// An agent may also pass its own prompt to a tool, such as a search.
-			if len(prompt) >= shortestPrompt && c.last.opening != other.last.opening && strings.HasSuffix(strings.TrimSpace(c.prompt()), prompt) {
-				return true
+			if text := strings.TrimSpace(loose.Maybe[string](argument)); len(text) >= telling {
+				texts = append(texts, text)
 			}
 		}
 	}
-	return false
+	return texts
 }
 
 // prompt is the user's message that ends the input, but for system messages. It is "" after a tool's result.

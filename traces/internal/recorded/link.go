@@ -37,7 +37,9 @@ func (l *linker) add(c *call) {
 	l.byInput[input], l.byReply[reply] = append(l.byInput[input], c), append(l.byReply[reply], c)
 	if prompt := c.prompt(); len(c.reply.Calls) == 0 && prompt != "" &&
 		(asksForSummary.MatchString(prompt) || len(c.tools.Tools) == 0 && asksForSummary.MatchString(c.instructions())) {
-		l.summaries = append(l.summaries, c)
+		const mostLines, mostSummaries = 5, 32
+		lines := slices.DeleteFunc(markup.Split(c.reply.Visible(), -1), func(line string) bool { return len(strings.TrimSpace(line)) < telling })
+		c.ending, l.summaries = lines[max(len(lines)-mostLines, 0):], append(l.summaries[max(len(l.summaries)-mostSummaries, 0):], c)
 	}
 }
 
@@ -148,9 +150,7 @@ func (c *call) quotes(summary *call) bool {
 	if summary.Side || summary.Session != "" && !c.sameAgent(summary) {
 		return false
 	}
-	const shortestLine, mostLines = 12, 5
-	lines := slices.DeleteFunc(markup.Split(summary.reply.Visible(), -1), func(line string) bool { return len(strings.TrimSpace(line)) < shortestLine })
-	return slices.ContainsFunc(lines[max(len(lines)-mostLines, 0):], func(line string) bool {
+	return slices.ContainsFunc(summary.ending, func(line string) bool {
 		holds := func(m *trace.Message) bool {
 			return m.Role != trace.ToolResult && strings.Contains(m.Text, strings.TrimSpace(line))
 		}

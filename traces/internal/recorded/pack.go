@@ -9,6 +9,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
 	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
+	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // Packed is a request without what earlier ones hold. Both texts and the items of histories are numbered from 1,
@@ -102,6 +103,9 @@ type Unpacker struct {
 
 // Unpack takes the requests in the order in which they were packed.
 func (u *Unpacker) Unpack(p *Packed) (*trace.Request, error) {
+	if !wire.API(p.API).IsKnown() {
+		return nil, fmt.Errorf("the api %.40q is not known", p.API)
+	}
 	u.texts = append(u.texts, p.Texts...)
 	for _, number := range slices.AppendSeq(slices.Clip(p.Then), maps.Values(p.Stored)) {
 		if number < 1 || number > len(u.texts) {
