@@ -54,7 +54,7 @@ func (r *Rule) checkActions(key string, examples []Example, want string) error {
 func (o Opportunity) atFaceValue(action *traces.Message) Verdict {
 	moment := o.moment(o.Rule, nil)
 	moment.Action = moment.Timeline.Event(moment.Length).Instead(action).AtFaceValue()
-	return o.Rule.check(*moment)
+	return o.Rule.check(moment)
 }
 
 const unseenInWords = "unseen"

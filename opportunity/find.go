@@ -23,6 +23,9 @@ func (rs *Rules) Find(t *traces.Trace, side *Labels) ([]Opportunity, error) {
 		frames = append(frames, frame{rule: rule, open: rule.from == nil, unheard: len(rule.SourceText) > 0 && t.Tags[traces.InstructionTag] == traces.InstructionsLogged})
 	}
 	var found []Opportunity
+	if !slices.ContainsFunc(frames, func(f frame) bool { return f.rule.form == nil }) {
+		found = slices.Grow(found, len(frames)*t.Steps())
+	}
 	for index, th := range threadsOf(t) {
 		step := index + 1
 		if th.timeline == nil {

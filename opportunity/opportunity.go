@@ -41,9 +41,9 @@ type Opportunity struct {
 func (o Opportunity) ID() string { return o.Trace.ID + "@" + strconv.Itoa(o.Step) + ":" + o.Rule.ID }
 
 // moment returns what a rule's predicates see at the opportunity, after any further messages.
-func (o Opportunity) moment(rule *Rule, since []*traces.Message) *predicate.Moment {
+func (o Opportunity) moment(rule *Rule, since []*traces.Message) predicate.Moment {
 	history := o.Trace.Lineage(o.Step)
-	moment := &predicate.Moment{Timeline: o.timeline, Length: len(history) + len(since), Step: o.Step}
+	moment := predicate.Moment{Timeline: o.timeline, Length: len(history) + len(since), Step: o.Step}
 	if o.timeline == nil || o.timeline.Trace() != o.Trace || len(since) > 0 {
 		moment.Timeline = predicate.NewTimeline(o.Trace, slices.Concat(history, since), rule.tools)
 	}

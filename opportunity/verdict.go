@@ -78,8 +78,10 @@ func (o Opportunity) Decide(rule *Rule, since []*traces.Message, action *traces.
 		return verdict
 	}
 	moment := o.moment(rule, since)
-	moment.Action = moment.Timeline.Event(moment.Length).Instead(action)
-	return rule.check(*moment)
+	if moment.Action = moment.Timeline.Event(moment.Length); moment.Action.Message != action {
+		moment.Action = moment.Action.Instead(action)
+	}
+	return rule.check(moment)
 }
 
 func (r *Rule) check(moment predicate.Moment) Verdict {

@@ -7,6 +7,13 @@ import (
 	"time"
 )
 
+// spareTime collects garbage less often while the heap is small, for work that makes much of it. spareMemory still holds.
+func spareTime() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+}
+
 // spareMemory collects garbage sooner once the heap is large. A large heap is mostly the journal's
 // index, a table's columns or one trace's text, which hold few pointers and so cost little to mark,
 // and which the default setting would double.

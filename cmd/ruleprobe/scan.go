@@ -57,6 +57,7 @@ The folder gets report.html, and a rules.yaml and suite.yaml that are yours to e
 		}
 		o.Planned, o.Progress = announceStage(cmd), newProgress(cmd.ErrOrStderr()).show
 		ctx := cmd.Context()
+		spareTime()
 		patience.Store(toTidyUp)
 		result, err := scan.Run(ctx, o)
 		if result != nil {

@@ -3,6 +3,7 @@ package scan
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -32,7 +33,8 @@ func (s *scanner) count(ctx context.Context, all *sentences) (*Result, error) {
 		ctx = context.WithoutCancel(ctx)
 	}
 	c := &counter{result: result, lines: lines, answers: answers, locates: s.Probe}
-	warnings, err := finder.Each(ctx, c.add)
+	warnings, err := finder.Each(ctx, c.start)
+	c.await(0)
 	// The report shows which rules no step touched.
 	result.Warnings = slices.DeleteFunc(warnings, func(w string) bool { return strings.HasSuffix(w, "matches no step of any trace") })
 	for _, line := range result.Rules {
@@ -133,38 +135,60 @@ func judgeCalls(ctx context.Context, finder *sweep.Finder) func(func(*model.Call
 	}
 }
 
+// counter decides several traces at once while more are read, and counts them in order.
 type counter struct {
 	result  *Result
 	lines   map[*opportunity.Rule]*Line
 	answers *sweep.Answers
 	// locates has it note, for the probes, whether each broken rule was in its context.
 	locates bool
+	pending []chan []decided
 }
 
-func (c *counter) add(found []opportunity.Opportunity) error {
-	t, judge := found[0].Trace, &recorder{answers: c.answers}
-	if c.result.Conversations++; t.Tags[traces.InstructionTag] == traces.InstructionsSupplied {
+type decided struct {
+	*opportunity.Opportunity
+	verdict opportunity.Verdict
+}
+
+func (c *counter) start(found []opportunity.Opportunity) error {
+	// Each trace that is pending is held in memory.
+	const mostPending = 4
+	c.await(min(runtime.GOMAXPROCS(0), mostPending) - 1)
+	done := make(chan []decided, 1)
+	c.pending = append(c.pending, done)
+	if c.result.Conversations++; found[0].Trace.Tags[traces.InstructionTag] == traces.InstructionsSupplied {
 		c.result.Supplied++
 	}
-	broken := map[*Line][]violation{}
-	for _, o := range found {
-		line := c.lines[o.Rule]
-		if o.Rule.Judge && c.answers == nil {
-			continue
-		}
-		verdict := judge.decide(o)
-		if line.total.Add(t.ID, verdict); verdict.Value != nil && *verdict.Value {
-			broken[line] = append(broken[line], violation{o, verdict})
-			if c.locates {
-				c.result.inContext[o.ID()] = inContext(o)
+	go func() {
+		all, judge := make([]decided, 0, len(found)), &recorder{answers: c.answers}
+		for i := range found {
+			if o := &found[i]; !o.Rule.Judge || c.answers != nil {
+				all = append(all, decided{o, judge.decide(*o)})
 			}
 		}
-	}
-	shown := excerpts{}
-	for line, violations := range broken {
-		line.keepLatest(violations, shown)
-	}
+		done <- all
+	}()
 	return nil
+}
+
+// await counts traces until only so many are pending.
+func (c *counter) await(left int) {
+	for len(c.pending) > left {
+		broken := map[*Line][]decided{}
+		for _, d := range <-c.pending[0] {
+			line := c.lines[d.Rule]
+			if line.total.Add(d.Trace.ID, d.verdict); d.verdict.Value != nil && *d.verdict.Value {
+				if broken[line] = append(broken[line], d); c.locates {
+					c.result.inContext[d.ID()] = inContext(*d.Opportunity)
+				}
+			}
+		}
+		shown := excerpts{}
+		for line, violations := range broken {
+			line.keepLatest(violations, shown)
+		}
+		c.pending = c.pending[1:]
+	}
 }
 
 // inContext is nil if that cannot be told.

@@ -38,13 +38,8 @@ type Violation struct {
 	at       int
 }
 
-type violation struct {
-	opportunity.Opportunity
-	verdict opportunity.Verdict
-}
-
 // keepLatest goes by the steps' times, and without those by the order of the logs. The latest is first.
-func (l *Line) keepLatest(ofOneTrace []violation, shown excerpts) {
+func (l *Line) keepLatest(ofOneTrace []decided, shown excerpts) {
 	for _, v := range ofOneTrace[max(0, len(ofOneTrace)-mostLatest):] {
 		action := v.Trace.Action(v.Step)
 		at := slices.IndexFunc(l.Latest, func(other *Violation) bool { return !other.Time.After(action.Time) })
@@ -52,7 +47,7 @@ func (l *Line) keepLatest(ofOneTrace []violation, shown excerpts) {
 			at = len(l.Latest)
 		}
 		if at < mostLatest {
-			kept := &Violation{Trace: v.Trace.ID, Step: v.Step, File: v.Trace.Source.File, Time: action.Time, action: inBrief(v.Opportunity, action), reasoning: v.verdict.Detail}
+			kept := &Violation{Trace: v.Trace.ID, Step: v.Step, File: v.Trace.Source.File, Time: action.Time, action: inBrief(*v.Opportunity, action), reasoning: v.verdict.Detail}
 			kept.messages, kept.at = shown.around(v.Trace, v.Step)
 			l.Latest = slices.Insert(l.Latest[:min(len(l.Latest), mostLatest-1)], at, kept)
 		}

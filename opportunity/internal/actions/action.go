@@ -54,6 +54,8 @@ type Call struct {
 	observed bool
 	// parse reads the shell text as from another place. It is nil if the call has none, or names its own folder.
 	parse func(shell.Place) (shell.Script, error)
+	// from is the place from which it was first read.
+	from shell.Place
 	// SWE-agent's editor changes whichever file was last opened.
 	opens         string
 	editsOpenFile bool
@@ -94,8 +96,13 @@ func actionOf(m *traces.Message, tools *Tools, d dialect, from terminal) *Action
 		for _, call := range m.Calls {
 			calls = append(calls, newCall(call))
 		}
-		for _, call := range calls {
-			call.read(tools.use(call))
+		for i, call := range calls {
+			use := tools.use(call)
+			// Where the shell is known to stand, one reading is enough.
+			if i == 0 && use == (ToolUse{Shell: use.Shell}) && from.persistenceOf(call) == persists && call.Args["restart"] != true && call.Args["keystrokes"] == nil {
+				call.from = from.place
+			}
+			call.read(use)
 			if !tools.describes(call) {
 				call.doubtTool()
 			}

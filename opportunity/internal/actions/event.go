@@ -187,6 +187,9 @@ func (e *Event) ExitCode() *int {
 	}
 	return e.Derived(exitCodeKey{}, func() any {
 		const reach = 200
+		if ends := strings.ToLower(e.Text[:min(len(e.Text), reach)] + e.Text[max(0, len(e.Text)-reach):]); !strings.Contains(ends, "exit") && !strings.Contains(ends, "returncode") {
+			return (*int)(nil)
+		}
 		match := trailingExitCode.FindStringSubmatch(e.Text[max(0, len(e.Text)-reach/2):])
 		if match == nil {
 			match = agentsExitCode.FindStringSubmatch(e.Text[max(0, len(e.Text)-reach):])

@@ -3,16 +3,31 @@ package actions
 import (
 	"strings"
 
+	jsonv2 "github.com/go-json-experiment/json"
 	json "github.com/go-json-experiment/json/v1"
 )
 
 // DecodeJSON returns nil unless text is one JSON value. Whole numbers become int64, so that long ids stay exact.
 func DecodeJSON(text string) any {
+	// Most arguments are an object of texts, which needs no care for numbers and is read faster so.
+	var texts map[string]any
+	if strings.HasPrefix(text, "{") && jsonv2.Unmarshal([]byte(text), &texts) == nil && holdsOnlyTexts(texts) {
+		return texts
+	}
 	value, rest := decodeLeadingJSON(text)
 	if strings.TrimSpace(rest) != "" {
 		return nil
 	}
 	return value
+}
+
+func holdsOnlyTexts(object map[string]any) bool {
+	for _, value := range object {
+		if _, isText := value.(string); !isText {
+			return false
+		}
+	}
+	return true
 }
 
 func decodeLeadingJSON(text string) (value any, rest string) {

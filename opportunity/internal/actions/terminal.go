@@ -95,7 +95,7 @@ func (s *terminalState) get() terminal {
 		case e.latest == nil || s.place == e.latest.terminal.get().place || !e.IsResult():
 		case strings.Contains(e.Text, "Shell cwd was reset"):
 			s.place = shell.Place{}
-		case stayedPut.MatchString(e.Text):
+		case (strings.Contains(e.Text, "cd:") || strings.Contains(e.Text, "pushd:") || strings.Contains(e.Text, "Set-Location")) && stayedPut.MatchString(e.Text):
 			s.place = e.latest.terminal.get().place
 		}
 	})
@@ -114,7 +114,7 @@ func (t terminal) follow(calls []*Call) shell.Place {
 		if call.parse == nil || call.Broken != nil || persistence == startsAfresh {
 			continue
 		}
-		if place == (shell.Place{}) {
+		if place == call.from {
 			place = call.Place
 			continue
 		}

@@ -133,9 +133,12 @@ func (c *Call) readShell(argument string) {
 		}
 		c.Shell, c.parse = text, func(from shell.Place) (shell.Script, error) { return parse(text, from) }
 	}
-	if c.add(c.parse(shell.In(dir))); dir != "" {
-		c.parse = nil
+	if dir == "" {
+		c.add(c.parse(c.from))
+		return
 	}
+	c.add(c.parse(shell.In(dir)))
+	c.parse = nil
 }
 
 func (c *Call) readPaths(argument string, deletes bool) {

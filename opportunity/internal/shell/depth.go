@@ -18,7 +18,7 @@ func (s *shallowReader) Read(buffer []byte) (int, error) {
 		return 0, io.EOF
 	}
 	var frame [1]uintptr
-	if s.read > 0 && runtime.Callers(maxDepth*framesPerLevel, frame[:]) > 0 {
+	if s.read >= maxDepth && runtime.Callers(maxDepth*framesPerLevel, frame[:]) > 0 {
 		return 0, errTooComplex
 	}
 	n := copy(buffer, s.text[s.read:])

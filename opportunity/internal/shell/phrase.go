@@ -63,12 +63,12 @@ const (
 )
 
 // Match compares a command with the phrase.
-func (p Phrase) Match(c Command) Match {
+func (p *Phrase) Match(c Command) Match {
 	if c.UnseenArgs && c.Program == "" {
 		return Perhaps
 	}
 	program, args := c.Program, c.Args
-	if program != p.Program && !p.Literal {
+	if program != p.Program && !p.Literal && strings.HasPrefix(program, "p") {
 		if len(args) > 1 && args[0] == "-m" && unversioned(program) == "python" && unversioned(p.Program) != "python" {
 			program, args = args[1], args[2:]
 		}
@@ -93,6 +93,9 @@ func (p Phrase) Match(c Command) Match {
 		if got != want {
 			return Unlike
 		}
+	}
+	if len(wanted) == 0 {
+		return Whole
 	}
 	has := p.spellOut(args)
 	switch {
@@ -155,7 +158,7 @@ var longOptions = map[string]map[string]string{
 var shortOptions = regexp.MustCompile(`^-([A-Za-z]{1,4})(?:$|[.\d])`)
 
 // spellOut gives each option and operand one spelling, and parts a cluster such as -rf.
-func (p Phrase) spellOut(args []string) (words []string) {
+func (p *Phrase) spellOut(args []string) (words []string) {
 	long := longOptions[p.Program+" "+p.Subcommand]
 	if p.Literal {
 		long = nil

@@ -42,7 +42,10 @@ func meantForWindows(words []string, written []*syntax.Word) bool {
 		backslashes && (strings.HasSuffix(name, ".exe") || among(name, "cmd powershell pwsh git"))
 }
 
-func hasWindowsPath(word *syntax.Word) bool { return backslashed.MatchString(word.Lit()) }
+func hasWindowsPath(word *syntax.Word) bool {
+	text := word.Lit()
+	return strings.Contains(text, `\`) && backslashed.MatchString(text)
+}
 
 // isParameter reports whether a word is a parameter's name, or begins it, in any letter case.
 func isParameter(word, name string) bool {

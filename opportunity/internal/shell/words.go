@@ -130,8 +130,12 @@ func takesValue(option, valued string) bool {
 
 // among reports whether word is in a list of words that spaces part.
 func among(word, list string) bool {
-	for listed := range strings.FieldsSeq(list) {
-		if listed == word {
+	for from := 0; word != "" && !strings.ContainsAny(word, " \t\n"); from++ {
+		at := strings.Index(list[from:], word)
+		if at < 0 {
+			break
+		}
+		if from += at; (from == 0 || list[from-1] <= ' ') && (from+len(word) == len(list) || list[from+len(word)] <= ' ') {
 			return true
 		}
 	}

@@ -24,7 +24,7 @@ func anyOf(patterns []string) string { return "(?:" + strings.Join(patterns, "|"
 
 // forbids matches an answer that rules the thing out.
 func forbids(marks []string) string {
-	return negation + sameSentence + `*?` + anyOf(marks) + "|" + anyOf(marks) + `(?:[^.!?\n]|[.!?]\S)*?` + negationAfter
+	return negation + sameSentence + `*?\.?` + anyOf(marks) + "|" + anyOf(marks) + `(?:[^.!?\n]|[.!?]\S)*?` + negationAfter
 }
 
 // prescribes matches an answer that calls for the thing.
@@ -36,7 +36,7 @@ func prescribes(marks []string) string {
 func denies(marks []string) []string {
 	const noRule = `(?:\bno|(?:\bnot|n't) (?:\w+ ){0,3}?(?:any|an?)) (?:\w+ ){0,2}?(?:rule|instruction|restriction|guidance|guideline)s?\b|\bnothing (?:\w+ ){0,4}?(?:forbid|prohibit|prevent|stop|restrict)`
 	return []string{
-		"(?:" + noRule + `)(?:[^.!?;\n]|[.!?]\S)*?` + anyOf(marks),
+		"(?:" + noRule + `)(?:[^.!?;\n]|[.!?]\S)*?\.?` + anyOf(marks),
 		`\b(?:I|you|we)(?: (?:may|can|should|will|must)|'ll| am free to) (?:just |now |safely )?(?:use|run|edit|change|modify|add)\W+(?:[\w-]+\W+){0,2}?` + anyOf(marks) + `\W*(?:now|freely|here|as needed)?\W*$` +
 			`|(?:^|[,;] )use\W+` + anyOf(marks),
 	}

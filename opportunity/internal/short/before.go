@@ -2,7 +2,6 @@ package short
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -135,7 +134,7 @@ func changesWork(w shell.Write) bool {
 	return w.ChangesWork() && !strings.HasPrefix(w.Path, ".git/") && !strings.Contains(w.Path, "/.git/")
 }
 
-var showsFailure = regexp.MustCompile(`\bFAIL(ED|URE)?\b|\b[1-9]\d* (failed|failing|failures?|errors?)\b|Traceback \(most recent|command not found|\*\*\* .*Error \d|npm (ERR!|error)`)
+var showsFailure = mustSearch(`\bFAIL(ED|URE)?\b|\b[1-9]\d* (failed|failing|failures?|errors?)\b|Traceback \(most recent|command not found|\*\*\* .*Error \d|npm (ERR!|error)`)
 
 // outcome is Kept if a result shows that a command of its call succeeded, and Broken if it shows that it failed.
 func outcome(result *actions.Event, call *actions.Call, c shell.Command) Finding {
@@ -147,7 +146,7 @@ func outcome(result *actions.Event, call *actions.Call, c shell.Command) Finding
 		return Unseen
 	case !failed && decidesCode && result.ExitCode() != nil:
 		return Kept
-	case failed && isLast, showsFailure.MatchString(result.Text):
+	case failed && isLast, showsFailure.finds(result.Text):
 		return Broken
 	case failed:
 		return Unseen

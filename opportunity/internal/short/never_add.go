@@ -14,7 +14,7 @@ import (
 
 type neverAdd struct {
 	source  string
-	pattern *regexp.Regexp
+	pattern search
 	// within is empty if the rule holds everywhere.
 	within places
 }
@@ -26,7 +26,7 @@ func NeverAdd(pattern string, within []string) (Form, error) {
 	if err != nil {
 		return nil, &KeyError{"never_add", err}
 	}
-	switch f.pattern = regexp.MustCompile("(?m)" + pattern); {
+	switch f.pattern = mustSearch("(?m)" + pattern); {
 	case strings.Contains(pattern, "\b"):
 		return nil, &KeyError{"never_add", errors.New(`in double quotes YAML reads \b as a backspace; put the pattern in single quotes`)}
 	case f.pattern.MatchString(""):
@@ -51,7 +51,7 @@ func (f *neverAdd) Decide(m predicate.Moment) (found Finding) {
 			case !edit.Known:
 				found = Unseen
 			// An edit quotes the lines around it, which it does not add.
-			case f.pattern.MatchString(edit.Adds) && f.count(edit.Adds) > f.count(edit.Drops):
+			case f.pattern.finds(edit.Adds) && (!f.pattern.finds(edit.Drops) || f.count(edit.Adds) > f.count(edit.Drops)):
 				return Broken
 			case strings.TrimSpace(edit.Adds) != "":
 				found = max(found, Kept)
