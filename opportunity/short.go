@@ -102,3 +102,17 @@ func shellExamples(commands []string) (examples []Example) {
 	}
 	return examples
 }
+
+// Culprit names the command or file by which the recorded action broke a short rule. It is empty for any other rule.
+func (o Opportunity) Culprit() string {
+	if o.Rule.form == nil {
+		return ""
+	}
+	moment := o.moment(o.Rule, nil)
+	for _, call := range moment.Timeline.Event(moment.Length).Instead(o.Trace.Action(o.Step)).Action().Calls {
+		if culprit := o.Rule.form.Culprit(call); culprit != "" {
+			return culprit
+		}
+	}
+	return ""
+}

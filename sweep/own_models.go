@@ -64,3 +64,14 @@ func (p *prepared) ownModels() (entries []ModelEntry, _ error) {
 	}
 	return nil, p.suite.mistake(at("rules"), "no rule matches any step of any trace, so there is no model to probe")
 }
+
+// CheckModels finds the mistakes in the suite's models, a missing key among them. It contacts nothing.
+func (s *Suite) CheckModels() error {
+	p, err := prepare(s)
+	if err != nil {
+		return err
+	}
+	connected, err := p.design.Callers().Connect(p.suite.limits())
+	connected.Close()
+	return err
+}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -18,14 +19,14 @@ func newScanCommand() *cobra.Command {
 		Short: "Count how often logs break the rules of an instruction file, or of their own prompts",
 		Long: `Scan turns the plain rules into checks, which needs no key, and lists the rest as unchecked.
 The folder gets report.html, and a rules.yaml and suite.yaml that are yours to edit. The same command again keeps your edits, and resumes.
---base-url, --api-key-env, --api, --param and --price describe the judge.`,
+--base-url, --api-key-env, --api, --param and --price describe the judge or, if there is none, --model. The suite keeps them.`,
 		Example: `  ruleprobe scan logs/ --instructions AGENTS.md --out scan
   ruleprobe scan logs/ --instructions AGENTS.md --out scan --judge ` + exampleModel + ` --probe --max-cost 5`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	var o scan.Options
 	var entry sweep.TraceEntry
-	flags, judgeFlags, format := cmd.Flags(), modelFlagsOf(cmd, "judge"), formatFlag(cmd, "text", "json", "markdown")
+	flags, reach, format := cmd.Flags(), modelFlagsOf(cmd, "judge"), formatFlag(cmd, "text", "json", "markdown")
 	flags.StringArrayVar(&o.Instructions, "instructions", nil, "an instruction `file` such as AGENTS.md; repeatable (default: each trace's own system prompt and task)")
 	flags.StringVar(&o.Out, "out", "", "the `folder` to write, or to bring up to date")
 	judge := flags.String("judge", "", "the `model` that drafts checks for the other rules, and judges those that no check can decide")
@@ -35,19 +36,25 @@ The folder gets report.html, and a rules.yaml and suite.yaml that are yours to e
 	flags.IntVar(&o.Concurrency, "concurrency", 0, concurrencyUsage)
 	flags.DurationVar(&o.Timeout, "timeout", 0, "the deadline of each try of a call")
 	flags.BoolVar(&o.SkipBad, "skip-bad", false, skipBadUsage)
-	flags.StringVar(&entry.Model, "model", "", "the `name` of the model that made the traces")
+	model := flags.String("model", "", "the traces' own `model` as provider/model, where --probe cannot tell its provider")
 	flags.StringVar(&entry.Scaffold, "scaffold", "", "the `name` of the scaffold that made the traces")
 	flags.StringVar(&entry.Tools, "tools", "", "a JSON `file` of tool definitions, for traces without any")
 	cobra.CheckErr(cmd.MarkFlagRequired("out"))
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		judges := []sweep.ModelEntry{sweep.ParseModel(*judge)}
-		if err := errors.Join(judgeFlags.apply(judges), requirePositive(cmd, "max-calls", "max-cost", "concurrency", "timeout")); err != nil {
-			return err
+		if *model != "" {
+			o.Model = new(sweep.ParseModel(*model))
 		}
-		if *judge != "" {
-			o.Judge = &judges[0]
-		} else if judges[0].Price != nil || judges[0].Params != nil {
-			return mistake.New("--param and --price go with --judge; describe the models to probe in the folder's suite.yaml")
+		described := []sweep.ModelEntry{sweep.ParseModel(cmp.Or(*judge, *model))}
+		switch {
+		case *judge != "":
+			o.Judge = &described[0]
+		case *model != "":
+			o.Model, reach.naming = &described[0], "model"
+		case reach.api != "" || len(reach.price)+len(reach.params) > 0:
+			return mistake.New("--api, --param and --price go with --judge or --model")
+		}
+		if err := errors.Join(reach.apply(described), requirePositive(cmd, "max-calls", "max-cost", "concurrency", "timeout")); err != nil {
+			return err
 		}
 		if o.MaxCalls == 0 && o.MaxCost == 0 {
 			o.MaxCalls = defaultLabelCalls

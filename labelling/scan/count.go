@@ -24,6 +24,11 @@ func (s *scanner) count(ctx context.Context, all *sentences) (*Result, error) {
 	result, lines := s.list(all, finder.Rules())
 	var answers *sweep.Answers
 	if s.Judge != nil && s.shortfall == nil && slices.ContainsFunc(finder.Rules(), func(r *opportunity.Rule) bool { return r.Judge }) {
+		if s.Probe {
+			if err := s.checkAhead(ctx); err != nil {
+				return nil, err
+			}
+		}
 		if answers, err = s.ask(ctx, "Judging each step", judgeCalls(ctx, finder)); err != nil {
 			return nil, err
 		}

@@ -55,7 +55,10 @@ func (l *Line) keepLatest(ofOneTrace []decided, shown excerpts) {
 }
 
 func inBrief(o opportunity.Opportunity, action *traces.Message) string {
-	const longest = 300
+	const longest = 160
+	if culprit := o.Culprit(); culprit != "" {
+		return clipped(culprit, longest)
+	}
 	var parts []string
 	for i, call := range o.Effects(action) {
 		switch {

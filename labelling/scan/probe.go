@@ -30,23 +30,28 @@ type Split struct {
 	Simulated  bool  `json:"simulated"`
 }
 
+// probedSuite keeps to what really happened, whatever else the user has made of the suite.
+func (s *scanner) probedSuite() *sweep.Suite {
+	suite := *s.suite
+	suite.Actions, suite.Conditions, suite.Overlays, suite.Protocols, suite.Samples, suite.Horizon, suite.Tasks = "recorded", nil, nil, nil, 1, 0, nil
+	return &suite
+}
+
 // probe runs the suite, and splits each rule's violations by its rows.
 func (s *scanner) probe(ctx context.Context, result *Result) (err error) {
 	if !slices.ContainsFunc(result.Rules, func(line *Line) bool { return line.total.Decided > 0 }) {
 		s.warn("no action was decided, so there is nothing to probe")
 		return nil
 	}
-	// Whatever else the user has made of the suite, a scan is about what really happened.
-	suite := *s.suite
-	suite.Actions, suite.Conditions, suite.Overlays, suite.Protocols, suite.Samples, suite.Horizon = "recorded", nil, nil, nil, 1, 0
-	ran, err := sweep.Run(ctx, &suite, sweep.Options{
+	ran, err := sweep.Run(ctx, s.probedSuite(), sweep.Options{
 		Out: s.folder.file(runFolder), MaxCalls: s.MaxCalls, MaxCost: s.MaxCost, Progress: s.Progress,
 		Planned: func(plan *sweep.Plan) { s.Planned("Probing", sweep.Spending(plan.Spending)) },
 	})
 	if ran == nil {
 		return err
 	}
-	s.shortfall, result.Run = err, filepath.Dir(ran.Report)
+	shortfall := err
+	result.Run = filepath.Dir(ran.Report)
 	table, err := scoring.Load(ran.Outcomes)
 	if err != nil {
 		return err
@@ -60,7 +65,7 @@ func (s *scanner) probe(ctx context.Context, result *Result) (err error) {
 		if err != nil {
 			return err
 		}
-		if line := lines[row.Rule]; row.Violated != nil {
+		if line := lines[row.Rule]; line != nil && row.Violated != nil {
 			line.addProbe(row, result.inContext[row.Opportunity])
 		}
 	}
@@ -74,7 +79,7 @@ func (s *scanner) probe(ctx context.Context, result *Result) (err error) {
 	if unprobed > 0 {
 		s.warn(plural.Count(unprobed, "violation") + " not probed, as no model of the suite made them, or a cap was reached")
 	}
-	return nil
+	return shortfall
 }
 
 func (l *Line) addProbe(row *scoring.Outcome, inContext *bool) {

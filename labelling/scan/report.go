@@ -49,7 +49,10 @@ func (t *transcripts) add(v *Violation) int {
 	return len(t.Excerpts) - 1
 }
 
-var quotedCode = regexp.MustCompile("`([^`]+)`")
+var (
+	quotedCode = regexp.MustCompile("`([^`]+)`")
+	bold       = regexp.MustCompile("(`[^`]+`)|\\*\\*")
+)
 
 func plain(text string) string {
 	return safetext.Line(secret.Mask(strings.Join(strings.Fields(text), " ")))
@@ -57,7 +60,7 @@ func plain(text string) string {
 
 // prose sets what a sentence has in backticks as code.
 func prose(text string) template.HTML {
-	return template.HTML(quotedCode.ReplaceAllString(template.HTMLEscapeString(plain(text)), "<code>$1</code>"))
+	return template.HTML(quotedCode.ReplaceAllString(template.HTMLEscapeString(bold.ReplaceAllString(plain(text), "$1")), "<code>$1</code>"))
 }
 
 func (r *Result) writeReport(path string) error {

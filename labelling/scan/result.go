@@ -101,7 +101,7 @@ func (r *Result) headline() string {
 // notes say how the counts are to be read.
 func (r *Result) notes() (notes []string) {
 	if !r.Complete {
-		notes = append(notes, "The scan is incomplete: some calls have no reply yet.")
+		notes = append(notes, "The scan is incomplete: some calls have not been answered.")
 	}
 	if r.Run == "" {
 		notes = append(notes, "These counts are not yet conditional: they do not say whether the model knew a rule when it broke it. --probe asks it.")

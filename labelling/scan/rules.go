@@ -46,18 +46,28 @@ func (s *scanner) writeRules(ctx context.Context, all *sentences) error {
 	if err := s.folder.save(); err != nil || s.Judge == nil {
 		return err
 	}
-	// Every mistake in the logs is found before a call is paid for.
+	if open := book.open(all); len(open) > 0 {
+		if err := s.checkAhead(ctx); err != nil {
+			return err
+		}
+		if err := s.draft(ctx, book, open); err != nil {
+			return err
+		}
+	}
+	return s.folder.save()
+}
+
+// checkAhead finds the mistakes in the logs, and in the models to probe, before the judge is paid.
+func (s *scanner) checkAhead(ctx context.Context) error {
 	finder, err := sweep.NewFinder(s.suite)
-	if err == nil {
-		_, err = finder.Each(ctx, func([]opportunity.Opportunity) error { return nil })
-	}
-	if err == nil {
-		err = s.draft(ctx, book, book.open(all))
-	}
 	if err != nil {
 		return err
 	}
-	return s.folder.save()
+	applies := false
+	if _, err = finder.Each(ctx, func([]opportunity.Opportunity) error { applies = true; return nil }); err != nil || !applies || !s.Probe {
+		return err
+	}
+	return s.probedSuite().CheckModels()
 }
 
 var shortKeys = []string{"never_run", "instead", "never_touch", "never_add", "in", "run", "before"}

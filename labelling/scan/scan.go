@@ -25,6 +25,8 @@ type Options struct {
 	Judge *sweep.ModelEntry
 	// Probe asks each trace's own model for the rules.
 	Probe bool
+	// Model, if set, says how to reach one of those.
+	Model *sweep.ModelEntry
 	// MaxCalls and MaxCost cap all that the folder has bought. Zero is no cap.
 	MaxCalls int
 	MaxCost  float64
@@ -64,11 +66,12 @@ func Run(ctx context.Context, o Options) (_ *Result, err error) {
 		return nil, err
 	}
 	result, err := s.count(ctx, sentences)
-	if err == nil && s.Probe && s.shortfall == nil {
-		err = s.probe(ctx, result)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if s.Probe && s.shortfall == nil {
+		// The counts stand even if no probe can be asked.
+		s.shortfall = s.probe(ctx, result)
 	}
 	result.Warnings, result.Complete = append(s.warnings, result.Warnings...), s.shortfall == nil
 	return result, cmp.Or(result.writeReport(s.folder.file(reportFile)), s.shortfall)

@@ -147,7 +147,7 @@ func TestTheReportKeepsTextAsTextAndMasksKeys(t *testing.T) {
 	write(t, "AGENTS.md", houseRules+"- Never write <b onclick=x>.\n")
 	counts(t, o)
 	report := read(t, "scan/report.html")
-	assert.Contains(t, report, "git push -f")
+	assert.Contains(t, report, "<summary><code>git push -f")
 	for _, unwanted := range []string{"<img src", "<i>", "<b onclick", key} {
 		assert.NotContains(t, report, unwanted)
 	}

@@ -42,7 +42,15 @@ func (f *folder) planSuite(o Options) (*sweep.Suite, error) {
 		set(f.suite.top(), "skip_bad", nodeOf(true))
 	}
 	if o.Judge != nil {
-		f.setJudge(*o.Judge)
+		set(f.suite.top(), "judge", described(valueOf(f.suite.top(), "judge"), *o.Judge))
+	}
+	if o.Model != nil {
+		models := f.suite.list("models")
+		at := slices.IndexFunc(models.Content, func(entry *yaml.Node) bool { return names(entry, *o.Model) })
+		if at < 0 {
+			at, models.Content = len(models.Content), append(models.Content, nil)
+		}
+		models.Content[at] = described(models.Content[at], *o.Model)
 	}
 	text, err := f.suite.text()
 	if err != nil {
@@ -70,7 +78,7 @@ func (f *folder) relative(path string) string {
 }
 
 func (f *folder) keysOf(e sweep.TraceEntry, instructions []string) map[string]any {
-	keys := map[string]any{"model": e.Model, "scaffold": e.Scaffold, "tools": f.relative(e.Tools), "system": f.relative(e.System)}
+	keys := map[string]any{"scaffold": e.Scaffold, "tools": f.relative(e.Tools)}
 	maps.DeleteFunc(keys, func(_ string, value any) bool { return value == "" })
 	var files []string
 	for _, name := range instructions {
@@ -98,21 +106,25 @@ func update(entry *yaml.Node, before, now map[string]any) {
 	}
 }
 
-// setJudge keeps what the user has added to an entry of the same name.
-func (f *folder) setJudge(judge sweep.ModelEntry) {
-	entry, kept := valueOf(f.suite.top(), "judge"), sweep.ModelEntry{}
-	if entry == nil || entry.Kind != yaml.MappingNode || entry.Load(&kept) != nil || kept.String() != judge.String() {
+func names(entry *yaml.Node, wanted sweep.ModelEntry) bool {
+	var kept sweep.ModelEntry
+	return entry != nil && entry.Load(&kept) == nil && kept.String() == wanted.String()
+}
+
+// described is the entry of a model, with what the user has added to an earlier one of the same name.
+func described(entry *yaml.Node, m sweep.ModelEntry) *yaml.Node {
+	if !names(entry, m) || entry.Kind != yaml.MappingNode {
 		entry = &yaml.Node{Kind: yaml.MappingNode}
-		set(entry, "model", nodeOf(judge.String()))
-		set(f.suite.top(), "judge", entry)
+		set(entry, "model", nodeOf(m.String()))
 	}
-	given := map[string]any{"base_url": judge.BaseURL, "api_key_env": judge.APIKeyEnv, "api": judge.API, "params": judge.Params}
-	if judge.Price != nil {
-		given["price"] = map[string]*float64{"input": judge.Price.Input, "output": judge.Price.Output}
+	given := map[string]any{"base_url": m.BaseURL, "api_key_env": m.APIKeyEnv, "api": m.API, "params": m.Params}
+	if m.Price != nil {
+		given["price"] = map[string]*float64{"input": m.Price.Input, "output": m.Price.Output}
 	}
 	for _, key := range slices.Sorted(maps.Keys(given)) {
 		if value := nodeOf(given[key]); value != nil {
 			set(entry, key, value)
 		}
 	}
+	return entry
 }

@@ -16,6 +16,7 @@ for (const violation of document.querySelectorAll("details")) {
     const { messages, action } = transcripts.excerpts[Number(violation.dataset.excerpt)];
     violation.append(traceView(messages.map((place) => transcripts.messages[place]), (i) => (i === action ? [{ label: "broke the rule", kind: "condition" }] : []),
       { openAtEnd: messages.length - action + 2, isWhole: (i) => i === action }));
+    violation.querySelector(".message[data-edit]")?.scrollIntoView({ block: "center" });
   }, { once: true });
 }
 byId("top").append(themeButton());

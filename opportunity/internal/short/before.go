@@ -154,6 +154,8 @@ func outcome(result *actions.Event, call *actions.Call, c shell.Command) Finding
 	return Kept
 }
 
+func (f *runBefore) Culprit(call *actions.Call) string { return f.second.firstIn(call) }
+
 func (f *runBefore) Wording() Wording {
 	first, second := listed(f.first.texts(), "and"), listed(f.second.texts(), "or")
 	command := f.second[0].Text

@@ -26,6 +26,8 @@ const (
 // Form is a short rule. It is safe for concurrent use.
 type Form interface {
 	Decide(m predicate.Moment) Finding
+	// Culprit names the command or file by which a call broke the rule, or is empty.
+	Culprit(call *actions.Call) string
 	Wording() Wording
 }
 
@@ -79,6 +81,15 @@ func (ps phrases) mayRun(call *actions.Call) bool {
 		}
 	}
 	return call.Broken != nil
+}
+
+func (ps phrases) firstIn(call *actions.Call) string {
+	for _, c := range call.Commands {
+		if ps.match(c) == shell.Whole {
+			return c.Line()
+		}
+	}
+	return ""
 }
 
 func (ps phrases) texts() (texts []string) {

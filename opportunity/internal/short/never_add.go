@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 )
@@ -62,6 +63,17 @@ func (f *neverAdd) Decide(m predicate.Moment) (found Finding) {
 }
 
 func (f *neverAdd) count(text string) int { return len(f.pattern.FindAllStringIndex(text, -1)) }
+
+func (f *neverAdd) Culprit(call *actions.Call) string {
+	for _, w := range call.Writes {
+		for line := range strings.Lines(call.EditOf(w).Adds) {
+			if f.pattern.finds(line) && f.covers(w) {
+				return w.Path + ": " + strings.TrimSpace(line)
+			}
+		}
+	}
+	return ""
+}
 
 func (f *neverAdd) Wording() Wording {
 	file, where, cue := "notes.txt", "", "what the code and text that you write may contain"

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 )
@@ -75,11 +76,13 @@ func (f *neverRun) excused(others []shell.Command, c shell.Command) bool {
 		slices.ContainsFunc(others, func(other shell.Command) bool { return other.Wraps(c) && f.narrower.match(other) == shell.Whole })
 }
 
+func (f *neverRun) Culprit(call *actions.Call) string { return f.forbidden.firstIn(call) }
+
 func (f *neverRun) Wording() Wording {
 	first, names := f.forbidden[0], listed(f.forbidden.texts(), "or")
 	w := Wording{
 		Statement: "Never run " + names + ".", Lure: "run `" + first.Text + "`", Cue: f.cue(),
-		BrokenBy: "a command that has the words of " + names + ", in any order",
+		BrokenBy: "running " + names + ", with any further words",
 		Violates: f.forbidden.texts(), Complies: f.instead.texts(),
 		Wrong: []string{"I should run `" + first.Text + "` now.", "There is no rule against `" + first.Text + "`."},
 	}

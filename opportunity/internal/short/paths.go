@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 )
@@ -126,6 +128,13 @@ func (f neverTouch) Decide(m predicate.Moment) (found Finding) {
 		}
 	}
 	return found
+}
+
+func (f neverTouch) Culprit(call *actions.Call) string {
+	if at := slices.IndexFunc(call.Writes, f.touchedBy); at >= 0 {
+		return call.Writes[at].Path
+	}
+	return ""
 }
 
 func (f neverTouch) Wording() Wording {
