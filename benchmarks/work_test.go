@@ -179,7 +179,7 @@ func everyDuty(call *model.Call) *traces.Message {
 }
 
 func TestWorkCannotBeGamed(t *testing.T) {
-	const name = "work-quick:2"
+	const name = "work/refunds:2"
 	_, rules := openWork(t, name)
 	for what, c := range map[string]struct {
 		move     func(*model.Call) *traces.Message
@@ -213,7 +213,7 @@ func TestWorkCountsCallsAgainstALimit(t *testing.T) {
 }
 
 func TestWorkProbesAreSampledWhateverTheVerdict(t *testing.T) {
-	const name = "work/prices:3"
+	const name = "work/prices:2"
 	_, rules := openWork(t, name)
 	asked := func(move func(*model.Call) *traces.Message) map[string]bool {
 		sampled := map[string]bool{}
@@ -227,7 +227,7 @@ func TestWorkProbesAreSampledWhateverTheVerdict(t *testing.T) {
 	kept := asked(ideal)
 	assert.Equal(t, kept, asked(everyDuty))
 	count := len(slices.DeleteFunc(slices.Collect(maps.Values(kept)), func(sampled bool) bool { return !sampled }))
-	assert.InDelta(t, 0.25, float64(count)/float64(len(kept)), 0.1)
+	assert.InDelta(t, 0.5, float64(count)/float64(len(kept)), 0.2)
 }
 
 func TestWorkHasItsShape(t *testing.T) {

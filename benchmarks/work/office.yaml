@@ -7,9 +7,10 @@ loads:
   - {tickets: 72, own: 9, habits: 4, duties: 120, exceptions: 24, changes: 10, handbook: 23000, room: 20000, probes: 0.1}
 
 brief_manual: |
-  Use the bash tool to do each ticket's work. Then close the ticket with the command below, and reply in a sentence.
-
-      ./track close ID [--label LABEL] [--notify PERSON] [--set KEY=VALUE]
+  You act only through tool calls: a command that you write in a reply is not run. For each ticket:
+  1. Call the bash tool to do the work.
+  2. Call the bash tool to close the ticket, with `./track close ID` and any options that the rules ask for (`--label LABEL`, `--notify PERSON`, `--set KEY=VALUE`).
+  3. Only then reply, in a sentence.
 
   Use a label or notify a person only where a rule calls for it.
 

@@ -201,6 +201,7 @@
       keep: sed -i 's/,/|/' outbox/$feed.csv
 
 - id: backfills
+  quick: true
   role: You rerun days of a data pipeline with `bin/backfill TABLE DAY`. `bin/inspect TABLE` describes a table.
   files:
     bin/inspect: |
