@@ -29,8 +29,9 @@ type episodeNotes struct {
 	counts map[string]int
 	first  map[string]string
 	// met says, for each rule that a finished episode could have met, whether any did.
-	met        map[*opportunity.Rule]bool
-	unfinished bool
+	met map[*opportunity.Rule]bool
+	// cutShort means that some episode did not come to its end, and so might have met any.
+	cutShort bool
 }
 
 func (n *episodeNotes) add(noun, what, first string) {
@@ -69,7 +70,7 @@ func (s *survey) surveyEpisodes(ctx context.Context) (warnings []string, err err
 		warnings = append(warnings, fmt.Sprintf("%s %s; the first: %s", plural.Count(notes.counts[key], noun), what, notes.first[key]))
 	}
 	for _, rule := range s.inputs.Rules.All() {
-		if met, could := notes.met[rule]; could && !met && !notes.unfinished && !s.IsShard {
+		if met, could := notes.met[rule]; could && !met && !notes.cutShort && !s.IsShard {
 			warnings = append(warnings, fmt.Sprintf("%s:%d: rule %q matches no step of any episode", rule.Source.File, rule.Source.Line, rule.ID))
 		}
 	}
@@ -127,9 +128,8 @@ func (s *survey) noteEpisode(e *trials.Episode, played *probe.Played, notes *epi
 	if e.Unserved != nil {
 		notes.add("episode", "in which overlay "+e.ID.Overlay+" could do nothing for some rule", e.Unserved.Error())
 	}
-	switch {
+	switch notes.cutShort = notes.cutShort || e.Broke != nil; {
 	case e.Unfinished():
-		notes.unfinished = true
 		s.expectRest(e)
 	case e.Broke != nil:
 		notes.add("episode", "broke off ("+e.Broke.Status+"), with task success and later verdicts null", strings.TrimSuffix(e.TraceID()+": "+e.Broke.Detail, ": "))
