@@ -83,6 +83,8 @@ type nativeInput struct {
 	Step  int          `json:"step"`
 	Exact bool         `json:"exact,omitzero"`
 	Tools []nativeTool `json:"tools,omitzero"`
+	// Keeps counts the first messages of the input before, which Messages then follow.
+	Keeps int `json:"keeps,omitzero"`
 	// Messages and Lineage hold whole messages, and half-open ranges of the history.
 	Messages []any `json:"messages"`
 	Lineage  []any `json:"lineage,omitzero"`
@@ -183,10 +185,16 @@ func toNativeInputs(t *Trace) []nativeInput {
 	for i, m := range t.Messages {
 		places[m] = i
 	}
+	var before []*Message
 	return mapped(t.Inputs, func(in Input) nativeInput {
+		// An agent that sends its replies back reworded has an input at every step. Other traces stay as earlier releases read them.
+		keeps := 0
+		if t.Requests != nil {
+			keeps, before = Shared(before, in.Messages), in.Messages
+		}
 		return nativeInput{
 			Step: in.Step, Exact: in.Exact, Tools: toNativeTools(in.Tools),
-			Messages: toNativeRanges(in.Messages, places), Lineage: toNativeRanges(in.Lineage, places),
+			Keeps: keeps, Messages: toNativeRanges(in.Messages[keeps:], places), Lineage: toNativeRanges(in.Lineage, places),
 		}
 	})
 }

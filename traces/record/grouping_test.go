@@ -101,6 +101,9 @@ func TestCallsAreGroupedIntoConversations(t *testing.T) {
 			s, all := r.finish(nil)
 			var got, tasks []string
 			for _, trace := range all {
+				requireConvertsAlike(t, trace)
+			}
+			for _, trace := range all {
 				if !slices.Contains(tasks, trace.Task) {
 					tasks = append(tasks, trace.Task)
 				}
@@ -153,4 +156,31 @@ func TestTaskScaffoldAndSuccess(t *testing.T) {
 	assert.Equal(t, []any{"cart", "v2", new(false)}, []any{all[0].Task, all[0].Scaffold, all[0].Success})
 	assert.Equal(t, []any{"cart", "v2", (*bool)(nil)}, []any{all[1].Task, all[1].Scaffold, all[1].Success}, "a subagent's trace must not count the success again")
 	assert.Equal(t, Summary{Path: s.Path, Traces: 2, Steps: 2, Side: 1, Models: []string{"m"}}, s)
+}
+
+func requireConvertsAlike(t *testing.T, trace *traces.Trace) (size int) {
+	var native strings.Builder
+	require.NoError(t, traces.Write(&native, trace))
+	for back, err := range traces.Decode("t.jsonl", strings.NewReader(native.String()), traces.Options{}) {
+		require.NoError(t, err)
+		for step := 1; step <= trace.Steps(); step++ {
+			want, _ := trace.Context(step)
+			got, err := back.Context(step)
+			require.NoError(t, err)
+			require.Equal(t, sketch(want.Messages...), sketch(got.Messages...))
+			require.Equal(t, trace.RequestAt(step).Digest(), back.RequestAt(step).Digest())
+		}
+	}
+	return native.Len()
+}
+
+func TestRewordedRepliesDoNotMakeAConvertedTraceSquare(t *testing.T) {
+	r, history := newRig(t, Options{}), []string{"u:A"}
+	for step := range 50 {
+		reply := fmt.Sprint(step, strings.Repeat(".", 1000))
+		r.call("/chat/completions", chatRequest(false, history...), chatReply("a:Hm. "+reply))
+		history = append(history, "a:"+reply, "u:on")
+	}
+	_, all := r.finish(nil)
+	assert.Less(t, requireConvertsAlike(t, all[0]), 5*len(chatRequest(false, history...)))
 }

@@ -68,6 +68,7 @@ type route struct {
 func Start(o Options) (*Proxy, error) {
 	p := &Proxy{options: o, token: strings.ToLower(rand.Text()[:12]), transport: http.DefaultTransport.(*http.Transport).Clone()}
 	p.transport.DisableCompression, p.transport.MaxIdleConnsPerHost = true, 100
+	p.transport.WriteBufferSize = 64 << 10
 	if o.Upstream != "" {
 		upstream, err := parseUpstream("--upstream", o.Upstream)
 		if err != nil {

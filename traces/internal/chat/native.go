@@ -121,11 +121,12 @@ func readScriptEntry(text loose.Raw, earlier []trace.ScriptEntry) (entry trace.S
 func addInput(f *logfile.File, t *trace.Draft, steps []int, text loose.Raw) error {
 	written, err := strictly[struct {
 		Step     loose.Int   `json:"step"`
+		Keeps    loose.Int   `json:"keeps"`
 		Messages []loose.Raw `json:"messages"`
 		Tools    loose.Raw   `json:"tools"`
 		Exact    bool        `json:"exact"`
 		Lineage  []loose.Raw `json:"lineage"`
-	}](text, "step", "messages", "tools", "exact", "lineage")
+	}](text, "step", "keeps", "messages", "tools", "exact", "lineage")
 	if err != nil {
 		return err
 	}
@@ -139,6 +140,12 @@ func addInput(f *logfile.File, t *trace.Draft, steps []int, text loose.Raw) erro
 	past := t.Messages[:steps[input.Step-1]]
 	if input.Messages, err = listed(written.Messages, past, input.Step); err != nil {
 		return err
+	}
+	if keeps := int(written.Keeps); keeps != 0 {
+		if keeps < 0 || len(t.Inputs) == 0 || keeps > len(t.Inputs[len(t.Inputs)-1].Messages) {
+			return fmt.Errorf("it keeps %d messages, which the input before does not have", keeps)
+		}
+		input.Messages = slices.Concat(t.Inputs[len(t.Inputs)-1].Messages[:keeps], input.Messages)
 	}
 	if written.Lineage != nil {
 		if input.Lineage, err = listed(written.Lineage, past, input.Step); err != nil {

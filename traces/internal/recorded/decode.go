@@ -47,6 +47,8 @@ type call struct {
 type turn struct {
 	before  *turn
 	message *trace.Message
+	// length counts the turns up to this one.
+	length int
 	// piece means that the next item may belong to the same response.
 	piece bool
 	// unnamedCalls means that those of the latest response have no ids.
@@ -91,6 +93,7 @@ func (t *turn) then(m *trace.Message, piece bool) *turn {
 		m.CallID = ""
 	}
 	next := *t
+	next.length++
 	if m.Role == trace.Assistant {
 		next.unnamedCalls = len(m.Calls) > 0 && m.Calls[0].ID == ""
 	}
@@ -105,16 +108,12 @@ func (t *turn) then(m *trace.Message, piece bool) *turn {
 	return &next
 }
 
-func (c *call) input() (messages []*trace.Message) {
+// seen returns the messages of the input, in no order.
+func (c *call) seen() (messages []*trace.Message) {
 	for t := c.last; t.message != nil; t = t.before {
 		messages = append(messages, t.message)
 	}
-	slices.Reverse(messages)
-	if messages = slices.Concat(c.system, messages); c.lacks != "" && len(messages) > 0 {
-		messages[0] = messages[0].Clone()
-		messages[0].Missing = c.lacks
-	}
-	return messages
+	return append(messages, c.system...)
 }
 
 func (c *call) instructions() string {

@@ -154,7 +154,7 @@ func (c *call) quotes(summary *call) bool {
 		holds := func(m *trace.Message) bool {
 			return m.Role != trace.ToolResult && strings.Contains(m.Text, strings.TrimSpace(line))
 		}
-		return slices.ContainsFunc(slices.Concat(c.system, c.fresh), holds) && !slices.ContainsFunc(summary.input(), func(m *trace.Message) bool {
+		return slices.ContainsFunc(slices.Concat(c.system, c.fresh), holds) && !slices.ContainsFunc(summary.seen(), func(m *trace.Message) bool {
 			return m.Role != trace.Assistant && holds(m)
 		})
 	})

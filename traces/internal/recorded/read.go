@@ -130,10 +130,11 @@ func (c *conversation) draft() *trace.Draft {
 	// The first release had no such format, so it read nothing in its place.
 	t := &trace.Draft{Format: "record", Line: c.calls[0].line, Former: []*trace.Draft{}}
 	lineages := map[*call][]*trace.Message{}
+	var latest lastInput
 	for i, next := range c.calls {
 		known := len(t.Messages)
 		t.UseTools(next.tools)
-		t.Logged(next.input())
+		latest.log(t, next)
 		for _, m := range t.Messages[known:] {
 			m.Time = next.Start
 		}
@@ -150,4 +151,34 @@ func (c *conversation) draft() *trace.Draft {
 		}
 	}
 	return t
+}
+
+// lastInput lets a draft see at a glance how much of an input it has already, so that a step costs what is new in it.
+type lastInput struct {
+	system  []*trace.Message
+	turns   []*turn
+	context []*trace.Message
+}
+
+func (l *lastInput) log(t *trace.Draft, c *call) {
+	if l.context == nil || c.lacks != "" || !slices.Equal(l.system, c.system) {
+		*l = lastInput{system: c.system, context: c.system}
+	}
+	var added []*turn
+	known := c.last
+	for ; known.length > 0 && (known.length > len(l.turns) || l.turns[known.length-1] != known); known = known.before {
+		added = append(added, known)
+	}
+	input := slices.Clone(l.context[:len(c.system)+known.length])
+	l.turns = l.turns[:known.length]
+	for _, next := range slices.Backward(added) {
+		l.turns, input = append(l.turns, next), append(input, next.message)
+	}
+	if c.lacks != "" && len(input) > 0 {
+		input[0], l.turns = input[0].Clone(), nil
+		input[0].Missing = c.lacks
+	}
+	if t.Logged(input); c.lacks == "" {
+		l.context = t.Context()
+	}
 }

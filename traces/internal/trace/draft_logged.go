@@ -57,7 +57,7 @@ func (t *Draft) Extends(conversation []*Message) bool {
 }
 
 func (t *Draft) sharedPrefix(input []*Message) int {
-	n := 0
+	n := Shared(input, t.live)
 	for n < min(len(input), len(t.live)) && input[n].contentKey() == t.live[n].contentKey() {
 		n++
 	}
