@@ -128,3 +128,18 @@ func TestAReplyThatIsNotWholeIsMarked(t *testing.T) {
 	_, all := r.finish(nil)
 	assert.Equal(t, []string{"cut_off", "unreadable"}, []string{all[0].Action(1).Unfinished, all[1].Action(1).Unfinished})
 }
+
+func TestHalfACharacterSpoilsNothing(t *testing.T) {
+	r := newRig(t, Options{})
+	r.call("/chat/completions", strings.Replace(chatRequest(true, "u:A"), "A", "\xff \\ud83d", 1), chatReply("a:ok"))
+	_, all := r.finish(nil)
+	assert.Equal(t, "u:\uFFFD \uFFFD|a:ok", sketch(all[0].Messages...))
+}
+
+func TestACutOffRequestIsAnErrorWhereverItEnds(t *testing.T) {
+	body := conversations["chat"].first
+	for end := range len(body) {
+		_, err := wire.SplitRequest(wire.Chat, []byte(body[:end]))
+		assert.Error(t, err, body[:end])
+	}
+}

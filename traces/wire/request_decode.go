@@ -1,12 +1,15 @@
 package wire
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
 	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
@@ -34,27 +37,48 @@ var historyFields = map[API]string{Chat: "messages", Responses: "input", Message
 // IsKnown reports whether a name from a file is that of a wire format.
 func (a API) IsKnown() bool { return historyFields[a] != "" }
 
-// SplitRequest takes a request's body apart, and changes nothing in it but to make a lone message a list.
+// SplitRequest takes a request's body apart in one pass, and changes nothing in it but to make a lone message a list.
+// The request shares the body's bytes.
 func SplitRequest(api API, body []byte) (*trace.Request, error) {
-	fields, err := loose.Decode[map[string]json.RawMessage](body)
-	if err != nil {
-		return nil, err
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(body), lenient)
+	var err error
+	next := func() []byte {
+		value, valueErr := decoder.ReadValue()
+		end := int(decoder.InputOffset())
+		err = cmp.Or(err, valueErr)
+		return body[end-len(value) : end : end]
 	}
-	r := &trace.Request{API: string(api), Fields: fields}
-	switch history := loose.Raw(fields[historyFields[api]]); history.Kind() {
-	case '[':
-		for _, item := range loose.Maybe[[]loose.Raw](history) {
-			r.History = r.History.Then(item)
+	passes := func(kind jsontext.Kind) bool {
+		if decoder.PeekKind() != kind {
+			return false
 		}
-	case '{':
-		r.History = r.History.Then(history)
-	case '"':
-		r.History = r.History.Then(slices.Concat([]byte(`{"role":"user","content":`), history, []byte("}")))
-	default:
-		return nil, errors.New("the request has no messages")
+		_, _ = decoder.ReadToken() // It is a bracket.
+		return true
 	}
-	delete(fields, historyFields[api])
-	return r, nil
+	r, hasHistory := &trace.Request{API: string(api), Fields: map[string]json.RawMessage{}}, false
+	if !passes('{') {
+		return nil, errors.New("the request is not a JSON object")
+	}
+	for err == nil && !passes('}') {
+		if name := loose.Maybe[string](next()); name != historyFields[api] {
+			r.Fields[name] = next()
+			continue
+		}
+		switch hasHistory = true; {
+		case passes('['):
+			for err == nil && !passes(']') {
+				r.History = r.History.Then(next())
+			}
+		case decoder.PeekKind() == '"':
+			r.History = r.History.Then(slices.Concat([]byte(`{"role":"user","content":`), next(), []byte("}")))
+		default:
+			r.History = r.History.Then(next())
+		}
+	}
+	if err == nil && !hasHistory {
+		err = errors.New("the request has no messages")
+	}
+	return r, err
 }
 
 // Field returns the first of these fields that a request has.

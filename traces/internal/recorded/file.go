@@ -3,6 +3,7 @@
 package recorded
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"os"
@@ -111,7 +112,7 @@ func (w *Writer) write(l line) error {
 	if err != nil {
 		return err
 	}
-	n, err := w.file.WriteAt(append(text, '\n'), w.size)
+	n, err := w.file.WriteAt(append(bytes.ToValidUTF8(text, []byte("\uFFFD")), '\n'), w.size)
 	if err != nil {
 		return errors.Join(err, w.file.Truncate(w.size))
 	}
