@@ -114,7 +114,7 @@ func TestTaskSuccessCountsOnceForEachTrace(t *testing.T) {
 
 func TestContextSizesSplitInBands(t *testing.T) {
 	table := planted.Table(t, planted.Rows(1, 5, func(t planted.Trial) {
-		t.Measures = map[string]float64{"context_tokens": []float64{1999, 2000, 17000, 600000}[t.Opportunity] + float64(t.Task*min(t.Opportunity, 1))}
+		t.ContextTokens = new([]int64{1999, 2000, 17000, 600000}[t.Opportunity] + int64(t.Task*min(t.Opportunity, 1)))
 	}))
 	scores, err := table.Score(scoring.Query{By: []string{"context_tokens"}})
 	require.NoError(t, err)

@@ -102,7 +102,7 @@ func BandOf(position string) string {
 	return strconv.Itoa(low) + " and up"
 }
 
-// contextTokens is a measure, but splits and filters by bands, since hardly two rows have the same size.
+// contextTokens splits and filters by bands, since hardly two rows have the same size.
 const contextTokens = "context_tokens"
 
 func tokenBandOf(cell string) string {
