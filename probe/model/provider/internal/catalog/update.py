@@ -8,11 +8,11 @@ import sys
 import tempfile
 import zipfile
 from pathlib import Path
-from typing import Any, Optional
+from typing import Any
 
 Entry = dict[str, Any]
-COLUMNS = ("model input output cache_read cache_write long_above long_input long_output long_cache_read long_cache_write "
-           "batch_share regional window output_limit retires").split()
+COLUMNS = ["model", "input", "output", "cache_read", "cache_write", "long_above", "long_input", "long_output", "long_cache_read",
+           "long_cache_write", "batch_share", "regional", "window", "output_limit", "retires"]
 # Each of our providers, with LiteLLM's names for it and the models that it can call. The first name's entry wins.
 PROVIDERS = {
     "openai": (["openai"], ""),
@@ -26,11 +26,11 @@ PROVIDERS = {
 RATES = ["input_cost_per_token", "output_cost_per_token", "cache_read_input_token_cost", "cache_creation_input_token_cost"]
 
 
-def spelt(number: Optional[float], scale: float = 1) -> str:
+def spelt(number: float | None, scale: float = 1) -> str:
     return "" if number is None else f"{number * scale:.10g}"
 
 
-def row(entry: Entry) -> Optional[list[str]]:
+def row(entry: Entry) -> list[str] | None:
     """None for a model whose price the columns cannot hold, since a wrong price is worse than none."""
     tiers = [m for key in entry if (m := re.fullmatch(r"input_cost_per_token(_above_(\d+)k_tokens)", key))]
     if not entry.get(RATES[0]) or not entry.get(RATES[1]) or len(tiers) > 1 or "tiered_pricing" in entry:
@@ -50,9 +50,9 @@ def table(listed: dict[str, Entry]) -> dict[str, list[str]]:
         for name in names:
             for key, entry in listed.items():
                 model = re.sub(r"^(azure|gemini|openrouter|bedrock|vertex_ai)/", "", key)
-                if entry.get("litellm_provider") == name and entry.get("mode") in ("chat", "responses") and re.search(callable_models, model):
-                    if cells := row(entry):
-                        rows.setdefault(f"{provider}/{model}", cells)
+                is_ours = entry.get("litellm_provider") == name and entry.get("mode") in ("chat", "responses")
+                if is_ours and re.search(callable_models, model) and (cells := row(entry)):
+                    rows.setdefault(f"{provider}/{model}", cells)
     return rows
 
 
@@ -62,8 +62,8 @@ def main() -> None:
         (wheel,) = Path(folder).glob("*.whl")
         with zipfile.ZipFile(wheel) as archive:
             listed = json.loads(archive.read("litellm/model_prices_and_context_window_backup.json"))
-    lines = [f"# {datetime.date.today()}: made by update.py from LiteLLM {wheel.name.split('-')[1]} "
-             "(Copyright (c) 2023 Berri AI, MIT licence). US dollars for a million tokens.", "\t".join(COLUMNS)]
+    source = f"LiteLLM {wheel.name.split('-')[1]} (Copyright (c) 2023 Berri AI, MIT licence)"
+    lines = [f"# {datetime.date.today()}: made by update.py from {source}. US dollars for a million tokens.", "\t".join(COLUMNS)]
     lines += ["\t".join([model, *cells]) for model, cells in sorted(table(listed).items())]
     Path(__file__).with_name("models.tsv").write_text("\n".join(lines) + "\n")
 
