@@ -2,6 +2,7 @@ package record
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -126,7 +127,7 @@ func (t *tap) Read(p []byte) (n int, err error) {
 	}
 	reply := &t.exchange.reply
 	_, _ = reply.Write(p[:n])
-	if err != io.EOF && int64(len(reply.content)) != t.length && !endsStream(reply.content) {
+	if !errors.Is(err, io.EOF) && int64(len(reply.content)) != t.length && !endsStream(reply.content) {
 		return n, err
 	}
 	if n <= heldBytes {

@@ -52,7 +52,7 @@ func (r *replay) run() error {
 	case r.last == nil:
 		t.Model = r.model
 		for _, m := range final {
-			t.Add(new(*m))
+			t.Add(trace.Copy(m))
 		}
 	case t.Extends(final):
 		t.Follow(final)
@@ -60,7 +60,7 @@ func (r *replay) run() error {
 		// The final state is not the last call's conversation, but it does hold that call's results.
 		for _, m := range final {
 			if m.Role == trace.ToolResult && slices.ContainsFunc(r.last.Calls, func(c trace.Call) bool { return c.ID == m.CallID }) {
-				t.Add(new(*m))
+				t.Add(trace.Copy(m))
 			}
 		}
 	}
@@ -142,7 +142,7 @@ func (r *replay) takeCall(e *event) error {
 	if r.last != nil && e.SpanID != "" && e.SpanID == r.lastSpan {
 		r.addUnseenResults(input)
 	}
-	r.last, r.lastSpan = new(*output), e.SpanID
+	r.last, r.lastSpan = trace.Copy(output), e.SpanID
 	r.last.Scripted, r.last.Model, r.last.Time = false, cmp.Or(string(e.Model), r.model), cmp.Or(e.Completed, e.Time).At
 	r.last.Unfinished = cmp.Or(wire.Unfinished(first.Text("stop_reason")), r.last.Unfinished)
 	r.trace.UseTools(tools)
@@ -164,7 +164,7 @@ func (r *replay) addUnseenResults(input []*trace.Message) {
 			"role": trace.ToolResult, "tool_call_id": call.ID, "content": e.Result, "error": e.Error,
 		})))
 		if err == nil {
-			r.trace.Add(new(*result))
+			r.trace.Add(trace.Copy(result))
 		}
 	}
 }

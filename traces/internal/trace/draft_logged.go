@@ -107,7 +107,7 @@ func (t *Draft) index() *known {
 
 // asContext copies a message of an input. An assistant turn first seen there was not a call of this run.
 func asContext(m *Message) *Message {
-	copied := m.cloneWithNotes()
+	copied := Copy(m)
 	copied.Scripted = m.Role == Assistant
 	return copied
 }

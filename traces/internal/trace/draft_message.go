@@ -23,7 +23,8 @@ type notes struct {
 	prompt *Message
 }
 
-func (m *Message) cloneWithNotes() *Message {
+// Copy is Clone for a message that is still being read.
+func Copy(m *Message) *Message {
 	clone := m.Clone()
 	clone.notes = m.notes
 	return clone

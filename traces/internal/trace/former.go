@@ -42,7 +42,7 @@ func Formerly(m *Message) []*Message {
 		former = []*Message{m}
 	}
 	for i, original := range former {
-		copied := original.cloneWithNotes()
+		copied := Copy(original)
 		copied.notes.former, copied.notes.content, copied.notes.now, copied.Calls = nil, nil, m, slices.Clip(copied.Calls)
 		if former[i] = copied; copied.Role == Assistant {
 			copied.Scripted, copied.Model = m.Scripted, m.Model
