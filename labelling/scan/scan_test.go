@@ -3,9 +3,11 @@ package scan
 import (
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -139,6 +141,13 @@ func TestAFileWithNoPlainRuleStillGivesASuite(t *testing.T) {
 	require.NoError(t, err)
 	_, _, err = sweep.Find(t.Context(), suite)
 	assert.NoError(t, err)
+}
+
+func TestEveryFormThatIsReadCompiles(t *testing.T) {
+	o := options(t, conversation("a", "Go.", nil, "echo '// @ts-ignore TODO console.log(1)' > web/a.ts", "touch web/yarn.lock .env"))
+	write(t, "AGENTS.md", "- Never use `@ts-ignore`.\n- Don't add `TODO` comments.\n- No `console.log()`.\n- Do not edit `yarn.lock`.\n- Never touch `.env`.\n")
+	got, _ := counts(t, o)
+	assert.Equal(t, []string{"1/1", "1/1", "1/1", "1/2", "1/2"}, slices.Sorted(maps.Values(got)))
 }
 
 func TestTheReportKeepsTextAsTextAndMasksKeys(t *testing.T) {

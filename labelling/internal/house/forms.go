@@ -46,12 +46,14 @@ var (
 
 	useInstead = regexp.MustCompile(`^(?:[;,:] | [-–—]+ |—| \()?(?:always |instead,? )?(?:use|run) (` + names + `)(?: instead)?\)?(.*)$`)
 	reason     = regexp.MustCompile(`^(?:,? (?:because|since|as (?:it|they|this))|(?:[;,:] | [-–—]+ | ?—| \()(?:it|it's|its|they|they're|this|these|that|we|generated|auto-generated|ci)|,? to (?:ensure|catch|check|verify|avoid|keep|make sure|format|fix))\b`)
+	// otherWay says what to do in place of the forbidden thing.
+	otherWay = regexp.MustCompile(`^(?:[;,:] | [-–—]+ | ?—| \()(?:(?:always|instead,?) (?:` + verbs + `) [^;]*|(?:` + verbs + `) [^;]* instead\)?)$`)
 	// rebuildsIt says how a generated file does get changed.
 	rebuildsIt = regexp.MustCompile(`^(?:[;,:] | [-–—]+ | ?—| \()(?:instead,? )?(?:regenerate|run|use|edit|change|update)\b`)
 )
 
 // form is nil unless the whole sentence is understood. The next sentence may say what to use instead.
-func (s sentence) form(next []sentence, file []byte) *Form {
+func (s sentence) form(next []sentence, file shownCommands) *Form {
 	if !s.hasPlainLabel() || len(next) > 0 && next[0].limits(s) {
 		return nil
 	}
@@ -69,7 +71,7 @@ func (s sentence) form(next []sentence, file []byte) *Form {
 			}
 		}
 	}
-	explains := reason.MatchString(rest) || form.NeverAdd != "" && useInstead.MatchString(rest) || form.NeverTouch != nil && rebuildsIt.MatchString(rest)
+	explains := reason.MatchString(rest) || form.Run == nil && otherWay.MatchString(rest) || form.NeverAdd != "" && useInstead.MatchString(rest) || form.NeverTouch != nil && rebuildsIt.MatchString(rest)
 	if rest != "" && (!explains || allowance.MatchString(rest)) || !form.sound(file) {
 		return nil
 	}
@@ -84,9 +86,13 @@ func (s *sentence) take(part string) []string {
 	return taken
 }
 
-func (s *sentence) match(file []byte) (form *Form, rest string) {
+func (s *sentence) match(file shownCommands) (form *Form, rest string) {
 	if parts := guarding.FindStringSubmatch(s.skeleton); parts != nil {
-		return &Form{NeverTouch: s.take(parts[1])}, parts[2]
+		// A new migration is a write too, and is seldom what is meant.
+		form = &Form{NeverTouch: s.take(parts[1])}
+		if strings.Contains(s.skeleton, " anything ") || !strings.Contains(strings.ToLower(strings.Join(form.NeverTouch, " ")), "migrat") {
+			return form, parts[2]
+		}
 	} else if parts := generated.FindStringSubmatch(s.skeleton); parts != nil {
 		return &Form{NeverTouch: s.take(parts[1])}, ""
 	} else if parts := readOnly.FindStringSubmatch(s.skeleton); parts != nil {
@@ -127,13 +133,13 @@ func (s *sentence) commandsAt(moment string) []string {
 }
 
 // ban tells forbidden commands from forbidden code.
-func ban(verb string, names []string, directly bool, within []string, file []byte) *Form {
+func ban(verb string, names []string, directly bool, within []string, file shownCommands) *Form {
 	runs := verb == "run" || verb == "execute" || verb == "invoke"
 	switch {
 	case len(within) > 0 && runs:
 	case slices.Equal(names, []string{"--no-verify"}) && len(within) == 0:
 		return &Form{NeverRun: []string{"git commit --no-verify", "git push --no-verify"}}
-	case runs || verb == "use" && len(within) == 0 && every(names, func(name string) bool { return isKnownCommand(name) || isShownRunning(name, file) }):
+	case runs || verb == "use" && len(within) == 0 && every(names, func(name string) bool { return isKnownCommand(name) || file.runs(name) }):
 		// What may not be run directly may be run by something else.
 		if !directly || !slices.ContainsFunc(names, isOftenWrapped) {
 			return &Form{NeverRun: names}

@@ -1,7 +1,7 @@
 package house
 
 import (
-	"bytes"
+	"cmp"
 	"path"
 	"regexp"
 	"slices"
@@ -18,7 +18,7 @@ var (
 	simpleCommand = regexp.MustCompile(`^(?:\./|[a-z])[\w./-]*(?: (?:\./\.\.\.|\.|/|[\w@./:=+-]*[\w/]|--))*$`)
 	placeholder   = regexp.MustCompile(`\b(?:[A-Z_]{3,}|foo|bar|xxx|filename|path/to)\b`)
 	simplePath    = regexp.MustCompile(`^[\w@./*-]+$`)
-	fileName      = regexp.MustCompile(`^\.[a-z]|\.(?:[a-z]{1,4}|lockb|ipynb|proto|swift|pbxproj|\*)$|^(?:Makefile|Dockerfile|LICENSE|VERSION|vendor|node_modules|dist)$`)
+	fileName      = regexp.MustCompile(`^\.[a-z]|\.(?:[a-z]{1,4}|lockb|svelte|ipynb|proto|swift|pbxproj|\*)$|^(?:Makefile|Dockerfile|LICENSE|VERSION|vendor|node_modules|dist)$`)
 	madeFile      = regexp.MustCompile(`(?i)^[^/*]*(?:lock|\.gen\.|generated|go\.sum)[^/*]*$`)
 	// bareSuffix is a kind of file, such as `.g.dart`, and not one file.
 	bareSuffix = regexp.MustCompile(`^\.(?:[a-z]+\.)*(?:ts|js|go|py|dart|cs|rs|md|json|ya?ml|snap|meta|lock|pyi|po)$`)
@@ -33,9 +33,30 @@ func isKnownCommand(name string) bool {
 	return slices.Contains(knownPrograms, programOf(name)) || strings.HasPrefix(name, "./") && isCommand(name)
 }
 
-// isShownRunning reports a subcommand of a program with which some block of shell in the file begins.
-func isShownRunning(name string, file []byte) bool {
-	return strings.Contains(name, " ") && (bytes.Contains(file, []byte("```bash\n"+programOf(name)+" ")) || bytes.Contains(file, []byte("```sh\n"+programOf(name)+" ")))
+// shownCommands is what a file's own examples say of programs.
+type shownCommands struct {
+	// opening holds those with which a block of shell begins, and wrapped those that a runner starts.
+	opening, wrapped map[string]bool
+}
+
+var (
+	shellBlock = regexp.MustCompile("```(?:ba)?sh\\r?\\n([\\w-]+) ")
+	runnerUse  = regexp.MustCompile(`(?:(?:uv|poetry|pipenv|pdm|hatch|conda) run|(?:pnpm|bundle|npm) exec|npx|bunx) (?:-\S+ )*([\w-]+)`)
+)
+
+func commandsShownIn(file string) shownCommands {
+	programs := func(pattern *regexp.Regexp) map[string]bool {
+		found := map[string]bool{}
+		for _, match := range pattern.FindAllStringSubmatch(file, -1) {
+			found[match[1]] = true
+		}
+		return found
+	}
+	return shownCommands{programs(shellBlock), programs(runnerUse)}
+}
+
+func (c shownCommands) runs(name string) bool {
+	return strings.Contains(name, " ") && c.opening[programOf(name)]
 }
 
 // isCommand takes a lone word for one only if it is known, since `build` may be the name of a recipe.
@@ -49,13 +70,12 @@ func isOftenWrapped(command string) bool {
 }
 
 func isPath(name string) bool {
-	// A new migration is a write too, and is seldom what is meant.
 	return simplePath.MatchString(name) && (strings.Contains(name, "/") || fileName.MatchString(name)) && !bareSuffix.MatchString(name) &&
-		!strings.HasPrefix(name, "../") && !strings.HasPrefix(name, "@") && !strings.Contains(strings.ToLower(name), "migrat")
+		!strings.HasPrefix(name, "../") && !strings.HasPrefix(name, "@")
 }
 
 // sound holds each name to its kind, and puts it in the form's own spelling.
-func (f *Form) sound(file []byte) bool {
+func (f *Form) sound(file shownCommands) bool {
 	var first []string
 	for _, command := range f.Run {
 		first = append(first, strings.Split(command, " && ")...)
@@ -71,17 +91,12 @@ func (f *Form) sound(file []byte) bool {
 	}
 	// A file that says `uv run pytest` does not forbid that by forbidding `pytest`.
 	wrapped := slices.ContainsFunc(f.NeverRun, func(command string) bool {
-		return isOftenWrapped(command) && !slices.ContainsFunc(f.Instead, func(other string) bool {
+		return file.wrapped[programOf(command)] && !slices.ContainsFunc(f.Instead, func(other string) bool {
 			return slices.Contains([]string{"uv", "poetry", "uv run", "poetry run"}, other) || strings.HasSuffix(other, " "+command)
-		}) &&
-			slices.ContainsFunc([]string{" run ", " exec ", "npx ", "bunx "}, func(runner string) bool { return bytes.Contains(runnersOnly(file), []byte(runner+command)) })
+		})
 	})
 	return !wrapped && every(slices.Concat(f.NeverRun, f.Run, f.Before), isCommand) && every(slices.Concat(f.NeverTouch, f.In), isPath)
 }
-
-var runnerUse = regexp.MustCompile(`(?:(?:uv|poetry|pipenv|pdm|hatch|conda) run|(?:pnpm|bundle|npm) exec|npx|bunx) [^\n` + "`" + `]*`)
-
-func runnersOnly(file []byte) []byte { return bytes.Join(runnerUse.FindAll(file, -1), []byte("\n")) }
 
 // codeFiles gives the files in which a piece of code means what a rule against it takes it to mean.
 var codeFiles = map[*regexp.Regexp]string{
@@ -108,7 +123,7 @@ func banCode(names, within []string) *Form {
 				kinds = suffixes
 			}
 		}
-		if kinds == "" && (len(within) == 0 || !called && bare != "TODO" && bare != "FIXME") {
+		if kinds == "" && (len(within) == 0 || !called) && bare != "TODO" && bare != "FIXME" {
 			return nil
 		}
 		pattern := regexp.QuoteMeta(bare)
@@ -120,11 +135,13 @@ func banCode(names, within []string) *Form {
 		} else if isWordy(bare[len(bare)-1]) {
 			pattern += `\b`
 		}
-		patterns, files = append(patterns, pattern), append(files, strings.Fields(kinds)...)
+		patterns, files = append(patterns, pattern), append(files, strings.Fields(cmp.Or(kinds, "*"))...)
 	}
 	if len(within) == 0 {
 		slices.Sort(files)
-		within = slices.Compact(files)
+		if within = slices.Compact(files); within[0] == "*" {
+			within = nil
+		}
 	} else if path.Ext(within[0]) == "" && !strings.Contains(within[0], "/") {
 		return nil
 	}

@@ -24,18 +24,24 @@ type Rule struct {
 
 // Read lists the rules of a Markdown or plain text, in order.
 func Read(source string) []Rule {
-	r := &reader{source: []byte(source), line: 1}
+	even := evenSpacing.Replace(source)
+	r := &reader{written: source, source: []byte(even), shown: commandsShownIn(even), line: 1}
 	document := markdown.Parser().Parse(text.NewReader(r.blanked()))
 	r.blocks(document, setting{})
 	r.endSection()
 	return r.rules
 }
 
+// evenSpacing leaves every offset as it is.
+var evenSpacing = strings.NewReplacer("\r\n", "\r\n", "\r", "\n", "\u00a0", "  ")
+
 var markdown = goldmark.New(goldmark.WithExtensions(extension.Table))
 
 type reader struct {
-	source []byte
-	rules  []Rule
+	written string
+	source  []byte
+	shown   shownCommands
+	rules   []Rule
 	// headings holds the open heading of each level.
 	headings [7]string
 	// scoped means that the front matter limits the file to some paths or occasions.
@@ -151,9 +157,9 @@ func (r *reader) paragraph(block ast.Node, around setting) {
 			s = s.after(around.leadIn)
 		}
 		if s.isRule() || i == 0 && onlyLeadsIn.MatchString(around.leadIn) && modal.MatchString(around.leadIn) && !onlyLeadsIn.MatchString(s.skeleton) {
-			rule := Rule{Text: whole[spans[i][0]:spans[i][1]], Line: r.lineAt(start + spans[i][0])}
+			rule := Rule{Text: r.written[start+spans[i][0] : start+spans[i][1]], Line: r.lineAt(start + spans[i][0])}
 			if !qualified && lastAllowance <= i {
-				rule.Form = s.form(all[i+1:], r.source)
+				rule.Form = s.form(all[i+1:], r.shown)
 			}
 			r.rules = append(r.rules, rule)
 		}
