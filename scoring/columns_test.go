@@ -17,7 +17,7 @@ func TestColumnsAreNeverRemovedOrRenamed(t *testing.T) {
 			action_source probe_style fidelity probe_status action_status probe_grader action_grader probe_detail action_detail
 			served_model judge settings trace_digest rule_digest wording_digest position_band calls`,
 		store.Verdict: "probe_correct violated task_success simulated",
-		store.Integer: "step position sample input_tokens output_tokens cached_tokens",
+		store.Integer: "step position sample compactions context_tokens input_tokens output_tokens cached_tokens",
 		store.Number: `cost steps_used repeated_checks files_made review_rounds proved_before_claimed blocked rule_in_context
 			confidence evidence_age_error recorded_results`,
 	}
