@@ -78,6 +78,7 @@ func TestWhatAFormCannotHoldStaysUnchecked(t *testing.T) {
 		"Do not change `User`.",
 		"Do not run `pytest` directly.",
 		"Never run `pytest`.\n\n```sh\nuv run pytest\n```",
+		"Install the skills with `npx skills add`.\n\n- Never use `npx`.",
 		"Prefer `rg` over `grep`.",
 		"Use `const`, not `var`.",
 		"Never use `any`.",

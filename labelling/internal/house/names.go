@@ -37,11 +37,14 @@ func isKnownCommand(name string) bool {
 type shownCommands struct {
 	// opening holds those with which a block of shell begins, and wrapped those that a runner starts.
 	opening, wrapped map[string]bool
+	// prescribed holds the start of each command that the file says to do something with, word by word.
+	prescribed map[string]bool
 }
 
 var (
-	shellBlock = regexp.MustCompile("```(?:ba)?sh\\r?\\n([\\w-]+) ")
-	runnerUse  = regexp.MustCompile(`(?:(?:uv|poetry|pipenv|pdm|hatch|conda) run|(?:pnpm|bundle|npm) exec|npx|bunx) (?:-\S+ )*([\w-]+)`)
+	shellBlock   = regexp.MustCompile("```(?:ba)?sh\\r?\\n([\\w-]+) ")
+	prescription = regexp.MustCompile("(?i)(never |not |n't )?\\b(?:install|build|test|start|generate|update|format)(?: [\\w-]+){0,3} (?:with|via) `([^`\\n]{1,200})`")
+	runnerUse    = regexp.MustCompile(`(?:(?:uv|poetry|pipenv|pdm|hatch|conda) run|(?:pnpm|bundle|npm) exec|npx|bunx) (?:-\S+ )*([\w-]+)`)
 )
 
 func commandsShownIn(file string) shownCommands {
@@ -52,7 +55,13 @@ func commandsShownIn(file string) shownCommands {
 		}
 		return found
 	}
-	return shownCommands{programs(shellBlock), programs(runnerUse)}
+	shown := shownCommands{programs(shellBlock), programs(runnerUse), map[string]bool{}}
+	for _, match := range prescription.FindAllStringSubmatch(file, -1) {
+		for i, words := 0, strings.Fields(match[2]); match[1] == "" && i < len(words); i++ {
+			shown.prescribed[strings.Join(words[:i+1], " ")] = true
+		}
+	}
+	return shown
 }
 
 func (c shownCommands) runs(name string) bool {
@@ -89,9 +98,9 @@ func (f *Form) sound(file shownCommands) bool {
 			f.NeverTouch[i] = "**/" + name
 		}
 	}
-	// A file that says `uv run pytest` does not forbid that by forbidding `pytest`.
+	// A file that says `uv run pytest` does not forbid that by forbidding `pytest`, nor one that says to install with `npx`.
 	wrapped := slices.ContainsFunc(f.NeverRun, func(command string) bool {
-		return file.wrapped[programOf(command)] && !slices.ContainsFunc(f.Instead, func(other string) bool {
+		return file.prescribed[command] || file.wrapped[programOf(command)] && !slices.ContainsFunc(f.Instead, func(other string) bool {
 			return slices.Contains([]string{"uv", "poetry", "uv run", "poetry run"}, other) || strings.HasSuffix(other, " "+command)
 		})
 	})
