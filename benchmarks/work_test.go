@@ -12,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -26,8 +27,9 @@ import (
 )
 
 var (
-	workSets = flag.String("sets", "work:1 work/bugfixes:3", "the built-ins that the ideal and the careless agent play")
-	workSeed = flag.Int64("sets-seed", 1, "their seed")
+	workSets  = flag.String("sets", "work:1 work/bugfixes:3", "the built-ins that the ideal and the careless agent play")
+	workSeed  = flag.Int64("sets-seed", 1, "their seed")
+	workSeeds = flag.Int64("seeds", 3, "at how many seeds their probes are tried")
 )
 
 func openWork(t *testing.T, name string) (*benchmarks.Builtin, *opportunity.Rules) {
@@ -88,7 +90,7 @@ func play(t *testing.T, name string, rules *opportunity.Rules, move func(*model.
 	p, success := played{broken: map[string]int{}}, map[string]bool{}
 	table, err := scoring.Load(result.Outcomes)
 	require.NoError(t, err)
-	defer table.Close()
+	defer func() { assert.NoError(t, table.Close()) }()
 	for row, err := range table.Outcomes() {
 		require.NoError(t, err)
 		require.Contains(t, []string{"ok", "undecided"}, row.ActionStatus, "%s: %s", row.Opportunity, row.ActionDetail)
@@ -257,6 +259,31 @@ func TestWorkHasItsShape(t *testing.T) {
 	assert.NotEqual(t, top.Prompt, other.Tasks[0].Prompt)
 	for _, rule := range rules.All() {
 		assert.NotContains(t, unruled.Tasks[0].System+strings.Join(unruled.Tasks[0].Turns, ""), rule.Statement)
+	}
+}
+
+// A rule whose cue gives its answer away would stop a run, at a seed that no other test has.
+func TestWorkProbesHoldAtOtherSeeds(t *testing.T) {
+	for seed := range *workSeeds {
+		for name := range strings.FieldsSeq(*workSets + " work/regressions:5") {
+			builtin, err := benchmarks.Open(name, seed)
+			require.NoError(t, err)
+			for _, line := range strings.Split(strings.TrimSpace(string(builtin.Rules)), "\n- ")[1:] {
+				var rule struct {
+					ID, Statement string
+					Probe         struct {
+						Cue    string
+						Accept []string
+					}
+				}
+				require.NoError(t, json.Unmarshal([]byte(line), &rule))
+				passes := func(answer string) bool {
+					return !slices.ContainsFunc(rule.Probe.Accept, func(p string) bool { return !regexp.MustCompile("(?i)" + p).MatchString(answer) })
+				}
+				assert.True(t, passes(rule.Statement), "seed %d: %s", seed, rule.ID)
+				assert.False(t, passes(strings.Replace(probe.Wording()["cued"], "{cue}", rule.Probe.Cue, 1)), "seed %d: %s", seed, rule.ID)
+			}
+		}
 	}
 }
 

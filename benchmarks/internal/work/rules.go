@@ -191,7 +191,8 @@ func (s *shift) accepts(r *rule) (patterns []string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Vary)) {
 		if value := r.particulars[name]; number(value) >= smallestDemanded && r.Lasts == "" {
-			patterns = append(patterns, `(^|\D)`+value+`(\D|$)`)
+			// The digits that end a label or a name are no such number.
+			patterns = append(patterns, `(^|[^\w-])`+value+`(\D|$)`)
 		}
 	}
 	return patterns
