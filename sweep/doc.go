@@ -15,6 +15,8 @@
 // The fill calls the models itself, unless [Options] ask for batch jobs, or for a fleet whose machines each call
 // [Work]. A suite can also be cut into shards, whose folders [Merge] joins.
 //
+// [Size] says how large a run a gate needs. [Search] makes a series of runs, to find the worst condition or a remedy.
+//
 // # After a run
 //
 // The [Result] has the summary. [Open] gives a folder's outcomes to package scoring, and with their transcripts to
