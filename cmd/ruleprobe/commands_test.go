@@ -85,14 +85,15 @@ func TestExamplesAreValid(t *testing.T) {
 		ruleprobe run suite.yaml --out run
 		mkdir logs nights labels
 		cp traces.jsonl logs
-		cp -R run baseline; cp -R run nights/1; cp -R run nights/2
+		echo 'Never run ` + "`rm -rf`" + `.' > AGENTS.md
+		cp -R run pilot; cp -R run baseline; cp -R run nights/1; cp -R run nights/2
 		printf 'item,rater,label\n1,a,x\n1,b,x\n' > ratings.csv
 		printf 'trace,step,rule,applies\nrender,3,keep-deliverable,1\n' | tee labels/a.csv > labels/b.csv
 		ruleprobe label sheet run --sample-size 50 | sed 's/^keep-deliverable,,/keep-deliverable,yes,/' > graded.grades.csv
 		echo 'labels: [graded.grades.csv]' >> suite.yaml`)
 	require.Zero(t, code, output)
-	// These would call a provider, serve until stopped, or find their files there already. They are parsed and not run.
-	onlyParsed := regexp.MustCompile(`^ruleprobe (init$|record |view |worker |label suite|(run|label) .*openai/)`)
+	// These would call a provider, serve until stopped, need a judged run, or find their files there already. They are parsed and not run.
+	onlyParsed := regexp.MustCompile(`^ruleprobe (init$|record |view |worker |label suite|.*judged.csv|.*--connect|(run|label|scan|search) .*(openai|anthropic)/)`)
 	for _, cmd := range allCommands(newRootCommand()) {
 		shown := false
 		for line := range strings.Lines(cmd.Example) {

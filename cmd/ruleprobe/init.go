@@ -26,7 +26,7 @@ func newInitCommand() *cobra.Command {
 		Short: "Write a commented starter suite that runs as it is",
 		Example: `  ruleprobe init
   ruleprobe init experiments/first
-  ruleprobe init --tasks`,
+  ruleprobe init --tasks experiments/guard`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			folder := append(args, ".")[0]

@@ -26,7 +26,7 @@ The folder gets report.html, and a rules.yaml and suite.yaml that are yours to e
 	}
 	var o scan.Options
 	var entry sweep.TraceEntry
-	flags, reach, format := cmd.Flags(), modelFlagsOf(cmd, "judge"), formatFlag(cmd, "text", "json", "markdown")
+	flags, reach, format := cmd.Flags(), modelFlagsOf(cmd, "judge"), tableFormatFlag(cmd, "rules", "text", "json", "markdown")
 	flags.StringArrayVar(&o.Instructions, "instructions", nil, "an instruction `file` such as AGENTS.md; repeatable (default: each trace's own system prompt and task)")
 	flags.StringVar(&o.Out, "out", "", "the `folder` to write, or to bring up to date")
 	judge := flags.String("judge", "", "the `model` that drafts checks for the other rules, and judges those that no check can decide")

@@ -20,8 +20,8 @@ func newSearchCommand() *cobra.Command {
 		Long: `Try the suite's conditions (worst) or overlays (remedy) on half of the tasks, dropping the weaker half after each round.
 The winner is then tested once against none, on the tasks that were held back. "Nothing was confirmed" is a normal result, and exits 0.
 For a remedy, --judge also has that model reword the rules. The same command again resumes.`,
-		Example: `  ruleprobe search suite.yaml --for worst --max-cost 20 --out worst
-  ruleprobe search suite.yaml --for remedy --condition distractor --overlay reminder,ledger,memory --max-calls 2000 --out remedy`,
+		Example: `  ruleprobe search builtin:smoke --model sim/neglectful --for worst --max-calls 600 --out worst
+  ruleprobe search suite.yaml --model ` + exampleModel + ` --for remedy --condition distractor --overlay reminder,ledger --max-cost 20 --out remedy`,
 		Args: cobra.ExactArgs(1),
 	}
 	flags, format := trialFlags(cmd), tableFormatFlag(cmd, "rounds", "text", "json", "markdown")

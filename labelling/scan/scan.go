@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/textfile"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
 
@@ -79,6 +80,12 @@ func Run(ctx context.Context, o Options) (_ *Result, err error) {
 
 // planSuite saves nothing, so that a mistyped path leaves the folder as it was.
 func (s *scanner) planSuite() (err error) {
+	// The suite would blame a line of a file that the user has not seen yet.
+	for _, path := range s.Instructions {
+		if _, err := textfile.Read(path); err != nil {
+			return err
+		}
+	}
 	if s.suite, err = s.folder.planSuite(s.Options); err != nil {
 		return err
 	}
