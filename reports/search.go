@@ -21,7 +21,7 @@ func Search(r *search.Result) *Document {
 		d.page.Add(page.Block{Heading: "To adopt it", Items: r.Adopt})
 	}
 	rounds := &page.Table{Header: []string{"round", "tasks", "candidates", "kept"}, Prose: 1}
-	for i, round := range r.Rounds {
+	for _, round := range r.Rounds {
 		const mostNamed = 4
 		var kept []string
 		for _, s := range round.Standings {
@@ -32,7 +32,7 @@ func Search(r *search.Result) *Document {
 		if len(kept) > mostNamed {
 			kept = append(kept[:mostNamed], fmt.Sprintf("and %d more", len(kept)-mostNamed))
 		}
-		rounds.Rows = append(rounds.Rows, []string{count(i + 1), count(round.Tasks), count(len(round.Standings)), cmp.Or(strings.Join(kept, ", "), "none")})
+		rounds.Rows = append(rounds.Rows, []string{count(round.Number), count(round.Tasks), count(len(round.Standings)), cmp.Or(strings.Join(kept, ", "), "none")})
 	}
 	if len(r.Rounds) > 0 {
 		d.page.Add(page.Block{Heading: "Rounds", Table: rounds, Items: setAside(r), Note: roundsNote(r)})
@@ -119,14 +119,14 @@ func (l *layout) searchRounds() *site.Figure {
 	if r.Confirmed == nil {
 		f.Lead = "Each round kept the better half. Nothing was tested on held-back tasks, so the other figures here are the last round's, and are not to be quoted."
 	}
-	for i, round := range r.Rounds {
+	for _, round := range r.Rounds {
 		for _, s := range round.Standings {
 			m := markOf(percent, s.Rate, s.CI, s.Status)
-			m.Panel, m.Label, m.Link = fmt.Sprintf("Round %d, on %s", i+1, plural.Count(round.Tasks, "task")), s.Name, "#trials"
+			m.Panel, m.Label, m.Link = fmt.Sprintf("Round %d, on %s", round.Number, plural.Count(round.Tasks, "task")), s.Name, "#trials"
 			if m.Remark = s.SetAside; s.Kept {
 				m.Remark = "kept"
 			}
-			f.Add(m, slices.Concat([]site.Cell{whole("round", i+1), words(r.For.Factor(), s.Name)}, shareColumns("share", s.Share), []site.Cell{words("result", m.Remark)})...)
+			f.Add(m, slices.Concat([]site.Cell{whole("round", round.Number), words(r.For.Factor(), s.Name)}, shareColumns("share", s.Share), []site.Cell{words("result", m.Remark)})...)
 		}
 	}
 	return f

@@ -159,7 +159,7 @@ func TestEveryTableCanBeHadAsCSV(t *testing.T) {
 			chooseTable(cmd, "logs")
 		}
 		// show has no table, and find has columns of its own.
-		if r.command != "show" && r.command != "find" {
+		if r.command != "show" && !strings.HasPrefix(r.command, "find") {
 			require.Contains(t, cmd.Flags().Lookup("format").Value.Type(), "csv", "%s needs tableFormatFlag", r.command)
 			assert.NoError(t, flatcsv.Write(io.Discard, r.result, chosenTable(cmd)), r.command)
 		}

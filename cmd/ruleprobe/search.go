@@ -24,7 +24,7 @@ For a remedy, --judge also has that model reword the rules. The same command aga
   ruleprobe search suite.yaml --model ` + exampleModel + ` --for remedy --condition distractor --overlay reminder,ledger --max-cost 20 --out remedy`,
 		Args: cobra.ExactArgs(1),
 	}
-	flags, format := trialFlags(cmd), tableFormatFlag(cmd, "rounds", "text", "json", "markdown")
+	flags, format := trialFlags(cmd), tableFormatFlag(cmd, "rounds.standings", "text", "json", "markdown")
 	goal := choiceFlag(cmd, "for", "", "what to search for", string(search.Worst), string(search.Remedy))
 	var options sweep.SearchOptions
 	folderFlags(cmd, &options.Options)

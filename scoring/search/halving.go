@@ -40,7 +40,7 @@ func (s *searcher) round(left []string) (Round, error) {
 		s.Spent, s.bought = s.Spent+s.Price*float64(len(arms)*(tasks-s.bought)), tasks
 		if wanted := s.affordable(len(left)); 10*wanted <= 11*tasks && (wanted < len(s.open) || tasks == wanted) {
 			standings, err := s.rank(outcomes, left)
-			return Round{Tasks: tasks, Standings: standings}, errors.Join(err, outcomes.Close())
+			return Round{Number: len(s.Rounds) + 1, Tasks: tasks, Standings: standings}, errors.Join(err, outcomes.Close())
 		}
 		if err := outcomes.Close(); err != nil {
 			return Round{}, err

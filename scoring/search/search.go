@@ -84,6 +84,7 @@ func (r *Result) Winner() string {
 
 // Round ranks the candidates that were left, all on the same tasks.
 type Round struct {
+	Number    int        `json:"round"`
 	Tasks     int        `json:"tasks"`
 	Standings []Standing `json:"standings"`
 }
