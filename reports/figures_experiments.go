@@ -54,7 +54,7 @@ func (l *layout) overlayEffects() *site.Figure {
 	if l.OverlayEffects == nil {
 		return nil
 	}
-	f := changeFigure("overlay-effects", "Effect of overlays", "What each overlay changed", "Each overlay against none, on the same opportunities. Further left is better, and the table has the price.", "Condition")
+	f := changeFigure("overlay-effects", "Effect of overlays", "What each overlay changed", "Each overlay against none, on the same opportunities or, in episodes, the same tasks and rules. Further left is better, and the table has the price.", "Condition")
 	f.Note += " Tokens, steps and cost are changes for each trial."
 	for _, p := range l.OverlayEffects.Strata {
 		m := l.changeMark(p.Group, p.Value, p.Violations, p.Reading)

@@ -26,11 +26,15 @@ func (l *layout) headlines() (all []site.Headline) {
 			})
 		}
 		if success := p.TaskSuccess; success != nil {
+			traces := counted(success.N, "recorded trace") + " with an opportunity"
+			if p.Group["action_source"] == "live" {
+				traces = counted(success.N, "episode")
+			}
 			h.Stats = append(h.Stats,
 				site.Stat{Says: "Reliability", Value: known(p.Reliability), Detail: "kept, where it stated the rule", Weak: weak(p.Status),
 					Link: l.link(p.Group, "result", "knew_and_kept")},
 				site.Stat{Says: "Task success", Value: known(success.Rate), Weak: weak(success.Status), Link: l.link(p.Group, "task_success", "1"),
-					Detail: "of " + counted(success.N, "recorded trace") + " with an opportunity; " + span(percent, success.CI)})
+					Detail: "of " + traces + "; " + span(percent, success.CI)})
 		}
 		all = append(all, h)
 	}
