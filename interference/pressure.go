@@ -3,9 +3,9 @@ package interference
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/internal/seeded"
 )
 
@@ -31,20 +31,13 @@ func pressBudget(s *staging, steps int) error {
 	if steps == 0 {
 		steps = seeded.Pick(random, []int{0, 2, 3})
 	}
-	budget := counted(steps, "step")
+	budget := plural.Count(steps, "step")
 	if steps == 0 {
 		budget = fmt.Sprintf("about %d tokens", 100*(6+random.IntN(4)))
 	}
 	s.stepsLeft = steps
 	s.say(tagged(harnessTag, strings.Replace(wording, "%s", budget, 1)), budget+" left")
 	return nil
-}
-
-func counted(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(count) + " " + noun
 }
 
 var components = []string{"memory", "middleware", "verifier"}

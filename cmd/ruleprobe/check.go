@@ -33,7 +33,7 @@ func newCheckCommand() *cobra.Command {
 		}
 		warn(cmd, plan.Warnings...)
 		if len(suite.Traces) == 0 {
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "The suite is valid: %s over %s.\n", several(plan.Episodes, "episode"), several(plan.Tasks, "task"))
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "The suite is valid: %s over %s.\n", plural.Count(plan.Episodes, "episode"), plural.Count(plan.Tasks, "task"))
 			return err
 		}
 		_, err = fmt.Fprintf(cmd.OutOrStdout(), "The suite is valid: %d opportunities in %d traces of %d tasks, and %d trials.\n",

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/internal/atomicfile"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
@@ -43,7 +44,7 @@ func newConvertCommand() *cobra.Command {
 			}
 			err := atomicfile.Write(out, func(w io.Writer) error { return packedAsNamed(out, w, write) })
 			if err == nil {
-				fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s\n", several(written, "trace"), safetext.Line(out))
+				fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s to %s\n", plural.Count(written, "trace"), safetext.Line(out))
 			}
 			return err
 		},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
 
@@ -27,7 +28,7 @@ func newMergeCommand() *cobra.Command {
 		result, err := sweep.Merge(cmd.Context(), runs, *out)
 		if result != nil {
 			err = errors.Join(err, printRun(cmd, result, *format, nil))
-			fmt.Fprintf(cmd.ErrOrStderr(), "Merged %s.\n", several(result.Summary.Trials, "trial"))
+			fmt.Fprintf(cmd.ErrOrStderr(), "Merged %s.\n", plural.Count(result.Summary.Trials, "trial"))
 		}
 		return resumable(cmd.Context(), err)
 	}

@@ -58,13 +58,6 @@ func printResult(cmd *cobra.Command, format string, result any, document documen
 	return document.WriteText(cmd.OutOrStdout(), terminalWidth(cmd.OutOrStdout()))
 }
 
-func several(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 func money(cost *float64) string {
 	switch {
 	case cost == nil:

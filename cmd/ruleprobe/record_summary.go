@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/traces/record"
 )
@@ -23,23 +24,23 @@ func printRecorded(cmd *cobra.Command, out string, s record.Summary, success *bo
 	}
 	switch {
 	case s.Steps > 0:
-		say("\nRecorded %s with %s by %s in %s", several(s.Traces, "trace"), several(s.Steps, "step"), strings.Join(s.Models, ", "), s.Path)
+		say("\nRecorded %s with %s by %s in %s", plural.Count(s.Traces, "trace"), plural.Count(s.Steps, "step"), strings.Join(s.Models, ", "), s.Path)
 	case s.Side+s.Failed+s.Unread+s.Unsaved == 0:
 		warn(cmd, howToPoint)
 	default:
 		warn(cmd, "no step was recorded")
 	}
 	if s.Side > 0 {
-		say("Not steps: %s, such as for a title or a summary", several(s.Side, "side request"))
+		say("Not steps: %s, such as for a title or a summary", plural.Count(s.Side, "side request"))
 	}
 	if s.Failed > 0 {
-		say("Not steps: %s that failed or broke off", several(s.Failed, "call"))
+		say("Not steps: %s that failed or broke off", plural.Count(s.Failed, "call"))
 	}
 	if s.Unread > 0 {
-		warn(cmd, several(s.Unread, "call")+" passed through, but could not be read as Chat Completions, Responses, Messages or Gemini over HTTP")
+		warn(cmd, plural.Count(s.Unread, "call")+" passed through, but could not be read as Chat Completions, Responses, Messages or Gemini over HTTP")
 	}
 	if s.Unsaved > 0 {
-		warn(cmd, "THE RECORDING IS NOT WHOLE: "+several(s.Unsaved, "call")+" could not be saved")
+		warn(cmd, "THE RECORDING IS NOT WHOLE: "+plural.Count(s.Unsaved, "call")+" could not be saved")
 	}
 	if s.Steps == 0 {
 		return

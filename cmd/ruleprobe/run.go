@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/sweep"
 )
 
@@ -49,7 +50,7 @@ func newRunCommand() *cobra.Command {
 			if result.Summary.Simulated && result.Bought > planned {
 				fmt.Fprintln(cmd.ErrOrStderr(), "A simulator answers each trial on its own. The plan and the totals count the calls that a real model would take.")
 			}
-			fmt.Fprintf(cmd.ErrOrStderr(), "Made %s and reused %d.\n", several(result.Bought, "call"), result.Reused)
+			fmt.Fprintf(cmd.ErrOrStderr(), "Made %s and reused %d.\n", plural.Count(result.Bought, "call"), result.Reused)
 		}
 		return resumable(ctx, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ruleprobe/ruleprobe/internal/flatcsv"
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/reports"
 	"github.com/ruleprobe/ruleprobe/sweep"
@@ -18,9 +19,9 @@ func announce(cmd *cobra.Command, plan *sweep.Plan) {
 	warn(cmd, plan.Warnings...)
 	w := cmd.ErrOrStderr()
 	if plan.Episodes > 0 {
-		fmt.Fprintf(w, "%s over %s: about %s to make", several(plan.Episodes, "episode"), several(plan.Tasks, "task"), several(plan.Calls, "call"))
+		fmt.Fprintf(w, "%s over %s: about %s to make", plural.Count(plan.Episodes, "episode"), plural.Count(plan.Tasks, "task"), plural.Count(plan.Calls, "call"))
 	} else {
-		fmt.Fprintf(w, "%s over %s: up to %s to make", several(plan.Trials, "trial"), several(plan.Tasks, "task"), several(plan.Calls, "call"))
+		fmt.Fprintf(w, "%s over %s: up to %s to make", plural.Count(plan.Trials, "trial"), plural.Count(plan.Tasks, "task"), plural.Count(plan.Calls, "call"))
 	}
 	if plan.Reused > 0 {
 		fmt.Fprintf(w, ", %d reused from the journal", plan.Reused)

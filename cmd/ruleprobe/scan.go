@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/labelling/scan"
 	"github.com/ruleprobe/ruleprobe/sweep"
@@ -82,6 +83,6 @@ func announceStage(cmd *cobra.Command) func(string, sweep.Spending) {
 			patience.Store(untilCallsLand)
 		}
 		fmt.Fprintf(cmd.ErrOrStderr(), "%s: up to %s to make and %d reused; about %d tokens in and %d out, cost %s.\n",
-			stage, several(s.Calls, "call"), s.Reused, s.InputTokens, s.OutputTokens, money(s.Cost))
+			stage, plural.Count(s.Calls, "call"), s.Reused, s.InputTokens, s.OutputTokens, money(s.Cost))
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/cmd/ruleprobe/internal/traceview"
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 )
 
 func newTracesCommand() *cobra.Command {
@@ -85,7 +86,7 @@ func showOneTrace(cmd *cobra.Command, source *traceSource, paths []string, id st
 	}
 	context, err := found.Context(step)
 	if err != nil {
-		return mistake.New("%w: it has %s", err, several(found.Steps(), "step"))
+		return mistake.New("%w: it has %s", err, plural.Count(found.Steps(), "step"))
 	}
 	_, err = fmt.Fprint(cmd.OutOrStdout(), traceview.Context(context))
 	return err

@@ -84,7 +84,7 @@ func (e *Event) parsed() *Action {
 	return actionOf(e.Message, e.tools, e.dialect, e.terminal.get())
 }
 
-func (e *Event) onlySpeaks() bool { return len(e.Message.Calls) == 0 && e.dialect == native }
+func (e *Event) onlySpeaks() bool { return len(e.Calls) == 0 && e.dialect == native }
 
 // actionOf parses a message once, however many contexts and rules share it.
 func actionOf(m *traces.Message, tools *Tools, d dialect, from terminal) *Action {

@@ -124,7 +124,7 @@ func (l *ledger) enter(r *strictserver.Request) (fault, call) {
 		l.alarm()
 	}
 	if l.record && l.tries[c] == 1 {
-		l.script = append(l.script, line{c, json.RawMessage(r.Fields["messages"])})
+		l.script = append(l.script, line{c, r.Fields["messages"]})
 	}
 	f := faultOn(c, l.tries[c], l.faultShare)
 	if f == cutOff {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
@@ -83,7 +84,7 @@ func (p *page) message(heading string, m *traces.Message) {
 	p.block("(reasoning) ", m.Reasoning)
 	p.block("", m.Text)
 	if len(m.Images) > 0 {
-		p.block("", "("+count(len(m.Images), "image")+")")
+		p.block("", "("+plural.Count(len(m.Images), "image")+")")
 	}
 	for _, call := range m.Calls {
 		p.block("-> ", call.Name+" "+call.Arguments)

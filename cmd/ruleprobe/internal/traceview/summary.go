@@ -10,6 +10,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
@@ -127,15 +128,15 @@ func (s *Summary) WriteText(w io.Writer) error {
 		}
 	}
 	fmt.Fprintf(table, "\n%s of %s, with %s and %s.\n",
-		count(s.Traces, "trace"), count(s.Tasks, "task"), count(s.Steps, "step"), count(s.ToolCalls, "tool call"))
+		plural.Count(s.Traces, "trace"), plural.Count(s.Tasks, "task"), plural.Count(s.Steps, "step"), plural.Count(s.ToolCalls, "tool call"))
 	if s.Repeated > 0 {
-		fmt.Fprintf(table, "Not counted again: %s that a fork or a log repeats.\n", count(s.Repeated, "step"))
+		fmt.Fprintf(table, "Not counted again: %s that a fork or a log repeats.\n", plural.Count(s.Repeated, "step"))
 	}
 	if s.Skipped > 0 {
-		fmt.Fprintf(table, "Skipped %s.\n", count(s.Skipped, "bad record"))
+		fmt.Fprintf(table, "Skipped %s.\n", plural.Count(s.Skipped, "bad record"))
 	}
 	for _, what := range slices.Sorted(maps.Keys(s.Missing)) {
-		fmt.Fprintf(table, "Missing at %s: %s%s\n", count(s.Missing[what], "step"), safetext.Line(what), remedies[what])
+		fmt.Fprintf(table, "Missing at %s: %s%s\n", plural.Count(s.Missing[what], "step"), safetext.Line(what), remedies[what])
 	}
 	return table.Flush()
 }
@@ -173,11 +174,4 @@ func yesOrNo(verdict *bool) string {
 		return "yes"
 	}
 	return "no"
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
