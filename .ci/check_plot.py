@@ -5,6 +5,7 @@ import runpy
 import subprocess
 import sys
 import tempfile
+from typing import Any
 
 import numpy
 import pandas
@@ -12,23 +13,18 @@ import pandas
 EXAMPLE = "examples/plot_outcomes.py"
 
 
-def main() -> None:
-    example = runpy.run_path(EXAMPLE)
-    with tempfile.TemporaryDirectory() as folder:
-        run, table = f"{folder}/run", f"{folder}/run/outcomes.parquet"
-        subprocess.run(["bin/ruleprobe", "init", folder], check=True, capture_output=True)
-        # The cap leaves trials without verdicts, and so the run exits 3.
-        flags = "--model sim/ignorant --condition none,conflict --overlay none,reminder --protocol separate,rehearsal"
-        command = ["bin/ruleprobe", "run", f"{folder}/suite.yaml", *flags.split(), "--max-calls", "130", "--out", run]
-        if subprocess.run(command, check=False, capture_output=True).returncode != 3:
-            raise SystemExit("the capped run should be incomplete")
-        scored = subprocess.check_output(["bin/ruleprobe", "score", run, "--by", "condition,overlay", "--format", "json"])
-        subprocess.run([sys.executable, EXAMPLE, table, f"{folder}/rates.png"], check=True)
-        figure = example["plot"](pandas.read_parquet(table, dtype_backend="numpy_nullable"))
+def output_of(*command: str) -> bytes:
+    return subprocess.run(command, check=True, capture_output=True).stdout
 
-    strata = json.loads(scored)["strata"]
-    if not any(s["missing"] for s in strata):
-        raise SystemExit("the run no longer has nulls to test")
+
+def compare(run: str, simulated: bool) -> list[dict[str, Any]]:
+    """Returns the run's strata, if the plot agrees with them."""
+    table = f"{run}/outcomes.parquet"
+    output_of(sys.executable, EXAMPLE, table, f"{run}/rates.png")
+    figure = runpy.run_path(EXAMPLE)["plot"](pandas.read_parquet(table, dtype_backend="numpy_nullable"))
+    scored = output_of("bin/ruleprobe", "score", run, "--by", "condition,overlay", "--format", "json")
+    strata: list[dict[str, Any]] = json.loads(scored)["strata"]
+
     want = sorted((f"broke {s['violations']} of {s['n']}", f"{s['missing']} missing") for s in strata)
     captions = [text.get_text() for axes in figure.axes for text in axes.texts]
     got = sorted((caption.split(";")[0], caption.split(", ")[-1]) for caption in captions)
@@ -36,9 +32,24 @@ def main() -> None:
     rates = sorted(float(dots.get_offsets()[0][0]) for dots in marks)
     if got != want or not numpy.allclose(rates, sorted(s["rate"] for s in strata if s["n"])):
         raise SystemExit(f"the plot has {got} at {rates}, but score gives {want}")
-    if not all(axes.get_title("left").startswith("SIMULATED") for axes in figure.axes):
-        raise SystemExit("a simulated panel is not marked")
+    if any(axes.get_title("left").startswith("SIMULATED") != simulated for axes in figure.axes):
+        raise SystemExit("a panel is wrongly marked as simulated or not")
     print(f"The plot agrees with score on {len(strata)} strata")
+    return strata
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        output_of("bin/ruleprobe", "init", folder)
+        flags = "--model sim/ignorant --condition none,conflict --overlay none,reminder --protocol separate,rehearsal"
+        output_of("bin/ruleprobe", "run", f"{folder}/suite.yaml", *flags.split(), "--out", f"{folder}/simulated")
+        compare(f"{folder}/simulated", simulated=True)
+
+        output_of("go", "run", "./examples/library", f"{folder}/nulls")
+        strata = compare(f"{folder}/nulls", simulated=False)
+        statuses = set(pandas.read_parquet(f"{folder}/nulls/outcomes.parquet")["probe_status"])
+        if "not_asked" not in statuses or not any(s["missing"] for s in strata):
+            raise SystemExit("the run no longer has both missing outcomes and probes that were not asked")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 # Rows that differ in any of these, or in their condition, must never share a rate.
-PANEL = ["model", "protocol", "action_source", "probe_style", "overlay"]
+PANEL = ["model", "protocol", "action_source", "probe_style", "overlay", "instruction_file"]
 
 
 def verdicts(trials: pandas.DataFrame) -> pandas.DataFrame:
@@ -26,7 +26,8 @@ def verdicts(trials: pandas.DataFrame) -> pandas.DataFrame:
 def caption(trials: pandas.DataFrame) -> str:
     usable, graded = verdicts(trials), trials["probe_correct"].dropna()
     undecided = trials["action_status"] == "undecided"
-    missing = trials["probe_correct"].isna() | (trials["violated"].isna() & ~undecided)
+    spared = trials["probe_status"].isin(["not_asked", "not_sampled"])
+    missing = (trials["probe_correct"].isna() & ~spared) | (trials["violated"].isna() & ~undecided)
     return (
         f"broke {usable['violated'].sum():.0f} of {len(usable)}; stated {graded.sum()} of {len(graded)}; "
         f"{undecided.sum()} undecided, {missing.sum()} missing"
@@ -49,12 +50,13 @@ def draw(axes: Axes, trials: pandas.DataFrame) -> None:
 
 
 def plot(outcomes: pandas.DataFrame) -> Figure:
-    panels = outcomes.groupby(PANEL, dropna=False)
+    panels = outcomes.groupby([name for name in PANEL if name in outcomes], dropna=False)
     heights = (panels["condition"].nunique() + 3).tolist()
     figure = Figure(figsize=(11, 0.6 + 0.28 * sum(heights)), layout="constrained")
     for axes, (key, trials) in zip(figure.subplots(len(heights), squeeze=False, height_ratios=heights).flat, panels):
         mark = "SIMULATED: " if trials["simulated"].any() else ""
-        axes.set_title("{}{} ({}, {} actions, {} probe, overlay {})".format(mark, *key), loc="left", size="medium")
+        named = ", ".join(f"{name} {value}" for name, value in zip(PANEL[1:], key[1:]) if pandas.notna(value))
+        axes.set_title(f"{mark}{key[0]} ({named})", loc="left", size="small")
         draw(axes, trials)
     figure.supxlabel("P(violation | the model stated the rule). Red: all tasks. Grey: one task.", size="medium")
     return figure
