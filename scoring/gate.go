@@ -82,6 +82,7 @@ type Ruling struct {
 	Movements []estimate.Movement `json:"movements,omitempty"`
 
 	failed                []failure
+	newlyBroken           []string
 	unguarded, fewMatched bool
 }
 
@@ -200,6 +201,9 @@ func (r *Ruling) conclude(t Thresholds, absent, reused float64) {
 	}
 	if r.fewMatched {
 		withhold(fewMatchedReason)
+	}
+	for _, rule := range r.newlyBroken {
+		withhold("B breaks the rule %s where A did not touch it, so those violations are in no pair; see each arm's rate with `score --by rule`", rule)
 	}
 	if absent > 0 {
 		withhold("about %.3g%% of a run's tasks are in missing shards; merge them all", 100*absent)

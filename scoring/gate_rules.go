@@ -34,7 +34,7 @@ type ruleTests struct {
 }
 
 // addRuleTests also tests the stratum as a whole for stalling, which rows that never touch a rule would hide.
-func addRuleTests(m *pairing.Pairs, tests *ruleTests, s pairing.Stratum, r *Ruling) {
+func addRuleTests(m *pairing.Pairs, tests *ruleTests, s pairing.Stratum, r *Ruling, t Thresholds) {
 	add := func(family *[]*Criterion, way string, c *Criterion, rule *RuleRuling) {
 		if c.Verdict, c.PHolm = Inconclusive, 1; c.Status != estimate.Supported {
 			return
@@ -59,13 +59,18 @@ func addRuleTests(m *pairing.Pairs, tests *ruleTests, s pairing.Stratum, r *Ruli
 	}
 	rule := m.Text("rule")
 	names := rule.Distinct(s.All)
-	if len(names) < 2 {
-		return
-	}
 	sorted, rowsOf := slices.Clone(s.Rows), map[string][]int32{}
 	column.Sort(sorted, rule)
 	for rows := range column.Runs(sorted, rule) {
 		rowsOf[rule.At(rows[0])] = rows
+	}
+	for _, name := range names {
+		if isNewlyBroken(m, rowsOf[name], t.Margin, t.AlphaFail/float64(len(names))) {
+			r.newlyBroken = append(r.newlyBroken, name)
+		}
+	}
+	if len(names) < 2 {
+		return
 	}
 	r.Rules = make([]RuleRuling, len(names))
 	for i, name := range names {
@@ -82,11 +87,18 @@ func addRuleTests(m *pairing.Pairs, tests *ruleTests, s pairing.Stratum, r *Ruli
 	}
 }
 
+// isNewlyBroken finds violations that no pair can show, since A kept away from the rule where B breaks it. B's own rate must
+// be higher too, or it may only be meeting the rule more often.
+func isNewlyBroken(m *pairing.Pairs, rows []int32, margin, alpha float64) bool {
+	change := m.Unopposed(rows)
+	return change.Status == estimate.Supported && change.Effect.PGreater() <= alpha && m.LeastOwnRise(rows) >= margin
+}
+
 // judgeRules leaves the strata's own verdicts as they are.
 func judgeRules(m *pairing.Pairs, strata []Ruling, t Thresholds) {
 	tests := &ruleTests{failures: map[*Criterion]func(){}}
 	for i, s := range m.Strata {
-		addRuleTests(m, tests, s, &strata[i])
+		addRuleTests(m, tests, s, &strata[i], t)
 	}
 	judge(tests.rises, policy{t.Margin, ruleRisesPart * t.AlphaFail, t.AlphaPass, false, len(tests.rises)})
 	judge(tests.guards, policy{t.GuardMargin, ruleGuardsPart * t.GuardAlpha, t.AlphaPass, false, len(tests.guards)})
