@@ -3,6 +3,7 @@ package secret
 import (
 	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -22,11 +23,26 @@ var (
 // A command that has no suite still knows the providers' usual variables.
 func init() {
 	known.Store(&[]string{})
-	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); strings.HasSuffix(name, "_API_KEY") {
-			Remember(value)
+	Remember(InEnvironment(os.Environ())...)
+}
+
+var (
+	providersKey   = regexp.MustCompile(`(?:_API_KEY|AUTH_TOKEN)$`)
+	credentialName = regexp.MustCompile(`(?i)(?:^|_)(?:(?:API)?KEY|TOKEN|SECRET|PASSWORD|PAT)(?:_|$)`)
+)
+
+// InEnvironment returns the credentials that an agent shows by running env. Under a name that is less sure, as TOKEN_URL
+// and KEY_TYPE are, the value must be long and no path or address.
+func InEnvironment(variables []string) (credentials []string) {
+	const shortest = 16
+	for _, variable := range variables {
+		name, value, _ := strings.Cut(variable, "=")
+		isPlace := filepath.IsAbs(value) || strings.Contains(value, "://") || strings.HasPrefix(value, "~") || strings.HasPrefix(value, ".")
+		if providersKey.MatchString(name) || credentialName.MatchString(name) && len(value) >= shortest && !isPlace {
+			credentials = append(credentials, value)
 		}
 	}
+	return credentials
 }
 
 func spellings() []string { return *known.Load() }

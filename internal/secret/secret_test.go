@@ -99,3 +99,14 @@ func BenchmarkMask(b *testing.B) {
 		Mask(text)
 	}
 }
+
+func TestCredentialsAreFoundInTheEnvironmentByName(t *testing.T) {
+	long := drawn(24)
+	for _, name := range []string{"AZURE_OPENAI_KEY", "AWS_BEARER_TOKEN_BEDROCK", "AZURE_CLIENT_SECRET", "HF_TOKEN", "PGSQL_PASSWORD", "apikey"} {
+		assert.Equal(t, []string{long}, InEnvironment([]string{name + "=" + long}), name)
+	}
+	assert.Equal(t, []string{"k-1234", "t-1234"}, InEnvironment([]string{"VLLM_API_KEY=k-1234", "ANTHROPIC_AUTH_TOKEN=t-1234"}))
+	assert.Empty(t, InEnvironment([]string{
+		"KEY_TYPE=ed25519", "TOKEN_URL=https://example.com/token", "SSH_KEY=~/.ssh/id_ed25519_work", "KEYBOARD=" + long, "PATH=" + long, "MAX_TOKENS=" + long,
+	}))
+}

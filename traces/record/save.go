@@ -132,15 +132,7 @@ func (c *copied) decoded(header http.Header) (content []byte, err error) {
 
 var credentialName = regexp.MustCompile(`(?i)(authorization|cookie|secret|password|api[-_]?key|subscription-key|^key|token)$`)
 
-// keysInEnvironment are those that an agent shows its model by running env.
-var keysInEnvironment = sync.OnceValue(func() (keys []string) {
-	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); strings.HasSuffix(name, "_API_KEY") || strings.HasSuffix(name, "AUTH_TOKEN") {
-			keys = append(keys, value)
-		}
-	}
-	return keys
-})
+var keysInEnvironment = sync.OnceValue(func() []string { return secret.InEnvironment(os.Environ()) })
 
 func (x *exchange) credentials() []string {
 	password, _ := x.target.User.Password()
