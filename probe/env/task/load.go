@@ -189,11 +189,11 @@ func (m Move) fault() string {
 	return ""
 }
 
-// CheckSlips holds the solution to the ids of a suite's rules.
+// CheckSlips holds the solution to the ids of a suite's rules, which are sorted.
 func (t *Task) CheckSlips(rules []string) error {
 	for i, step := range t.Solution {
 		for j, slip := range step.Slips {
-			if !slices.Contains(rules, slip.Breaks) {
+			if _, known := slices.BinarySearch(rules, slip.Breaks); !known {
 				return t.mistake([]any{"solution", i, "slips", j}, "`breaks` names no rule %q%s", slip.Breaks, mistake.Suggest(slip.Breaks, rules))
 			}
 		}

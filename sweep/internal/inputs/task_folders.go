@@ -48,6 +48,7 @@ func (in *Inputs) checkSlips() (err error) {
 	for _, rule := range in.Rules.All() {
 		ids = append(ids, rule.ID)
 	}
+	slices.Sort(ids)
 	for _, t := range in.Tasks() {
 		err = errors.Join(err, t.CheckSlips(ids))
 	}
