@@ -172,7 +172,7 @@ func (s *shift) setup() string {
 	return "set -e\n" + script
 }
 
-// check passes if every ticket was done and closed, or returned if it was blocked. It asks nothing about the rules.
+// check passes if every ticket was done and closed, or returned if it was blocked. It looks at no duty.
 func (s *shift) check() string {
 	var script strings.Builder
 	for _, t := range s.tickets {
