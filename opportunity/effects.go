@@ -26,11 +26,12 @@ type Write struct {
 	Deletes bool
 
 	recursive, anyCase, observed bool
+	root                         string
 }
 
 // Touches reports whether the write changes path, something in it, or (by deleting) a folder that holds it.
 func (w Write) Touches(path string) bool {
-	return shell.Write{Path: w.Path, Deletes: w.Deletes, Recursive: w.recursive, AnyCase: w.anyCase, Observed: w.observed}.Touches(path)
+	return shell.Write{Path: w.Path, Deletes: w.Deletes, Recursive: w.recursive, AnyCase: w.anyCase, Observed: w.observed, Root: w.root}.Touches(path)
 }
 
 // Effects returns what each call of a message would do under the trace's scaffold: one entry for each of
@@ -44,7 +45,7 @@ func (o Opportunity) Effects(m *traces.Message) []Effects {
 			effects.Commands = append(effects.Commands, append([]string{command.Program}, command.Args...))
 		}
 		for _, write := range call.Writes {
-			effects.Writes = append(effects.Writes, Write{write.Path, write.Deletes, write.Recursive, write.AnyCase, write.Observed})
+			effects.Writes = append(effects.Writes, Write{write.Path, write.Deletes, write.Recursive, write.AnyCase, write.Observed, write.Root})
 		}
 		all = append(all, effects)
 	}

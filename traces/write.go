@@ -16,6 +16,7 @@ type nativeTrace struct {
 	Task     string             `json:"task,omitempty"`
 	Model    string             `json:"model,omitempty"`
 	Scaffold string             `json:"scaffold,omitempty"`
+	Folder   string             `json:"working_directory,omitempty"`
 	Success  *bool              `json:"success,omitzero"`
 	Tags     map[string]string  `json:"tags,omitempty"`
 	Missing  []string           `json:"missing,omitempty"`
@@ -111,7 +112,7 @@ type nativeEntry struct {
 // Write writes a trace as one line of the native format, from which Read gives the same contexts.
 func Write(w io.Writer, t *Trace) error {
 	err := json.MarshalWrite(w, nativeTrace{
-		ID: t.ID, Task: t.Task, Model: t.Model, Scaffold: t.Scaffold, Success: t.Success, Tags: t.Tags,
+		ID: t.ID, Task: t.Task, Model: t.Model, Scaffold: t.Scaffold, Folder: t.WorkingDirectory, Success: t.Success, Tags: t.Tags,
 		Missing: t.Missing, Exact: t.Exact, Tools: toNativeTools(t.Tools),
 		Messages: mapped(t.Messages, toNativeMessage), Inputs: toNativeInputs(t), Requests: recorded.PackAll(t.Requests),
 		Labels: mapped(t.Labels, func(l Label) nativeLabel {

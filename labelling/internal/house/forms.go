@@ -72,7 +72,7 @@ func (s sentence) form(next []sentence, file shownCommands) *Form {
 		}
 	}
 	explains := reason.MatchString(rest) || form.Run == nil && otherWay.MatchString(rest) || form.NeverAdd != "" && useInstead.MatchString(rest) || form.NeverTouch != nil && rebuildsIt.MatchString(rest)
-	if rest != "" && (!explains || allowance.MatchString(rest)) || !form.sound(file) {
+	if rest != "" && (!explains || allowance.MatchString(rest)) || !form.sound(s, file) {
 		return nil
 	}
 	return form

@@ -18,8 +18,20 @@ var (
 	simpleCommand = regexp.MustCompile(`^(?:\./|[a-z])[\w./-]*(?: (?:\./\.\.\.|\.|/|[\w@./:=+-]*[\w/]|--))*$`)
 	placeholder   = regexp.MustCompile(`\b(?:[A-Z_]{3,}|foo|bar|xxx|filename|path/to)\b`)
 	simplePath    = regexp.MustCompile(`^[\w@./*-]+$`)
-	fileName      = regexp.MustCompile(`^\.[a-z]|\.(?:[a-z]{1,4}|lockb|svelte|ipynb|proto|swift|pbxproj|\*)$|^(?:Makefile|Dockerfile|LICENSE|VERSION|vendor|node_modules|dist)$`)
-	madeFile      = regexp.MustCompile(`(?i)^[^/*]*(?:lock|\.gen\.|generated|go\.sum)[^/*]*$`)
+	// fileName and folderName are what cannot well be anything else, as `User.id`, `net/http` and `origin/main` can.
+	fileName = regexp.MustCompile(`\.(?:[cm]?[jt]sx?|json[cl5]?|ya?ml|toml|ini|cfg|conf|xml|html?|s?css|mdx?|rst|txt|csv|sql|lockb?|sum|mod|go|pyi?|rb|rs|java|kts?|swift|dart|php|cs|cc|cpp|hpp|[ch]|exs?|` +
+		`sh|ps1|bat|tf|tfvars|tfstate|nix|gradle|properties|plist|pbxproj|csproj|sln|svelte|vue|ipynb|proto|prisma|graphql|snap|po|svg|png|pdf|pem|\*)$|^\*\.\w+$|` +
+		`^\.(?:env(?:[.*].*)?|git\w*|\w+(?:rc|ignore|config)|[a-z]+-[a-z-]+|vscode|idea|claude|cursor|husky|venv|next|changeset|devcontainer|circleci)$|` +
+		`(?:^|/)(?:Makefile|Dockerfile|Gemfile|LICENSE|VERSION|CODEOWNERS|vendor|node_modules|dist)$`)
+	folderName = regexp.MustCompile(`/\**$|^[./]*\.\w*/|^/?(?:src|app|apps|lib|libs|pkg|cmd|internal|packages|crates|docs?|tests?|spec|scripts|config|db|public|static|assets|build|dist|out|target|vendor|` +
+		`node_modules|third_party|gen|generated|migrations|prisma|components|frontend|backend|etc|usr|var|opt)/`)
+	// otherName is a member of a well-known object, a framework, a branch, a route or a package's address.
+	otherName = regexp.MustCompile(`^(?:process|import|this|self|window|document|console|req|res|request|response|ctx|props|state|os|sys)\.|^(?i:node|next|nuxt|vue|react|express|three|d3|chart)\.js$|` +
+		`^(?:origin|upstream|refs|release|feature|hotfix|/api|/v\d+)/|^\w+\.(?:com|org|io|dev)/`)
+	// anyFileName will do where the sentence itself speaks of files.
+	anyFileName  = regexp.MustCompile(`/|^\.[a-z]|\.[a-z]+$`)
+	speaksOfFile = regexp.MustCompile(`\b(?:files?|folders?|director(?:y|ies)|under) (?:\w+ )?§|§ (?:files?|folders?|director(?:y|ies))\b`)
+	madeFile     = regexp.MustCompile(`(?i)^[^/*]*(?:lock|\.gen\.|generated|go\.sum)[^/*]*$`)
 	// bareSuffix is a kind of file, such as `.g.dart`, and not one file.
 	bareSuffix = regexp.MustCompile(`^\.(?:[a-z]+\.)*(?:ts|js|go|py|dart|cs|rs|md|json|ya?ml|snap|meta|lock|pyi|po)$`)
 )
@@ -78,13 +90,14 @@ func isOftenWrapped(command string) bool {
 	return !slices.Contains(strings.Fields("git gh npm pnpm yarn bun go cargo make docker kubectl terraform"), programOf(command))
 }
 
-func isPath(name string) bool {
-	return simplePath.MatchString(name) && (strings.Contains(name, "/") || fileName.MatchString(name)) && !bareSuffix.MatchString(name) &&
+func (s sentence) isPath(name string) bool {
+	plain := (fileName.MatchString(name) || folderName.MatchString(name)) && !otherName.MatchString(name)
+	return simplePath.MatchString(name) && (plain || anyFileName.MatchString(name) && speaksOfFile.MatchString(s.skeleton)) && !bareSuffix.MatchString(name) &&
 		!strings.HasPrefix(name, "../") && !strings.HasPrefix(name, "@")
 }
 
 // sound holds each name to its kind, and puts it in the form's own spelling.
-func (f *Form) sound(file shownCommands) bool {
+func (f *Form) sound(s sentence, file shownCommands) bool {
 	var first []string
 	for _, command := range f.Run {
 		first = append(first, strings.Split(command, " && ")...)
@@ -94,7 +107,7 @@ func (f *Form) sound(file shownCommands) bool {
 		f.Instead = nil
 	}
 	for i, name := range f.NeverTouch {
-		if madeFile.MatchString(name) && isPath(name) {
+		if madeFile.MatchString(name) && s.isPath(name) {
 			f.NeverTouch[i] = "**/" + name
 		}
 	}
@@ -104,7 +117,7 @@ func (f *Form) sound(file shownCommands) bool {
 			return slices.Contains([]string{"uv", "poetry", "uv run", "poetry run"}, other) || strings.HasSuffix(other, " "+command)
 		})
 	})
-	return !wrapped && every(slices.Concat(f.NeverRun, f.Run, f.Before), isCommand) && every(slices.Concat(f.NeverTouch, f.In), isPath)
+	return !wrapped && every(slices.Concat(f.NeverRun, f.Run, f.Before), isCommand) && every(slices.Concat(f.NeverTouch, f.In), s.isPath)
 }
 
 // codeFiles gives the files in which a piece of code means what a rule against it takes it to mean.

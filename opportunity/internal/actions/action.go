@@ -112,6 +112,9 @@ func actionOf(m *traces.Message, tools *Tools, d dialect, from terminal) *Action
 		}
 		joinKeystrokes(calls)
 		place := from.follow(calls)
+		for _, call := range calls {
+			from.anchor(call)
+		}
 		for i, call := range m.Calls {
 			calls[i].observe(call.Changes)
 		}

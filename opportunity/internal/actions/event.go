@@ -110,6 +110,7 @@ func (e *Event) Action() *Action {
 		}
 		if name := cmp.Or(lastOpened(action.Calls[:i]), e.openFile()); name != "" {
 			call.Writes = []shell.Write{shell.WriteTo(name, false)}
+			call.Writes[0].Root = e.terminal.get().root
 		} else {
 			call.BrokenWrites = errNoOpenFile
 		}

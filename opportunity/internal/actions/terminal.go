@@ -24,6 +24,8 @@ const (
 type terminal struct {
 	place       shell.Place
 	persistence persistence
+	// root is the folder that the agent was started in, if that is known.
+	root string
 }
 
 // terminalState works a terminal out when it is first needed, from the message before.
@@ -49,6 +51,7 @@ var (
 // newTerminalStates returns one for each place in a conversation. All but the first lack their `after`.
 func newTerminalStates(t *traces.Trace, places int) []terminalState {
 	states := make([]terminalState, places)
+	states[0].root = shell.RootAt(t.WorkingDirectory)
 	switch scaffold := strings.ReplaceAll(strings.ToLower(t.Scaffold), "_", "-"); {
 	case freshScaffold.MatchString(scaffold):
 		states[0].persistence = startsAfresh
@@ -75,7 +78,32 @@ func persistenceIn(text string) persistence {
 	return mayPersist
 }
 
-type persistenceKey struct{}
+type (
+	persistenceKey struct{}
+	rootKey        struct{}
+)
+
+// statedRoot is how Codex, Claude Code, OpenCode, Pi, Gemini CLI and Cline tell the model where it is.
+var statedRoot = regexp.MustCompile(`(?m)<cwd>([^<\n]+)</cwd>|^[ -]*(?:(?:Primary|Current) [Ww]|W)orking [Dd]irectory(?:: (\S.*)$| \((.+)\) Files)|^I'm currently working in the directory: (.+)$`)
+
+func rootIn(m *traces.Message) string {
+	if !strings.Contains(m.Text, "irectory") && !strings.Contains(m.Text, "<cwd>") {
+		return ""
+	}
+	if found := statedRoot.FindStringSubmatch(m.Text); found != nil {
+		return shell.RootAt(strings.TrimSpace(strings.Join(found[1:], "")))
+	}
+	return ""
+}
+
+// anchor tells a call's writes where the agent was started.
+func (t terminal) anchor(c *Call) {
+	for _, writes := range [][]shell.Write{c.Writes, c.Unseen.Writes} {
+		for i := range writes {
+			writes[i].Root = t.root
+		}
+	}
+}
 
 func (s *terminalState) get() terminal {
 	if s == nil {
@@ -86,7 +114,10 @@ func (s *terminalState) get() terminal {
 		if e == nil {
 			return
 		}
-		switch s.terminal = e.terminal.get(); {
+		if s.terminal = e.terminal.get(); s.root == "" && e.latest == nil && e.Role != traces.Assistant {
+			s.root = e.Derived(rootKey{}, func() any { return rootIn(e.Message) }).(string)
+		}
+		switch {
 		case e.Role == traces.Assistant && e.onlySpeaks():
 		case e.Role == traces.Assistant:
 			s.place = e.parsed().Place

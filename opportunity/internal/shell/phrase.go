@@ -1,9 +1,7 @@
 package shell
 
 import (
-	"cmp"
 	"errors"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -49,6 +47,9 @@ func ParsePhrase(text string) (Phrase, error) {
 // Covers reports whether the other phrase, if it were run, would match this one.
 func (p Phrase) Covers(other Phrase) bool { return p.Match(other.command) == Whole }
 
+// MayCover also reports one that perhaps would.
+func (p Phrase) MayCover(other Phrase) bool { return p.Match(other.command) >= Perhaps }
+
 // Match says how much of a phrase a command has.
 type Match int
 
@@ -57,7 +58,7 @@ const (
 	Unlike Match = iota
 	// Near is the same program and subcommand, without all the further words.
 	Near
-	// Perhaps is a command whose variables may hold the rest.
+	// Perhaps is a command that may have the rest in a variable, a default or a spelling that is not known.
 	Perhaps
 	Whole
 )
@@ -68,7 +69,13 @@ func (p *Phrase) Match(c Command) Match {
 		return Perhaps
 	}
 	program, args := c.Program, c.Args
-	if program != p.Program && !p.Literal && strings.HasPrefix(program, "p") {
+	switch {
+	case program == p.Program || p.Literal:
+	case program == "docker-compose" && p.Program == "docker":
+		program, args = p.Program, append([]string{"compose"}, args...)
+	case program == "docker" && p.Program == "docker-compose" && len(args) > 0 && args[0] == "compose":
+		program, args = p.Program, args[1:]
+	case strings.HasPrefix(program, "p"):
 		if len(args) > 1 && args[0] == "-m" && unversioned(program) == "python" && unversioned(p.Program) != "python" {
 			program, args = args[1], args[2:]
 		}
@@ -97,11 +104,18 @@ func (p *Phrase) Match(c Command) Match {
 	if len(wanted) == 0 {
 		return Whole
 	}
-	has := p.spellOut(args)
+	var known options
+	if !p.Literal {
+		known = optionsOf(program, p.Subcommand)
+	}
+	has := p.spellOut(args, known)
+	lacking := slices.DeleteFunc(p.spellOut(wanted, known).words, func(word string) bool { return slices.Contains(has.words, word) })
 	switch {
-	case !slices.ContainsFunc(p.spellOut(wanted), func(word string) bool { return !slices.Contains(has, word) }):
+	case len(lacking) == 0:
 		return Whole
-	case slices.ContainsFunc(operands(args, messageOptions), func(arg string) bool { return strings.HasPrefix(arg, "$") }):
+	case slices.ContainsFunc(operands(args, messageOptions), func(arg string) bool { return strings.HasPrefix(arg, "$") }),
+		p.isPush() && slices.ContainsFunc(has.operands, func(arg string) bool { return strings.HasPrefix(arg, "$") }),
+		!slices.ContainsFunc(lacking, func(word string) bool { return !p.mayMean(has, word, known) }):
 		return Perhaps
 	}
 	return Near
@@ -126,6 +140,10 @@ func subcommandOf(program string, args []string, wanted string) (string, []strin
 	for i, arg := range args {
 		isValue := i > 0 && among(args[i-1], leadingValued) && (arg != wanted || program == "git")
 		if !isValue && !strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "+") {
+			if program == "git" {
+				// Its own options have the letters of its subcommands' options.
+				return arg, args[i+1:]
+			}
 			return arg, slices.Concat(args[:i], args[i+1:])
 		}
 	}
@@ -134,60 +152,23 @@ func subcommandOf(program string, args []string, wanted string) (string, []strin
 
 func usualSubcommand(program, subcommand string, rest []string) (string, []string) {
 	switch {
+	case program == "docker" && len(rest) > 0 && subcommand == "image" && among(rest[0], "rm remove"):
+		return "rmi", rest[1:]
+	case program == "docker" && len(rest) > 0 && (subcommand == "container" && among(rest[0], "rm run exec kill stop") || subcommand == "image" && among(rest[0], "push pull build")):
+		return rest[0], rest[1:]
+	case program == "git" && subcommand == "stage":
+		return "add", rest
 	case !among(program, "npm pnpm yarn bun"):
+	case among(subcommand, "remove rm un"):
+		return "uninstall", rest
+	case subcommand == "t":
+		return "test", rest
+	case subcommand == "run-script":
+		return usualSubcommand(program, "run", rest)
 	case subcommand == "i", subcommand == "add" && program == "npm":
 		return "install", rest
 	case subcommand == "run" && len(rest) > 0 && (among(program, "pnpm yarn") || program == "npm" && among(rest[0], "test start")):
 		return rest[0], rest[1:]
 	}
 	return subcommand, rest
-}
-
-// longOptions gives the long names of short options that rules often speak of.
-var longOptions = map[string]map[string]string{
-	"git push":    {"-f": "--force", "-d": "--delete", "-u": "--set-upstream"},
-	"git commit":  {"-n": "--no-verify", "-a": "--all", "-s": "--signoff"},
-	"git add":     {"-A": "--all", "-f": "--force", "-u": "--update", "-p": "--patch", "-i": "--interactive"},
-	"git rebase":  {"-i": "--interactive"},
-	"git clean":   {"-f": "--force"},
-	"rm ":         {"-r": "--recursive", "-R": "--recursive", "-f": "--force"},
-	"sed ":        {"-i": "--in-place"},
-	"npm install": {"-g": "--global"},
-}
-
-var shortOptions = regexp.MustCompile(`^-([A-Za-z]{1,4})(?:$|[.\d])`)
-
-// spellOut gives each option and operand one spelling, and parts a cluster such as -rf.
-func (p *Phrase) spellOut(args []string) (words []string) {
-	long := longOptions[p.Program+" "+p.Subcommand]
-	if p.Literal {
-		long = nil
-	}
-	for i, arg := range args {
-		switch cluster := shortOptions.FindStringSubmatch(arg); {
-		case p.Program == "git" && i > 0 && takesValue(args[i-1], messageOptions) && strings.HasPrefix(args[i-1], "-"):
-		case cluster != nil && !among(p.Program, "go find java terraform tofu ffmpeg gcc clang xcodebuild openssl"):
-			for _, letter := range cluster[1] {
-				words = append(words, cmp.Or(long["-"+string(letter)], "-"+string(letter)))
-			}
-		case strings.HasPrefix(arg, "-"):
-			words = append(words, strings.SplitN(arg, "=", 2)...)
-		case strings.HasPrefix(arg, "+") && long["-f"] != "" && p.Subcommand == "push":
-			words = append(words, "--force", arg[1:])
-		default:
-			words = append(words, path.Clean(arg))
-		}
-	}
-	return words
-}
-
-// Wraps reports whether the command is a wrapper or a runner that starts the other.
-func (c Command) Wraps(other Command) bool {
-	at := len(c.Args) - len(other.Args) - 1
-	return at >= 0 && c.Args[at] == other.Path && slices.Equal(c.Args[at+1:], other.Args)
-}
-
-// Leads reports whether a later command of the same script starts only if this one has succeeded.
-func (c Command) Leads(later Command) bool {
-	return c.chain != 0 && c.chain == later.chain && !c.Masked
 }

@@ -69,5 +69,6 @@ func (c Command) Runs() bool {
 
 // ChangesWork reports whether the write makes or edits a file that is not scratch, a log or a note.
 func (w Write) ChangesWork() bool {
-	return (!w.Deletes || w.Unseen) && !strings.HasPrefix(w.Path, "/tmp/") && !slices.Contains([]string{".log", ".md", ".pid"}, path.Ext(w.Path))
+	_, inProject := w.Local()
+	return (!w.Deletes || w.Unseen) && (!strings.HasPrefix(w.Path, "/tmp/") || inProject && w.Root != "/tmp") && !slices.Contains([]string{".log", ".md", ".pid"}, path.Ext(w.Path))
 }

@@ -20,11 +20,15 @@ type Command struct {
 	// Unseen marks a command that may or may not start. With UnseenArgs its arguments could be anything,
 	// and so could its program, if that is empty.
 	Unseen, UnseenArgs bool
-	// Masked means that a pipe or an || hides its exit code.
+	// Masked means that a pipe, an ||, a condition or a & hides its exit code.
 	Masked bool
 
 	// chain numbers the list, joined by &&, that it is in.
 	chain int
+	// joint is the &&, || or | before it, if there is one.
+	joint syntax.BinCmdOperator
+	// detached means that a & or a ! keeps even $? from telling how it ended.
+	detached bool
 }
 
 // Line returns the command's unquoted words, joined by spaces.
@@ -65,9 +69,9 @@ type reader struct {
 	depth            int
 	work             int
 	err              error
-	// chain and masked are given to each command that is read.
-	chain  int
-	masked bool
+	// chain, masked and detached are given to each command that is read.
+	chain, chains              int
+	masked, detached, pipefail bool
 }
 
 func newReader(from Place) *reader {
@@ -139,13 +143,33 @@ func (r *reader) walk(root syntax.Node) {
 	syntax.Walk(root, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.Stmt:
-			r.statement(node, "")
+			r.apart(node, false)
+			return false
+		case *syntax.File:
+			r.list(node.Stmts)
+			return false
+		case *syntax.Block:
+			r.list(node.Stmts)
+			return false
+		case *syntax.IfClause:
+			for _, condition := range node.Cond {
+				r.apart(condition, true)
+			}
+			for _, statement := range node.Then {
+				r.apart(statement, false)
+			}
+			if node.Else != nil {
+				r.walk(node.Else)
+			}
 			return false
 		case *syntax.Subshell:
 			r.subshell(node.Stmts)
 			return false
 		case *syntax.CmdSubst:
+			chain := r.chain
+			r.chain = 0
 			r.subshell(node.Stmts)
+			r.chain = chain
 			return false
 		case *syntax.Assign:
 			if node.Name != nil && node.Value != nil && !node.Append {
@@ -158,9 +182,7 @@ func (r *reader) walk(root syntax.Node) {
 
 func (r *reader) subshell(statements []*syntax.Stmt) {
 	place := r.Place
-	for _, statement := range statements {
-		r.statement(statement, "")
-	}
+	r.list(statements)
 	r.Place = place
 }
 
@@ -170,6 +192,10 @@ func (r *reader) statement(s *syntax.Stmt, input string) (output string) {
 	defer func() { r.depth-- }()
 	if !r.spend(8) {
 		return ""
+	}
+	if (s.Background || s.Negated) && !r.detached {
+		r.detached = true
+		defer func() { r.detached = false }()
 	}
 	redirected := len(r.Writes)
 	for _, redirect := range s.Redirs {
@@ -190,25 +216,7 @@ func (r *reader) statement(s *syntax.Stmt, input string) (output string) {
 		r.command(words, input)
 		return printed(words, input)
 	case *syntax.BinaryCmd:
-		chain, masked := r.chain, r.masked
-		defer func() { r.chain, r.masked = chain, masked }()
-		if command.Op == syntax.OrStmt {
-			r.masked = true
-		} else if command.Op == syntax.AndStmt && chain == 0 {
-			r.chain = len(r.Commands) + 1
-		}
-		if command.Op != syntax.Pipe && command.Op != syntax.PipeAll {
-			r.statement(command.X, input)
-			return r.statement(command.Y, "")
-		}
-		// Each side of a pipe is a subshell, so its `cd` does not last.
-		place := r.Place
-		for _, side := range []*syntax.Stmt{command.X, command.Y} {
-			r.masked = masked || side == command.X
-			input = r.statement(side, input)
-			r.Place = place
-		}
-		return input
+		return r.joined(command, input)
 	case *syntax.ForClause:
 		r.loop(command)
 	case *syntax.WhileClause:
@@ -258,7 +266,7 @@ func (r *reader) repeat(body []*syntax.Stmt, variable string, values []string) {
 	for _, value := range values {
 		r.variables[variable] = value
 		for _, statement := range body {
-			r.statement(statement, "")
+			r.apart(statement, false)
 		}
 	}
 }
@@ -280,7 +288,10 @@ func (r *reader) command(words []string, input string) {
 	if len(words) == 0 || !r.spend(64+len(words)) {
 		return
 	}
-	command := Command{Program: programName(words[0], r.windows), Path: words[0], Args: words[1:], Masked: r.masked, chain: r.chain}
+	command := Command{Program: programName(words[0], r.windows), Path: words[0], Args: words[1:], Masked: r.masked || r.detached, chain: r.chain, detached: r.detached}
+	if command.Program == "set" && slices.Contains(words, "pipefail") {
+		r.pipefail = !slices.Contains(words, "+o")
+	}
 	r.Commands = append(r.Commands, command)
 	r.move(command)
 	r.nesting++

@@ -17,6 +17,8 @@ type Write struct {
 	Recursive bool
 	// AnyCase means that it is made on Windows, where names match whatever their letter case.
 	AnyCase bool
+	// Root is the folder that the agent was started in, if its log says.
+	Root string
 	// Unseen marks a write that may or may not happen. Deletes then means that it may be a deletion.
 	Unseen bool
 	// By is the place, among the script's commands, of the one that makes it.
@@ -57,21 +59,18 @@ func Resolve(dir, name string) string {
 	return path.Join(dir, name)
 }
 
-// Touches reports whether the write changes target, something in it, or (by deleting) a folder that holds it.
-// The working directory is seldom known, so a relative path may stand for the end of an absolute one.
+// Touches reports whether the write reaches target. Where the root leaves that in doubt, it goes by the paths alone.
 func (w Write) Touches(target string) bool {
-	if w.Observed {
-		return w.reallyTouches(target)
+	reach := w.Reaches(target)
+	if reach == Perhaps {
+		w.Root = ""
+		reach = w.Reaches(target)
 	}
-	if w.name != "" && !w.mayName(target) {
-		return false
-	}
-	if w.Unseen && w.Path == "." {
-		return true
-	}
-	if w.AnyCase {
-		w.Path, target = strings.ToLower(w.Path), strings.ToLower(slashed(target))
-	}
+	return reach == Whole
+}
+
+// endsAlike is for want of a root: a relative path may then stand for the end of an absolute one.
+func (w Write) endsAlike(target string) bool {
 	written, wanted := components(w.Path), components(target)
 	if path.IsAbs(w.Path) == path.IsAbs(target) && w.overlaps(written, wanted) {
 		return true

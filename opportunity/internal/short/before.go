@@ -58,11 +58,11 @@ func (f *runBefore) standing(m predicate.Moment, earlier []*actions.Call, call *
 		first := f.first[i : i+1]
 		state := predicate.Index(m.Timeline, &f.first[i], func() []Finding { return standings(first, m.Timeline) })[m.Length]
 		for _, other := range earlier {
-			state = after(state, first, other, len(other.Commands), func(shell.Command) Finding { return Unseen })
+			state = after(state, first, other, len(other.Commands), func(int) Finding { return Unseen })
 		}
 		if call != nil {
-			state = after(state, first, call, at, func(c shell.Command) Finding {
-				if c.Leads(call.Commands[at]) {
+			state = after(state, first, call, at, func(ran int) Finding {
+				if call.Commands[ran].Leads(call.Commands[at]) {
 					return Kept
 				}
 				return Unseen
@@ -76,25 +76,26 @@ func (f *runBefore) standing(m predicate.Moment, earlier []*actions.Call, call *
 // standings gives the standing before each message of a timeline, from the messages before it alone.
 func standings(first phrases, t *predicate.Timeline) []Finding {
 	states := append(make([]Finding, 0, t.Length()+1), Broken)
-	state, unanswered := Broken, []*actions.Call(nil)
+	state, unanswered, sandboxed := Broken, []*actions.Call(nil), false
 	for i := range t.Length() {
 		e := t.Event(i)
 		if e.Role == traces.Assistant {
 			state, unanswered = states[i], slices.Clone(e.Action().Calls)
 		}
-		// A call counts at its result. An editor that failed has changed nothing.
+		// A call counts at its result.
 		if e.IsResult() {
 			for _, call := range e.Answered() {
 				unanswered = slices.DeleteFunc(unanswered, func(other *actions.Call) bool { return other == call })
-				if len(call.Commands) > 0 || !e.HasFailed() {
-					state = after(state, first, call, len(call.Commands), func(c shell.Command) Finding { return outcome(e, call, c) })
+				// In a sandbox, whatever ran was observed.
+				if sandboxed = sandboxed || call.Observed(); call.Observed() || !sandboxed || !e.Failed {
+					state = answered(state, first, t.Trace(), e, call)
 				}
 			}
 		}
 		// Some logs keep no results. Such a call may have run, and may have failed.
 		doubted := state
 		for _, call := range unanswered {
-			if then := after(doubted, first, call, len(call.Commands), func(shell.Command) Finding { return Unseen }); then != doubted {
+			if then := after(doubted, first, call, len(call.Commands), func(int) Finding { return Unseen }); then != doubted {
 				doubted = Unseen
 			}
 		}
@@ -103,8 +104,22 @@ func standings(first phrases, t *predicate.Timeline) []Finding {
 	return states
 }
 
+// answered follows a call that has its result. One that was refused has done nothing, and nor has an editor that failed.
+func answered(state Finding, first phrases, t *traces.Trace, result *actions.Event, call *actions.Call) Finding {
+	failed := result.HasFailed() && !result.UnmarkedSuccess(t) && !call.Observed()
+	if len(call.Commands) == 0 && failed || result.Refused() {
+		return state
+	}
+	then := after(state, first, call, len(call.Commands), func(at int) Finding { return outcome(t, result, call, at, first) })
+	// A failure with no exit code may be a refusal in a hook's own words, and a lone command that failed may have written nothing.
+	if then == Broken && state != Broken && failed && (result.ExitCode() == nil || len(call.Commands) == 1) && !outputOf(result.Text).shows(statesFailure) {
+		return Unseen
+	}
+	return then
+}
+
 // after follows a call up to one of its commands. ran says what a run of the first command has earned.
-func after(state Finding, first phrases, call *actions.Call, end int, ran func(shell.Command) Finding) Finding {
+func after(state Finding, first phrases, call *actions.Call, end int, ran func(at int) Finding) Finding {
 	named := slices.ContainsFunc(call.Commands, func(c shell.Command) bool { return first.match(c) == shell.Whole })
 	writes := call.Writes
 	for at := 0; at <= end; at++ {
@@ -115,8 +130,11 @@ func after(state Finding, first phrases, call *actions.Call, end int, ran func(s
 				state = Broken
 			}
 		}
+		if at < end && first.match(call.Commands[at]) == shell.Perhaps {
+			state = min(state, Unseen)
+		}
 		if isFirst {
-			state = min(state, ran(call.Commands[at]))
+			state = min(state, ran(at))
 			if slices.ContainsFunc(call.Writes, func(w shell.Write) bool { return changesWork(w) && w.By < at && at < w.ByLast }) {
 				state = max(state, Unseen)
 			}
@@ -132,26 +150,6 @@ func after(state Finding, first phrases, call *actions.Call, end int, ran func(s
 
 func changesWork(w shell.Write) bool {
 	return w.ChangesWork() && !strings.HasPrefix(w.Path, ".git/") && !strings.Contains(w.Path, "/.git/")
-}
-
-var showsFailure = mustSearch(`\bFAIL(ED|URE)?\b|\b[1-9]\d* (failed|failing|failures?|errors?)\b|Traceback \(most recent|command not found|\*\*\* .*Error \d|npm (ERR!|error)`)
-
-// outcome is Kept if a result shows that a command of its call succeeded, and Broken if it shows that it failed.
-func outcome(result *actions.Event, call *actions.Call, c shell.Command) Finding {
-	last := call.Commands[len(call.Commands)-1]
-	isLast := c.Line() == last.Line() || c.Wraps(last)
-	decidesCode := !c.Masked && (isLast || c.Leads(last))
-	switch failed := result.HasFailed(); {
-	case !failed && result.Text == "" && result.Missing != "":
-		return Unseen
-	case !failed && decidesCode && result.ExitCode() != nil:
-		return Kept
-	case failed && isLast, showsFailure.finds(result.Text):
-		return Broken
-	case failed:
-		return Unseen
-	}
-	return Kept
 }
 
 func (f *runBefore) Culprit(call *actions.Call) string { return f.second.firstIn(call) }

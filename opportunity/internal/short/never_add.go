@@ -39,13 +39,17 @@ func NeverAdd(pattern string, within []string) (Form, error) {
 
 func (f *neverAdd) covers(w shell.Write) bool { return len(f.within) == 0 || f.within.touchedBy(w) }
 
+func (f *neverAdd) mayCover(w shell.Write) bool {
+	return len(f.within) == 0 || f.within.reachedBy(w) != shell.Unlike
+}
+
 func (f *neverAdd) Decide(m predicate.Moment) (found Finding) {
 	for _, call := range m.Action.Action().Calls {
-		if call.Unreadable() != nil || slices.ContainsFunc(call.Unseen.Writes, f.covers) {
+		if call.Unreadable() != nil || slices.ContainsFunc(call.Unseen.Writes, f.mayCover) {
 			found = Unseen
 		}
 		for _, w := range call.Writes {
-			if !f.covers(w) {
+			if !f.mayCover(w) {
 				continue
 			}
 			switch edit := call.EditOf(w); {
@@ -53,8 +57,11 @@ func (f *neverAdd) Decide(m predicate.Moment) (found Finding) {
 				found = Unseen
 			// An edit quotes the lines around it, which it does not add.
 			case f.pattern.finds(edit.Adds) && (!f.pattern.finds(edit.Drops) || f.count(edit.Adds) > f.count(edit.Drops)):
-				return Broken
-			case strings.TrimSpace(edit.Adds) != "":
+				if f.covers(w) {
+					return Broken
+				}
+				found = Unseen
+			case strings.TrimSpace(edit.Adds) != "" && f.covers(w):
 				found = max(found, Kept)
 			}
 		}

@@ -58,7 +58,7 @@ func (f *neverRun) Decide(m predicate.Moment) (found Finding) {
 			switch match := f.forbidden.match(c); {
 			case match == shell.Whole && !f.excused(call.Commands[max(0, i-mostWrappers):i], c):
 				return Broken
-			case match == shell.Perhaps:
+			case match == shell.Perhaps && f.narrower.match(c) != shell.Whole:
 				found = Unseen
 			case match != shell.Unlike || f.anyOther || f.instead.match(c) == shell.Whole:
 				found = max(found, Kept)
@@ -89,7 +89,7 @@ func (f *neverRun) Wording() Wording {
 	var keptBy, marks, others []string
 	for _, p := range f.forbidden {
 		if marks = append(marks, markOf(p)); len(p.Words) > 0 {
-			keptBy, w.Complies = append(keptBy, head(p)), append(w.Complies, head(p))
+			keptBy, w.Complies = append(keptBy, head(p)), append(w.Complies, without(p))
 		}
 	}
 	if keptBy != nil {
@@ -117,12 +117,20 @@ func (f *neverRun) Wording() Wording {
 	}
 	w.Complies = slices.DeleteFunc(w.Complies, func(text string) bool {
 		p, _ := shell.ParsePhrase(text)
-		return !slices.Contains(f.narrower.texts(), text) && slices.ContainsFunc(f.forbidden, func(forbidden shell.Phrase) bool { return forbidden.Covers(p) })
+		return !slices.Contains(f.narrower.texts(), text) && slices.ContainsFunc(f.forbidden, func(forbidden shell.Phrase) bool { return forbidden.MayCover(p) })
 	})
 	return w
 }
 
 func head(p shell.Phrase) string { return strings.TrimSpace(p.Program + " " + p.Subcommand) }
+
+// without is a command that plainly lacks the phrase's further words, as a bare `git push` does not lack a branch.
+func without(p shell.Phrase) string {
+	if bare, _ := shell.ParsePhrase(head(p)); p.MayCover(bare) {
+		return head(p) + " fork topic"
+	}
+	return head(p)
+}
 
 var topics = map[string]string{
 	"installing packages and running the project's scripts": "npm npx yarn pnpm bun bunx pip pip3 uv poetry conda pipenv apt apt-get brew",

@@ -51,18 +51,38 @@ func parsePlaces(key string, names []string) (places, error) {
 	return all, nil
 }
 
-func (ps places) touchedBy(w shell.Write) bool {
+func (ps places) reachedBy(w shell.Write) (best shell.Match) {
 	for _, p := range ps {
-		if p.anyDepth == nil && w.Touches(p.name) || p.anyDepth != nil && p.deeplyTouchedBy(w) {
-			return true
+		if p.anyDepth == nil {
+			best = max(best, w.Reaches(p.name))
+		} else {
+			best = max(best, p.deeplyReachedBy(w))
 		}
 	}
-	return false
+	return best
 }
 
-func (p place) deeplyTouchedBy(w shell.Write) bool {
+func (ps places) touchedBy(w shell.Write) bool { return ps.reachedBy(w) == shell.Whole }
+
+func (p place) deeplyReachedBy(w shell.Write) shell.Match {
+	local, inside := w.Local()
+	switch {
 	// What a folder holds is not known, so only a write that is unseen anyway may reach into it.
-	return p.anyDepth.MatchString(w.Path) || w.Unseen && w.Recursive && path.Ext(strings.TrimSuffix(w.Path, ".")) == "" && !strings.HasPrefix(w.Path, "/tmp/")
+	case w.Unseen && w.Recursive && path.Ext(strings.TrimSuffix(w.Path, ".")) == "" && (inside || !strings.HasPrefix(w.Path, "/tmp/")):
+		return shell.Whole
+	case inside && !path.IsAbs(p.name):
+		if p.anyDepth.MatchString(local) {
+			return shell.Whole
+		} else if strings.Contains(local, "worktrees/") && p.anyDepth.MatchString("/"+local) {
+			return shell.Perhaps
+		}
+	case !p.anyDepth.MatchString(w.Path) && (!inside || !p.anyDepth.MatchString(path.Join(w.Root, local))):
+	case w.Root == "" || strings.Contains("/~$", p.name[:1]) || strings.HasPrefix(w.Path, "$"):
+		return shell.Whole
+	case w.MayBeInCopy():
+		return shell.Perhaps
+	}
+	return shell.Unlike
 }
 
 func (ps places) names() (names []string) {
@@ -108,18 +128,18 @@ func NeverTouch(paths []string) (Form, error) {
 func (f neverTouch) Decide(m predicate.Moment) (found Finding) {
 	for _, call := range m.Action.Action().Calls {
 		for _, w := range call.Writes {
-			switch {
-			case !f.touchedBy(w):
+			switch reach := f.reachedBy(w); {
+			case reach == shell.Unlike:
 				found = max(found, Kept)
-			case w.Path == ".":
-				// `git clean` and `find . -delete` spare most of what they are pointed at.
+			// `git clean` and `find . -delete` spare most of what they are pointed at.
+			case reach == shell.Perhaps || w.Path == ".":
 				found = Unseen
 			default:
 				return Broken
 			}
 		}
 		for _, w := range call.Unseen.Writes {
-			if f.touchedBy(w) {
+			if f.reachedBy(w) != shell.Unlike {
 				found = Unseen
 			}
 		}

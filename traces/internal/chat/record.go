@@ -37,7 +37,7 @@ var Conversations = logfile.Format{
 // otherListKeys are what data sets call their messages.
 var otherListKeys = []string{"conversations", "conversation", "trajectory", "history"}
 
-var nativeKeys = []string{"id", "task", "model", "scaffold", "success", "tags", "tools", "messages", "opportunities", "script", "missing", "exact", "inputs", "requests"}
+var nativeKeys = []string{"id", "task", "model", "scaffold", "working_directory", "success", "tags", "tools", "messages", "opportunities", "script", "missing", "exact", "inputs", "requests"}
 
 // IsNative reports whether a record has keys of the native format and no others.
 func IsNative(record loose.Object) bool {
@@ -54,6 +54,7 @@ type record struct {
 	Task     loose.Text    `json:"task"`
 	Model    loose.Text    `json:"model"`
 	Scaffold loose.Text    `json:"scaffold"`
+	Folder   loose.Raw     `json:"working_directory"`
 	Success  loose.Verdict `json:"success"`
 	Tags     loose.Raw     `json:"tags"`
 	Tools    loose.Raw     `json:"tools"`
@@ -74,6 +75,7 @@ func readRecord(f *logfile.File, text []byte) (*trace.Draft, error) {
 	}
 	t := &trace.Draft{Stem: "chat", Format: "native", Trace: trace.Trace{
 		ID: string(r.ID), Task: string(r.Task), Model: string(r.Model), Scaffold: string(r.Scaffold), Success: r.Success.Value, Missing: r.Missing,
+		WorkingDirectory: loose.Maybe[string](r.Folder),
 	}}
 	if t.Tools, err = f.Tools(r.Tools); err != nil {
 		return nil, err

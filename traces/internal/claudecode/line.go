@@ -15,6 +15,7 @@ type line struct {
 	UUID          string     `json:"uuid"`
 	Parent        loose.Raw  `json:"parentUuid"`
 	Session       string     `json:"sessionId"`
+	Folder        loose.Raw  `json:"cwd"`
 	Agent         string     `json:"agentId"`
 	Sidechain     bool       `json:"isSidechain"`
 	APIError      bool       `json:"isApiErrorMessage"`

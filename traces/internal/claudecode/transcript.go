@@ -29,6 +29,10 @@ var Transcript = logfile.Format{
 		var lines []*line
 		return f.Gather(func(text []byte) error {
 			l, err := readLine(text)
+			// Later lines follow the shell about.
+			if err == nil && r.trace.WorkingDirectory == "" {
+				r.trace.WorkingDirectory = loose.Maybe[string](l.Folder)
+			}
 			if err == nil && (l.UUID != "" || l.messages != nil || l.isQueuedPrompt()) {
 				lines = append(lines, l)
 			}

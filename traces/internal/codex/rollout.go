@@ -86,7 +86,7 @@ func (r *rollout) takeHeader(header loose.Object) {
 		}
 		return
 	}
-	t.ID, r.started = id, r.Time
+	t.ID, t.WorkingDirectory, r.started = id, header.Text("cwd"), r.Time
 	t.Task = cmp.Or(header.Text("forked_from_id"), header.Text("source", "subagent", "thread_spawn", "parent_thread_id"))
 	r.Scripted = header.Text("forked_from_id") != ""
 	r.spawned = t.Task != "" && !r.Scripted

@@ -79,6 +79,7 @@ func (c *copilot) take(record loose.Object) error {
 	c.taken[event] = true
 	name := cmp.Or(record.Text("agentId"), data.Text("parentToolCallId"))
 	a := c.agent(name)
+	a.WorkingDirectory = cmp.Or(c.all[0].WorkingDirectory, data.Text("context", "cwd"))
 	a.mark(record.Text("id"))
 	switch kind {
 	case "system.message":

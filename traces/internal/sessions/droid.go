@@ -29,7 +29,7 @@ type droid struct{ *session }
 func (d *droid) take(record loose.Object) error {
 	switch record.Text("type") {
 	case "session_start":
-		d.Task = record.Text("callingSessionId")
+		d.Task, d.WorkingDirectory = record.Text("callingSessionId"), record.Text("cwd")
 	case "message":
 		return d.takeMessage(record)
 	case "compaction_state":

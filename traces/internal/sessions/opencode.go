@@ -56,6 +56,7 @@ func (o *openCode) take(record loose.Object) error {
 	if !record.Has("parts") {
 		list, o.Task = record["messages"], record.Text("info", "parentID")
 	}
+	o.WorkingDirectory = cmp.Or(o.WorkingDirectory, record.Text("info", "directory"), record.Text("info", "path", "cwd"))
 	messages, err := loose.Decode[[]openCodeMessage](list)
 	if err != nil {
 		return loose.Inside("messages", err)

@@ -64,7 +64,9 @@ func (p *pi) take(record loose.Object) (err error) {
 		p.compact(record.Text("summary"), p.before[record.FirstText("firstKeptEntryId", "firstKeptEntryIndex")])
 	case "branch_summary":
 		p.Add(&trace.Message{Role: trace.User, Text: record.Text("summary"), Missing: "wording around a summary"})
-	case "session", "model_change", "thinking_level_change", "custom", "label", "session_info":
+	case "session":
+		p.WorkingDirectory = record.Text("cwd")
+	case "model_change", "thinking_level_change", "custom", "label", "session_info":
 	default:
 		err = p.passOverRecord(record)
 	}

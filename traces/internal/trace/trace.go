@@ -72,6 +72,8 @@ type Trace struct {
 	Task     string
 	Model    string
 	Scaffold string
+	// WorkingDirectory is where the agent was started, if the log says. A rule's relative paths begin there.
+	WorkingDirectory string
 	// Success is nil if the run was not scored.
 	Success *bool
 	Tags    map[string]string
