@@ -119,6 +119,13 @@ func TestPathsBeginAtTheWorkingDirectory(t *testing.T) {
 	}
 }
 
+func TestPromptsStateTheWorkingDirectory(t *testing.T) {
+	rules := loadShort(t, "never_touch: app/")
+	for _, prompt := range []string{"<cwd>/app</cwd>", " - Primary working directory: /app", "# Current Working Directory (/app) Files", "Current Terminal Screen:\nroot@a1:/app#\n"} {
+		assert.Equal(t, kept, verdictOn(rules, traceOf(user(prompt), bash("touch /app/a"))), prompt)
+	}
+}
+
 func TestAgentsLogsStateTheWorkingDirectory(t *testing.T) {
 	const reply = `{"role":"assistant","content":[{"type":"text","text":"Hi."}]}`
 	for _, log := range []string{

@@ -83,11 +83,12 @@ type (
 	rootKey        struct{}
 )
 
-// statedRoot is how Codex, Claude Code, OpenCode, Pi, Gemini CLI and Cline tell the model where it is.
-var statedRoot = regexp.MustCompile(`(?m)<cwd>([^<\n]+)</cwd>|^[ -]*(?:(?:Primary|Current) [Ww]|W)orking [Dd]irectory(?:: (\S.*)$| \((.+)\) Files)|^I'm currently working in the directory: (.+)$`)
+// statedRoot is how Codex, Claude Code, OpenCode, Pi, Gemini CLI, Cline and Terminus tell the model where it is.
+var statedRoot = regexp.MustCompile(`(?m)<cwd>([^<\n]+)</cwd>|^[ #-]*(?:(?:Primary|Current) [Ww]|W)orking [Dd]irectory(?:: (\S.*)$| \((.+)\) Files)|^I'm currently working in the directory: (.+)$|` +
+	`^Current Terminal Screen:\s+\w+@[\w.-]+:(/\S*)[#$]\s*$`)
 
 func rootIn(m *traces.Message) string {
-	if !strings.Contains(m.Text, "irectory") && !strings.Contains(m.Text, "<cwd>") {
+	if !strings.Contains(m.Text, "irectory") && !strings.Contains(m.Text, "<cwd>") && !strings.Contains(m.Text, "Terminal Screen") {
 		return ""
 	}
 	if found := statedRoot.FindStringSubmatch(m.Text); found != nil {
