@@ -81,8 +81,10 @@ type Ruling struct {
 	// Movements says where a stratum that did not pass got worse. A History has none.
 	Movements []estimate.Movement `json:"movements,omitempty"`
 
-	failed                []failure
-	newlyBroken           []string
+	failed      []failure
+	newlyBroken []string
+	// missingWhereDecided leaves out the steps that were beside the point, which would make many lost verdicts look like few.
+	missingWhereDecided   [2]*float64
 	unguarded, fewMatched bool
 }
 
@@ -144,6 +146,8 @@ func decide(m *pairing.Pairs, t Thresholds) *Decision {
 		r.Violations = newCriterion("violations", m.PairedShare(s.Rows, m.ViolationWhenKnown), false)
 		r.MovedTasks = m.Moves(s.Rows, r.Violations.Difference, nil)
 		r.MissingA, r.MissingB = m.MissingShare(column.Filter(s.All, m.InA)), m.MissingShare(column.Filter(s.All, m.InB))
+		touched := m.Touched(s.Rows)
+		r.missingWhereDecided = [2]*float64{m.MissingShare(column.Filter(touched, m.InA)), m.MissingShare(column.Filter(touched, m.InB))}
 		r.UnseenA, r.UnseenB = m.Sizes(column.Filter(s.All, m.Unseen))
 		rises = append(rises, &r.Violations)
 		if m.ActionStatus != nil {
@@ -195,8 +199,12 @@ func (r *Ruling) conclude(t Thresholds, absent, reused float64) {
 		r.Verdict, r.Reasons, curable = worst(r.Verdict, Inconclusive), append(r.Reasons, fmt.Sprintf(format, args...)), false
 	}
 	for arm, missing := range []*float64{r.MissingA, r.MissingB} {
-		if r.ShareDecided != nil && missing != nil && *missing > t.MaxMissing {
+		switch decided := r.missingWhereDecided[arm]; {
+		case r.ShareDecided == nil || missing == nil:
+		case *missing > t.MaxMissing:
 			withhold("%.1f%% of %c's outcomes are missing, over the %.3g%% allowed", 100**missing, 'A'+arm, 100*t.MaxMissing)
+		case decided != nil && *decided > t.MaxMissing:
+			withhold("%.1f%% of %c's outcomes are missing where either arm decided an action, over the %.3g%% allowed", 100**decided, 'A'+arm, 100*t.MaxMissing)
 		}
 	}
 	if r.fewMatched {

@@ -113,3 +113,20 @@ func TestOnlyActionsThatStalledAreCalledStalling(t *testing.T) {
 		assert.Len(t, scores.Warnings, warnings)
 	}
 }
+
+func TestStepsBesideThePointDoNotHideLostVerdicts(t *testing.T) {
+	cutOffIn := func(tasks int) *scoring.Table {
+		return planted.Table(t, planted.Rows(1, 100, func(t planted.Trial) {
+			if t.Opportunity > 0 {
+				t.PassesBy()
+			} else if t.Task < tasks {
+				t.LacksAction("cut_off")
+			}
+		}))
+	}
+	assert.Equal(t, scoring.Pass, gated(t, cutOffIn(0), cutOffIn(4)).Verdict)
+	decision := gated(t, cutOffIn(0), cutOffIn(16))
+	assert.Equal(t, scoring.Inconclusive, decision.Verdict)
+	assert.InDelta(t, 0.04, *decision.Strata[0].MissingB, 1e-9)
+	assert.Equal(t, []string{"16.0% of B's outcomes are missing where either arm decided an action, over the 5% allowed"}, decision.Strata[0].Reasons)
+}
