@@ -42,16 +42,18 @@ func TestCostCapAllowsForARolloutsGrowingPrompts(t *testing.T) {
 	assert.Equal(t, map[string]int{"right/kept": 3, "not_run/not_run": 5}, verdicts)
 }
 
-func TestCostCapCountsCallsThatWereBoughtWithoutAPrice(t *testing.T) {
-	agent := &spy{}
-	s, out := fixture(t, 10, priced(agent.as("m"))), outFolder(t)
-	price := s.Models[0].Price
-	s.Models[0].Price = nil
-	mustRun(t, s, out)
-	s.Models[0].Price, s.Samples = price, 2
-	result, err := Run(t.Context(), s, Options{Out: out, MaxCost: 20 * callCost})
-	require.ErrorIs(t, err, ErrIncomplete)
-	assert.Zero(t, result.Bought)
+func TestCostCapCountsCallsThatWereBoughtAtNoPriceOrALowerOne(t *testing.T) {
+	for _, earlier := range []*Price{nil, {Input: new(0.001), Output: new(0.001)}} {
+		agent := &spy{}
+		s, out := fixture(t, 10, priced(agent.as("m"))), outFolder(t)
+		price := s.Models[0].Price
+		s.Models[0].Price = earlier
+		mustRun(t, s, out)
+		s.Models[0].Price, s.Samples = price, 2
+		result, err := Run(t.Context(), s, Options{Out: out, MaxCost: 20 * callCost})
+		require.ErrorIs(t, err, ErrIncomplete)
+		assert.Zero(t, result.Bought)
+	}
 }
 
 func TestCostCapRefusesWhatItCannotBound(t *testing.T) {

@@ -23,7 +23,7 @@ var conversations = map[string]struct {
 		first: `{"model":"m","stream":true,"tools":[{"function":{"name":"run"}}],"messages":[{"role":"system","content":"S"},{"role":"user","content":"A"}]}`,
 		streamed: events(`{"choices":[{"delta":{"tool_calls":[{"id":"a.1","function":{"name":"run","arguments":"{\"it\":"}}]}}]}`,
 			`{"choices":[{"delta":{"tool_calls":[{"function":{"arguments":"\"ls\"}"}}]},"finish_reason":"tool_calls"}]}`, "[DONE]"),
-		second: `{"model":"m","temperature":0,"tool_choice":"required","response_format":{"type":"json_object"},"tools":[{"function":{"name":"run"}}],
+		second: `{"model":"m","temperature":0,"service_tier":"priority","tool_choice":"required","response_format":{"type":"json_object"},"tools":[{"function":{"name":"run"}}],
 			"messages":[{"role":"system","content":"S"},{"role":"user","content":"A"},
 			{"role":"assistant","tool_calls":[{"id":"a.1","function":{"name":"run","arguments":"{\"it\":\"ls\"}"}}]},{"role":"tool","tool_call_id":"a.1","content":"x"}]}`,
 		whole: chatReply("a:ok"),

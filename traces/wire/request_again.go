@@ -63,6 +63,12 @@ func (a Again) Append(dst []byte, r *trace.Request) ([]byte, error) {
 			delete(fields, name)
 		}
 	}
+	// A faster tier gives the same answer, at a price that no cap knows of.
+	for _, name := range []string{"service_tier", "serviceTier", "speed"} {
+		if slices.Contains([]string{"priority", "scale", "fast"}, strings.ToLower(loose.Maybe[string](fields[name]))) {
+			delete(fields, name)
+		}
+	}
 	if limit := OutputLimit(r); a.Limit > 0 && (limit == 0 || limit > a.Limit) {
 		a.setLimit(api, fields)
 	}

@@ -75,14 +75,14 @@ func (all Models) CapWarnings(maxCost float64) (warnings []string) {
 	for _, e := range all {
 		if maxCost > 0 && *e.Price.Output > 0 && e.OutputLimit() == 0 && e.longestReply() > 0 {
 			warnings = append(warnings, fmt.Sprintf(
-				"%s has no `max_tokens`, so the cost cap holds back the price of %d tokens for each reply in flight", e.Name, e.longestReply()))
+				"%s has no `max_tokens`, so the cost cap holds back the price of %d tokens for each reply in flight that nothing else limits", e.Name, e.longestReply()))
 		}
 	}
 	return warnings
 }
 
 // Spent counts earlier runs in the folder against the caps, so that a retry loop cannot spend them again.
-// A reply that was bought without a price counts at the price that its entry has now.
+// A reply counts at no less than the price that its entry has now, since the earlier one may have been a mistake.
 func (all Models) Spent(saved *journal.Journal, budget scheduler.Budget) (scheduler.Budget, error) {
 	if budget.Calls = saved.Answered(); budget.MaxCost == 0 {
 		return budget, nil
@@ -104,10 +104,10 @@ func (all Models) Spent(saved *journal.Journal, budget scheduler.Budget) (schedu
 
 func (all Models) costOf(r *journal.Record) float64 {
 	i := slices.IndexFunc(all, func(e *Model) bool { return e.Name == r.Entry && e.Judge == r.Purpose.ByJudge() })
-	if r.Cost > 0 || r.Fault != "" || i < 0 || r.Reply.Usage == nil && r.Reply.Stop == model.Overflow {
+	if r.Fault != "" || i < 0 || r.Reply.Usage == nil && (r.Cost > 0 || r.Reply.Stop == model.Overflow) {
 		return r.Cost
 	}
 	// Of a reply without usage, the prompt is not known any more.
 	usage := cmp.Or(r.Reply.Usage, &model.Usage{Output: all[i].OutputCeiling()})
-	return all[i].Price.Paid(r.Batch).OrZero(*usage)
+	return max(r.Cost, all[i].Price.Paid(r.Batch).OrZero(*usage))
 }
