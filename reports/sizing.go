@@ -46,12 +46,14 @@ func Sizing(r *sizing.Result) *Document {
 	}
 	d.page.Add(byRule)
 	d.page.Add(page.Block{Note: "power: how often the gate passes a model that has not got worse. One that is worse by the margin passes at most 5% of the time. " +
-		"Calls and cost are those of one run, at most. " + sizingBases[r.Basis]})
+		"Calls and cost are those of one run over average tasks; `plan` with the flags gives those of the tasks that they draw. " + sizingBases[r.Basis]})
 	return d
 }
 
 func sizingAdvice(r *sizing.Result) []string {
-	advice := []string{"As it is, the run has " + designWords(r.Present) + "."}
+	present := r.Present
+	present.Cost = nil // The plan above has that of its very tasks.
+	advice := []string{"As it is, the run has " + designWords(present) + "."}
 	switch need := r.Overall; {
 	case !need.TooFewTasks:
 		advice = append(advice, "The cheapest run with 80% power has "+designWords(*need.Design)+": "+designFlags(*need.Design))

@@ -44,7 +44,7 @@ type Design struct {
 	Tasks   int     `json:"tasks"`
 	Samples int     `json:"samples"`
 	Power   float64 `json:"power"`
-	// Calls and Cost are those of one run, at most. Cost is nil if a price is not known.
+	// Calls and Cost are those of one run over average tasks. Cost is nil if a price is not known.
 	Calls int      `json:"calls"`
 	Cost  *float64 `json:"cost"`
 }
