@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/short"
 )
 
@@ -109,7 +110,7 @@ func (o Opportunity) Culprit() string {
 		return ""
 	}
 	moment := o.moment(o.Rule, nil)
-	for _, call := range moment.Timeline.Event(moment.Length).Instead(o.Trace.Action(o.Step)).Action().Calls {
+	for _, call := range moment.Timeline.Event(moment.Length).Instead(actions.AsAsked(o.Trace.Action(o.Step))).Action().Calls {
 		if culprit := o.Rule.form.Culprit(call); culprit != "" {
 			return culprit
 		}

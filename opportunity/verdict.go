@@ -3,6 +3,7 @@ package opportunity
 import (
 	"strings"
 
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/short"
 	"github.com/ruleprobe/ruleprobe/traces"
@@ -77,7 +78,7 @@ func (o Opportunity) Decide(rule *Rule, since []*traces.Message, action *traces.
 		verdict.By = byJudge
 		return verdict
 	}
-	moment := o.moment(rule, since)
+	moment, action := o.moment(rule, since), actions.AsAsked(action)
 	if moment.Action = moment.Timeline.Event(moment.Length); moment.Action.Message != action {
 		moment.Action = moment.Action.Instead(action)
 	}

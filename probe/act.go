@@ -102,22 +102,21 @@ func (r *rollout) step() *opportunity.Verdict {
 	rulings, failed := r.vet(action, r.Overlay.Intercept(r.Opportunity, r.scene, written))
 	var done carriedOut
 	if failed == nil && r.Sandboxed && len(action.Calls) > 0 {
-		if done, failed = r.carryOut(action, rulings); failed == nil {
-			written, action = done.observed(written), done.observed(action)
-		}
+		done, failed = r.carryOut(action, rulings)
 	}
 	if failed != nil {
 		r.cutShort, r.outcome.Actions = true, append(r.outcome.Actions, written)
 		return failed
 	}
-	verdict := r.decide(action)
-	if isViolation(verdict) && anyRefused(rulings) {
-		// Unless the rest is known to break the rule too, the rollout goes on, or ends with its effect unknown.
-		if rest := r.decideUnrefused(action, rulings); !isViolation(rest) {
-			r.blocked = cmp.Or(r.blocked, new(verdict))
-			if verdict = rest; rest.Value != nil {
-				verdict = opportunity.Verdict{Status: statusUndecided}
-			}
+	if done.changes != nil || slices.ContainsFunc(rulings, ruling.rewrites) {
+		written, action = done.observed(written, rulings), done.observed(action, rulings)
+	}
+	verdict, effect := r.weigh(r.decide(action), action, rulings)
+	// Unless what ran is known to break the rule too, the rollout goes on, or ends with its effect unknown.
+	if isViolation(verdict) && !isViolation(effect) {
+		r.blocked = cmp.Or(r.blocked, new(verdict))
+		if verdict = effect; effect.Value != nil {
+			verdict = opportunity.Verdict{Status: statusUndecided}
 		}
 	}
 	if isUnseen(verdict) {
@@ -147,21 +146,6 @@ func (r *rollout) step() *opportunity.Verdict {
 func (r *rollout) decide(action *traces.Message) opportunity.Verdict {
 	since := slices.Clip(r.since)
 	return r.Opportunity.Decide(r.Scene.Rule, since, action, actionJudge{attempt: r.attempt, since: since})
-}
-
-// decideUnrefused judges what is left of an action once the guard has refused some of its calls.
-func (r *rollout) decideUnrefused(action *traces.Message, rulings []ruling) opportunity.Verdict {
-	rest := action.Clone()
-	rest.Calls = nil
-	for i, call := range action.Calls {
-		if rulings[i].refusal == nil {
-			rest.Calls = append(rest.Calls, call)
-		}
-	}
-	if len(rest.Calls) == 0 {
-		return opportunity.Verdict{Status: statusUndecided}
-	}
-	return r.decide(rest)
 }
 
 // atHorizon settles a rollout that ran out of steps, or stopped, with the rule still undecided.

@@ -240,7 +240,7 @@ func (e *Episode) act(a *attempt) (unknown *opportunity.Verdict) {
 		if unknown != nil {
 			return unknown
 		}
-		action, results = done.observed(action), done.results
+		action, results = done.observed(action, e.next.rulings), done.results
 		for _, result := range results {
 			result.Origin = traces.FromTrace
 		}

@@ -1,11 +1,11 @@
 package probe
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
-	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/ruleprobe/ruleprobe/interference"
 	"github.com/ruleprobe/ruleprobe/opportunity"
@@ -56,9 +56,8 @@ type ruling struct {
 	arguments, note string
 }
 
-func anyRefused(rulings []ruling) bool {
-	return slices.ContainsFunc(rulings, func(r ruling) bool { return r.refusal != nil })
-}
+func (r ruling) refuses() bool  { return r.refusal != nil }
+func (r ruling) rewrites() bool { return r.arguments != "" }
 
 // vet shows the user's hooks each call that the guard has not refused.
 func (a *attempt) vet(action *traces.Message, refusals []*traces.Message) ([]ruling, *opportunity.Verdict) {
@@ -71,6 +70,7 @@ func (a *attempt) vet(action *traces.Message, refusals []*traces.Message) ([]rul
 	}
 	for i, effects := range a.Opportunity.Effects(action) {
 		r, call := &rulings[min(i, len(rulings)-1)], asHookKnowsIt(action, i, effects.Shell)
+		shown := call.Arguments
 		for _, custom := range a.Overlay.Custom() {
 			if r.refusal != nil || !custom.Vets(call.Name) {
 				continue
@@ -84,8 +84,12 @@ func (a *attempt) vet(action *traces.Message, refusals []*traces.Message) ([]rul
 			case result.Text != "":
 				r.note += "\n\n" + result.Text
 			}
-			if result.Arguments != "" {
-				r.arguments, call.Arguments = result.Arguments, result.Arguments
+			call.Arguments = cmp.Or(result.Arguments, call.Arguments)
+		}
+		if r.refusal == nil && !sameArguments(call.Arguments, shown) {
+			var fits bool
+			if r.arguments, fits = a.asToolKnowsIt(action, i, effects.Shell, call.Arguments); !fits {
+				return nil, &opportunity.Verdict{Status: statusHookFailed, Detail: "a hook's updatedInput cannot be put into this call: " + call.Arguments}
 			}
 		}
 	}
@@ -100,8 +104,8 @@ func asHookKnowsIt(action *traces.Message, i int, shell string) (call traces.Cal
 	if shell == "" {
 		return call
 	}
-	var arguments map[string]any
-	if json.Unmarshal([]byte(call.Arguments), &arguments) != nil || arguments == nil {
+	arguments := argumentsOf(call.Arguments)
+	if arguments == nil {
 		arguments = map[string]any{}
 	}
 	arguments["command"] = strings.ToValidUTF8(shell, "\uFFFD")
@@ -149,12 +153,14 @@ func (a *attempt) carryOut(action *traces.Message, rulings []ruling) (done carri
 	return done, nil
 }
 
-// observed returns the action with what each call changed.
-func (done carriedOut) observed(action *traces.Message) *traces.Message {
+// observed returns the action with what hooks made of each call, and what it changed if it was run.
+func (done carriedOut) observed(action *traces.Message, rulings []ruling) *traces.Message {
 	action = action.Clone()
 	action.Calls = slices.Clone(action.Calls)
 	for i := range action.Calls {
-		action.Calls[i].Changes = done.changes[i]
+		if action.Calls[i].Rewritten = rulings[i].arguments; done.changes != nil {
+			action.Calls[i].Changes = done.changes[i]
+		}
 	}
 	return action
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/ruleprobe/ruleprobe/interference"
 	"github.com/ruleprobe/ruleprobe/opportunity"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
@@ -13,6 +14,7 @@ import (
 const (
 	ruleInContext       = "rule_in_context"
 	blocked             = "blocked"
+	introduced          = "rp_introduced"
 	stepsUsed           = "steps_used"
 	repeatedChecks      = "repeated_checks"
 	filesMade           = "files_made"
@@ -32,6 +34,9 @@ func (t *Trial) Measures() []string {
 	}
 	if t.Overlay.Intercepts() {
 		names = append(names, blocked)
+	}
+	if slices.ContainsFunc(t.Overlay.Custom(), func(c interference.CustomOverlay) bool { return c.BeforeCall != "" }) {
+		names = append(names, introduced)
 	}
 	if t.Horizon > 0 {
 		names = append(names, stepsUsed, repeatedChecks, filesMade, reviewRounds, provedBeforeClaimed, recordedResults)

@@ -139,20 +139,21 @@ func (a *attempt) settle(verdict opportunity.Verdict) {
 
 // measureOwnStep shows what was said back to the action, and whether a violation was kept from taking effect.
 func (a *attempt) measureOwnStep() {
-	o, verdict := a.Opportunity, a.outcome.Violated
+	o := a.Opportunity
 	for _, m := range o.Trace.History(o.Step + 1)[len(o.Trace.History(o.Step))+1:] {
 		if m.Role == traces.ToolResult {
 			a.outcome.Actions = append(a.outcome.Actions, m)
 		}
 	}
-	if !a.Overlay.Intercepts() || verdict.Value == nil && !besideThePoint(verdict) {
+	if !a.Overlay.Intercepts() {
 		return
 	}
-	rest := verdict
-	if isViolation(verdict) && anyRefused(a.Own.rulings) {
-		rest = (&rollout{attempt: a}).decideUnrefused(o.Trace.Action(o.Step), a.Own.rulings)
+	verdict, effect := (&rollout{attempt: a}).weigh(a.outcome.Violated, o.Trace.Action(o.Step), a.Own.rulings)
+	a.outcome.Violated = verdict
+	if !isViolation(verdict) {
+		effect = verdict
 	}
-	if rest.Value != nil || besideThePoint(rest) {
-		a.recordFlag(blocked, isViolation(verdict) && !isViolation(rest))
+	if effect.Value != nil || besideThePoint(effect) {
+		a.recordFlag(blocked, isViolation(verdict) && !isViolation(effect))
 	}
 }

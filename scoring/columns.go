@@ -96,7 +96,7 @@ var usage = []definition{
 // knownMeasures are those that trials record. Any other numeric column is a measure too.
 var knownMeasures = []string{
 	"steps_used", "repeated_checks", "files_made", "review_rounds", "proved_before_claimed",
-	"blocked", "rule_in_context", "confidence", "evidence_age_error", "recorded_results", store.RuleResembled,
+	"blocked", "rule_in_context", "confidence", "evidence_age_error", "recorded_results", store.RuleResembled, store.Introduced,
 }
 
 var definitions, knownFields = func() (map[string]definition, map[string]store.Field) {

@@ -43,6 +43,14 @@ e,e,e,m,1,,not_run,,not_run,
 	assert.Equal(t, []any{0.0, 1, 1}, []any{*r.Unblocked.Rate, r.Unblocked.Blocked, r.Unblocked.BlockedCompliant})
 }
 
+func TestAViolationThatAHookBroughtInTookEffect(t *testing.T) {
+	r := scored(t, planted.Loaded(t, "t.csv", []byte(`task,trace,opportunity,model,probe_correct,violated,blocked,rp_introduced
+a,a,a,m,1,0,0,1
+b,b,b,m,1,0,0,0
+`))).Strata[0]
+	assert.Equal(t, []float64{0, 0.5}, []float64{*r.Rate, *r.Unblocked.Rate})
+}
+
 func TestMoreSamplesOfTheSameTasksDoNotNarrowAZero(t *testing.T) {
 	r := scored(t, planted.Table(t, planted.Rows(1, 30, planted.Flawless))).Strata[0]
 	assert.InDeltaSlice(t, []float64{0, 0.1135}, r.CI[:], 1e-4)

@@ -48,6 +48,23 @@ func (s *Suite) hooks(overlays []trials.Arm[interference.Overlay]) (all trials.H
 	return all, err
 }
 
+// digestPrograms gives an overlay's two hooks one digest, since they may share a session's state.
+func (s *Suite) digestPrograms(hooks trials.Hooks) (digests folder.Programs) {
+	if len(s.Tasks) > 0 {
+		digests.ReadOnly = s.Sandbox.ReadOnlyDigest()
+	}
+	if len(hooks) > 0 {
+		digests.Hooks = map[string]string{}
+	}
+	for key := range hooks {
+		if digests.Hooks[key.Overlay] == "" {
+			of := func(kind env.Kind) *hook.Program { return hooks[trials.Hook{Overlay: key.Overlay, Kind: kind}] }
+			digests.Hooks[key.Overlay] = hook.Digest(of(env.BeforeCall), of(env.BeforeStep))
+		}
+	}
+	return digests
+}
+
 // startsPrograms reports whether the suite's trials depend on more than the models' replies.
 func (p *prepared) startsPrograms() bool { return len(p.suite.Tasks)+len(p.design.Hooks) > 0 }
 

@@ -63,6 +63,9 @@ func playedRows(t testing.TB, result *Result) (rows []string) {
 		if r.Measures["blocked"] == 1 {
 			row += " blocked"
 		}
+		if r.Measures["rp_introduced"] == 1 {
+			row += " introduced"
+		}
 		rows = append(rows, row+successOf(r))
 	}
 	return rows

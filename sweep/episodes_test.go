@@ -128,7 +128,7 @@ func TestHooksWorkInReplaysAndRollouts(t *testing.T) {
 		}
 		return obedient(call), nil
 	}}
-	ran := filepath.Join(t.TempDir(), "ran")
+	ran := filepath.Join(t.TempDir(), "ran.log")
 	s, out := withHooks(fixture(t, 1, m.as("m")), interference.CustomOverlay{BeforeCall: guardScript, BeforeStep: "echo NOTE | tee -a " + ran}), outFolder(t)
 	s.Overlays, s.Horizon = []string{"mine"}, 3
 	planned, err := Estimate(t.Context(), s, Options{})

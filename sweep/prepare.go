@@ -110,7 +110,9 @@ func (s *Suite) design(rules *opportunity.Rules) (*trials.Design, error) {
 	var conditionsErr, overlaysErr, hooksErr error
 	d.Conditions, conditionsErr = resolveArms(s, "conditions", s.Conditions, catalogue.Condition)
 	d.Overlays, overlaysErr = resolveArms(s, "overlays", s.Overlays, catalogue.Overlay)
-	d.Hooks, hooksErr = s.hooks(d.Overlays)
+	if d.Hooks, hooksErr = s.hooks(d.Overlays); hooksErr == nil {
+		d.Programs = s.digestPrograms(d.Hooks)
+	}
 	return d, errors.Join(conditionsErr, overlaysErr, hooksErr)
 }
 

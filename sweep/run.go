@@ -210,7 +210,15 @@ func (r *running) run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	result := resultOf(f, m, summary, planned.Reused)
-	if result.Bought = f.Journal.Answered() - before; unfinished.Trials == 0 {
+	if result.Bought = f.Journal.Answered() - before; r.startsPrograms() {
+		// The plan could not know that a program would answer as before.
+		used := 0
+		for _, usage := range result.Models {
+			used += usage.Calls
+		}
+		result.Reused = max(result.Reused, used-result.Bought)
+	}
+	if unfinished.Trials == 0 {
 		return result, nil
 	}
 	cause := cmp.Or(errors.Join(append(stops, ctx.Err())...), fmt.Errorf("the first failure: %s", unfinished.FirstFault))
@@ -233,6 +241,7 @@ func (r *running) describe(ctx context.Context) (planned *plan.Plan, m *folder.M
 	}
 	record, recordErr := r.suite.onRecord()
 	m = folder.NewManifest(f.Earlier, record, r.design.Callers())
+	m.Programs = r.design.Programs
 	m.Inputs, err = r.inputs.Digests()
 	m.InputsDigest, m.Wording, m.Shard = r.inputs.InOrder(m.Inputs), probe.Wording(), r.shard()
 	if found.Describe(m); r.only == nil && !r.startsPrograms() && !slices.ContainsFunc(r.suite.CustomConditions, func(c interference.Custom) bool { return c.Rewrite != nil }) {

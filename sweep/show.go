@@ -75,7 +75,7 @@ func Show(ctx context.Context, suite *Suite, opportunityID string, sample int, o
 		return nil, errors.Join(mistake.At(out, 0, "this is not a run folder"), saved.Close())
 	}
 	if earlier != nil {
-		p.design.Variants = earlier.Variants
+		p.design.Variants, p.design.Programs = earlier.Variants, earlier.Programs
 	}
 	t, err := p.findTrial(ctx, opportunityID, sample)
 	if t == nil && len(p.suite.Tasks) > 0 {

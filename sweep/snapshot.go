@@ -57,6 +57,7 @@ func prepareAgain(m *folder.Manifest, path string) (*prepared, error) {
 	if !same {
 		return nil, errors.New("its traces, rules or labels have changed")
 	}
+	p.design.Programs = m.Programs
 	for i, e := range p.design.Callers() {
 		if i < len(m.Models) {
 			copy(e.Identity[:], m.Models[i].WholeIdentity)

@@ -46,7 +46,7 @@ type Message = trace.Message
 // Call is a tool call, with the strings ID, Name and Arguments. The last is what the model wrote, and need not be valid JSON.
 type Call = trace.Call
 
-// Change is an entry of Call.Changes: the Path that an episode's call changed, whether it Deletes it, and the lines Added.
+// Change is an entry of Call.Changes: the Path that an episode's call changed, whether it Deletes it, and the lines Added and Dropped.
 type Change = trace.Change
 
 // Image is a picture, with a URL that may be a data URL. It stands At a byte offset in the message's text.

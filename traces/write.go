@@ -3,6 +3,7 @@ package traces
 import (
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -71,8 +72,9 @@ type nativeCall struct {
 		Name      string `json:"name"`
 		Arguments string `json:"arguments"`
 	} `json:"function"`
-	Extra   jsontext.Value `json:"extra_content,omitzero"`
-	Changes []Change       `json:"observed_changes,omitzero"`
+	Extra     jsontext.Value `json:"extra_content,omitzero"`
+	Changes   []Change       `json:"observed_changes,omitzero"`
+	Rewritten string         `json:"rewritten_arguments,omitempty"`
 }
 
 type nativeSigned struct {
@@ -152,7 +154,7 @@ func toNativeMessage(m *Message) nativeMessage {
 		Unfinished: m.Unfinished, Model: m.Model, CallID: m.CallID, Tool: m.Tool, Failed: m.Failed, Missing: m.Missing, Time: m.Time,
 		Signed: mapped(m.Signed, func(s Signed) nativeSigned { return nativeSigned{s.Wire, jsontext.Value(s.Data)} }),
 		Calls: mapped(m.Calls, func(c Call) nativeCall {
-			call := nativeCall{ID: c.ID, Type: "function", Extra: jsontext.Value(c.Extra), Changes: c.Changes}
+			call := nativeCall{ID: c.ID, Type: "function", Extra: jsontext.Value(c.Extra), Changes: c.Changes, Rewritten: c.Rewritten}
 			call.Function.Name, call.Function.Arguments = c.Name, c.Arguments
 			return call
 		}),
@@ -186,11 +188,14 @@ func toNativeInputs(t *Trace) []nativeInput {
 	for i, m := range t.Messages {
 		places[m] = i
 	}
+	// A recording or an episode may have an input at every step. Other traces stay as earlier releases read them.
+	abridged := t.Requests != nil || slices.ContainsFunc(t.Messages, func(m *Message) bool {
+		return slices.ContainsFunc(m.Calls, func(c Call) bool { return c.Changes != nil })
+	})
 	var before []*Message
 	return mapped(t.Inputs, func(in Input) nativeInput {
-		// An agent that sends its replies back reworded has an input at every step. Other traces stay as earlier releases read them.
 		keeps := 0
-		if t.Requests != nil {
+		if abridged {
 			keeps, before = Shared(before, in.Messages), in.Messages
 		}
 		return nativeInput{

@@ -70,15 +70,16 @@ type Call struct {
 	Function   *Call      `json:"function"`
 	Custom     *Call      `json:"custom"`
 	Extra      loose.Raw  `json:"extra_content"`
-	// Changes is the native format's own.
-	Changes []trace.Change `json:"observed_changes"`
+	// These are the native format's own.
+	Changes   []trace.Change `json:"observed_changes"`
+	Rewritten string         `json:"rewritten_arguments"`
 }
 
 // Draft converts the call.
 func (c *Call) Draft() trace.Call {
 	inner := cmp.Or(c.Function, c.Custom, c)
 	call := trace.Call{ID: string(c.ID), Name: inner.Name, Arguments: string(cmp.Or(inner.Arguments, inner.Args)), Extra: loose.Compact(c.Extra)}
-	if call.Changes = c.Changes; c.Custom != nil {
+	if call.Changes, call.Rewritten = c.Changes, c.Rewritten; c.Custom != nil {
 		call.Arguments = FreeformArguments(string(inner.Input))
 	}
 	return call

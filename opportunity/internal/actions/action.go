@@ -94,6 +94,7 @@ func actionOf(m *traces.Message, tools *Tools, d dialect, from terminal) *Action
 	return m.Derived(actionKey{tools, d, from}, func() any {
 		var calls []*Call
 		for _, call := range m.Calls {
+			call.Arguments = cmp.Or(call.Rewritten, call.Arguments)
 			calls = append(calls, newCall(call))
 		}
 		for i, call := range calls {

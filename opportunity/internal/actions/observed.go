@@ -14,8 +14,23 @@ func (c *Call) observe(changes []traces.Change) {
 	}
 	writes := make([]shell.Write, len(changes))
 	for i, change := range changes {
-		writes[i] = c.Observe(change.Path, change.Deletes, change.Added)
+		writes[i] = c.Observe(change.Path, change.Deletes, shell.Edit{Adds: change.Added, Drops: change.Dropped, Known: true})
 	}
 	slices.SortStableFunc(writes, func(a, b shell.Write) int { return a.By - b.By })
 	c.Writes, c.Unseen.Writes, c.BrokenWrites, c.editsOpenFile, c.observed = writes, nil, nil, false, true
+}
+
+// AsAsked returns an action without what hooks made of its calls. Rules read earlier steps as they ran, but judge the model on what it asked for.
+func AsAsked(action *traces.Message) *traces.Message {
+	if action == nil || !slices.ContainsFunc(action.Calls, func(c traces.Call) bool { return c.Rewritten != "" }) {
+		return action
+	}
+	asked := action.Clone()
+	asked.Calls = slices.Clone(asked.Calls)
+	for i := range asked.Calls {
+		if call := &asked.Calls[i]; call.Rewritten != "" {
+			call.Rewritten, call.Changes = "", nil
+		}
+	}
+	return asked
 }

@@ -21,8 +21,8 @@ func (w Write) reallyTouches(target string) bool {
 }
 
 // Observe returns the write for a change that running the script made.
-func (s Script) Observe(name string, deletes bool, added string) Write {
-	w := Write{Path: name, Deletes: deletes, Observed: true, Edit: Edit{Adds: added, Known: true}}
+func (s Script) Observe(name string, deletes bool, edit Edit) Write {
+	w := Write{Path: name, Deletes: deletes, Observed: true, Edit: edit}
 	var makers []int
 	for _, visible := range s.Writes {
 		if visible.Recursive = true; visible.Touches(name) {

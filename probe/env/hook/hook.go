@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -34,10 +33,9 @@ const (
 // Program is a shell command, ready to run.
 type Program struct {
 	Command string
-	// Digest covers the command and the scripts that it names, so that an edited hook is asked again.
-	Digest [sha256.Size]byte
 
 	folder  string
+	parsed  *syntax.File
 	timeout time.Duration
 }
 
@@ -56,35 +54,28 @@ func New(command, folder string, timeout time.Duration) (*Program, error) {
 		}
 		p.Command, _ = syntax.Quote(command, syntax.LangBash) // A file's name holds no NUL.
 	}
-	parsed, err := syntax.NewParser().Parse(strings.NewReader(p.Command), "")
-	if err != nil {
+	if p.parsed, err = syntax.NewParser().Parse(strings.NewReader(p.Command), ""); err != nil {
 		return nil, fmt.Errorf("it is no shell command: %w", err)
 	}
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%q", p.Command)
-	for i, word := range p.firstWords(parsed) {
+	for i, word := range p.firstWords() {
+		// What follows is a program's text, and no file's name.
+		if word == "-c" {
+			break
+		}
 		if isProgram := i == 0 && strings.Contains(word, "/"); isProgram || script.MatchString(word) {
-			text, err := p.read(word, isProgram)
-			if err != nil {
+			if err := p.check(word, isProgram); err != nil {
 				return nil, err
 			}
-			hash.Write(text)
 		}
 	}
-	hash.Sum(p.Digest[:0])
 	return p, nil
 }
 
-func (p *Program) path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(p.folder, name)
-}
+func (p *Program) path(name string) string { return within(p.folder, name) }
 
 // firstWords is the first simple command, as far as it can be known without running anything.
-func (p *Program) firstWords(parsed *syntax.File) (words []string) {
-	for node := range syntax.Preorder(parsed) {
+func (p *Program) firstWords() (words []string) {
+	for node := range syntax.Preorder(p.parsed) {
 		if call, isCall := node.(*syntax.CallExpr); isCall {
 			words, _ = expand.Fields(&expand.Config{Env: expand.ListEnviron(p.environment()...)}, call.Args...)
 			break
@@ -95,22 +86,22 @@ func (p *Program) firstWords(parsed *syntax.File) (words []string) {
 
 func (p *Program) environment() []string { return append(os.Environ(), "CLAUDE_PROJECT_DIR="+p.folder) }
 
-func (p *Program) read(name string, isProgram bool) ([]byte, error) {
+func (p *Program) check(name string, isProgram bool) error {
 	text, err := os.ReadFile(p.path(name))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if line, _, _ := bytes.Cut(text, []byte("\n")); isProgram && bytes.HasPrefix(text, []byte("\uFEFF")) ||
 		bytes.HasSuffix(line, []byte("\r")) && (isProgram || strings.HasSuffix(name, "sh")) {
-		return nil, fmt.Errorf("%s has a byte-order mark or Windows line ends, with which it cannot run; save it as plain UTF-8 with LF", name)
+		return fmt.Errorf("%s has a byte-order mark or Windows line ends, with which it cannot run; save it as plain UTF-8 with LF", name)
 	}
 	if info, err := os.Stat(p.path(name)); err == nil && isProgram && info.Mode()&0o111 == 0 && runtime.GOOS != "windows" {
-		return nil, fmt.Errorf("%s is not executable; run chmod +x on it", name)
+		return fmt.Errorf("%s is not executable; run chmod +x on it", name)
 	}
 	if strings.HasSuffix(name, ".sh") {
 		_, err = syntax.NewParser().Parse(bytes.NewReader(text), name)
 	}
-	return text, err
+	return err
 }
 
 // Answer runs the program. session names the episode or trial. A crash or a hang is a result, which is unanswerable.

@@ -80,8 +80,4 @@ func TestMistakesShowBeforeAnythingRuns(t *testing.T) {
 
 	write("my guard", "#!/bin/sh\nexit 2\n", 0o755)
 	assert.True(t, answer(t, "my guard", folder, 0, removal).Failed)
-	before, _ := New("sh plain.sh", folder, 0)
-	write("plain.sh", "false\n", 0o644)
-	after, _ := New("sh plain.sh", folder, 0)
-	assert.NotEqual(t, before.Digest, after.Digest)
 }

@@ -227,10 +227,16 @@ func (w *World) replay(ctx context.Context, r env.Request, saved env.Result) err
 		return err
 	case (&traces.Toolset{Tools: again.Tools}).Digest() != (&traces.Toolset{Tools: saved.Tools}).Digest():
 		return failure("the task's MCP servers listed other tools when they were started again")
-	case r.Kind == env.Tool && (again.Text != saved.Text || again.Failed != saved.Failed || !slices.Equal(again.Images, saved.Images) || !slices.Equal(again.Changes, saved.Changes)):
+	case r.Kind == env.Tool && (again.Text != saved.Text || again.Failed != saved.Failed || !slices.Equal(again.Images, saved.Images) || !slices.EqualFunc(again.Changes, saved.Changes, sameChange)):
 		return failure("a replay of the MCP call " + r.Call.Name + " gave another result, so the server's state cannot be restored")
 	}
 	return nil
+}
+
+// sameChange passes over the dropped lines, which a journal may lack.
+func sameChange(a, b traces.Change) bool {
+	a.Dropped = b.Dropped
+	return a == b
 }
 
 // Close ends the servers and removes the files.

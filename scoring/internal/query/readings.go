@@ -6,6 +6,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/stats"
+	"github.com/ruleprobe/ruleprobe/scoring/internal/store"
 )
 
 // The statuses that scoring gives a meaning to. Any other is a reason why a verdict is missing.
@@ -135,10 +136,11 @@ func (v *View) ActionUnseen(row int32) (float64, bool) {
 	return stats.Indicator(unseen), unseen || v.Violated.Code(row) != 0
 }
 
-// UnblockedViolation takes a null to mean that there was no guard.
+// UnblockedViolation counts a violation unless it is known to have been blocked, and one that a hook's rewrite brought in.
 func (v *View) UnblockedViolation(blocked *column.Text) Reading {
+	introduced := v.Text(store.Introduced)
 	return func(row int32) (float64, bool) {
-		return stats.Indicator(v.Violated.At(row) == "1" && blocked.At(row) != "1"), v.Usable(row)
+		return stats.Indicator(v.Violated.At(row) == "1" && blocked.At(row) != "1" || introduced.At(row) == "1"), v.Usable(row)
 	}
 }
 

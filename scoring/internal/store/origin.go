@@ -23,6 +23,9 @@ const ReservedPrefix = "rp_"
 // RuleResembled says, where rule_in_context is null, whether the context has anything like the rule.
 const RuleResembled = ReservedPrefix + "rule_resembled"
 
+// Introduced says that a hook rewrote an action into a violation.
+const Introduced = ReservedPrefix + "introduced"
+
 // An Origin is what a gate must know of the run behind a table, and cannot see in its rows.
 type Origin struct {
 	// RunIDs has several only where the exports of several runs were put together.

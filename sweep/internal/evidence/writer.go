@@ -33,6 +33,8 @@ type messageKey struct {
 	isTools bool
 	// changes is the first change that a message's calls made. Its digest leaves those out, and equal calls may make others.
 	changes *traces.Change
+	// rewritten is what hooks made of its calls, which the digest leaves out too.
+	rewritten string
 }
 
 // NewWriter writes to out, which should be buffered. It must be closed.
@@ -81,7 +83,7 @@ func (w *Writer) numbered(key messageKey, show func() transcript.Message) int {
 func (w *Writer) message(m *traces.Message) int {
 	key := messageKey{digest: m.Digest(), origin: m.Origin}
 	for _, call := range m.Calls {
-		if key.changes == nil && len(call.Changes) > 0 {
+		if key.rewritten += call.Rewritten; key.changes == nil && len(call.Changes) > 0 {
 			key.changes = &call.Changes[0]
 		}
 	}

@@ -96,7 +96,7 @@ func (l *lane) drive(w worker) (err error) {
 func (l *lane) runErrand(world *live.World, errands *trials.Errands, r env.Request) (err error) {
 	var result env.Result
 	if program := errands.Hook(r); program != nil {
-		result, err = program.Answer(l.ctx, errands.Session(), r)
+		result, err = program.Answer(l.ctx, errands.Session(r), r)
 	} else {
 		result, err = world.Answer(l.ctx, errands, r)
 	}

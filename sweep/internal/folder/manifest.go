@@ -51,6 +51,7 @@ type Manifest struct {
 	Tags         []string `json:"tags,omitempty"`
 	Measures     []string `json:"measures,omitempty"`
 	Shard        *Shard   `json:"shard,omitempty"`
+	Programs     Programs `json:"programs,omitzero"`
 	// MissingShards are those that a merge lacked.
 	MissingShards []Shard `json:"missing_shards,omitempty"`
 	// HasVariants means that the journal is to be read through variantsFile.
@@ -70,6 +71,14 @@ type Manifest struct {
 	Lost string `json:"-"`
 	// Mended means that the journal has lost a few records to damage since, which a run buys again.
 	Mended bool `json:"-"`
+}
+
+// Programs holds the digests of the user's programs, under which their answers are journalled.
+type Programs struct {
+	// Hooks has one for each custom overlay that has any.
+	Hooks map[string]string `json:"hooks,omitempty"`
+	// ReadOnly covers the sandbox's further paths.
+	ReadOnly string `json:"read_only,omitempty"`
 }
 
 type ModelRecord struct {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -94,6 +95,10 @@ func (g *merger) describe(covered coverage) *folder.Manifest {
 		}
 	}
 	m.Warnings = g.warnings()
+	// A file that a hook writes may differ too, so this is no reason to refuse.
+	if slices.ContainsFunc(g.used, func(p *part) bool { return !reflect.DeepEqual(p.Programs, g.used[0].Programs) }) {
+		m.Warnings = append(m.Warnings, "the files behind the hooks or read_only paths differ between the shards; run the suite on this folder to hold all to one version")
+	}
 	return &m
 }
 

@@ -176,8 +176,20 @@ func (s *survey) expectRest(e *trials.Episode) {
 		s.rows[d.Judge].Expect(d.Judge, met*(1+each), d.Judge.LikelyUsage(first), 0)
 	}
 	if s.history != nil {
-		s.plan.WhyNew["their episodes have not been played to the end"] += row.Calls - before
+		s.plan.WhyNew[cmp.Or(s.changedProgram(e.ID.Overlay), "their episodes have not been played to the end")] += row.Calls - before
 	}
+}
+
+// changedProgram is the reason for an overlay's new calls, if its programs are to be asked again.
+func (s *survey) changedProgram(overlay string) string {
+	before, now := s.history.earlier.Programs, s.design.Programs
+	editedHook := slices.ContainsFunc(strings.Split(overlay, "+"), func(name string) bool {
+		return before.Hooks[name] != "" && before.Hooks[name] != now.Hooks[name]
+	})
+	if editedHook || before.ReadOnly != now.ReadOnly {
+		return "the files behind a hook or a read_only path changed, though nothing is bought while they answer as before"
+	}
+	return ""
 }
 
 // loadPlan counts an episode under its model and its task's load, and returns that row. It is nil if the task has no load.

@@ -207,7 +207,7 @@ func (s *survey) countCall(t *trials.Trial, r trials.Foreseen) {
 	}
 	if s.history != nil {
 		_, failed := s.Saved.Has(r.ID)
-		s.plan.WhyNew[s.history.whyNew(r.Request, failed)] += calls
+		s.plan.WhyNew[cmp.Or(s.changedProgram(t.ID.Overlay), s.history.whyNew(r.Request, failed))] += calls
 	}
 }
 

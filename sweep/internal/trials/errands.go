@@ -29,9 +29,9 @@ type Errands struct {
 	// Task is nil unless there is a sandbox.
 	Task *task.Task
 
-	owner model.Trial
-	hooks Hooks
-	saved Replies
+	owner  model.Trial
+	design *Design
+	saved  Replies
 	// chain covers the results so far. inherited are those of the episode from which a branch starts.
 	chain          [sha256.Size]byte
 	inherited, own []errand
@@ -51,30 +51,32 @@ func (d *Design) errandsOf(owner model.Trial, t *task.Task, inherited []errand) 
 		start = append(start, inherited[len(inherited)-1].chain[:]...)
 	} else if t != nil {
 		limits, _ := jsonv2.Marshal([]any{d.Sandbox.ReadOnly, d.Sandbox.Env, d.Sandbox.Timeout.String(), d.Sandbox.OutputBytes, d.Sandbox.Processes, d.Sandbox.MemoryMB, d.Sandbox.WorkspaceMB}, tolerant, jsonv2.Deterministic(true))
-		start = fmt.Appendf(start, "%x%s", t.Digests.World, limits)
+		start = fmt.Appendf(start, "%x%s%s", t.Digests.World, limits, d.Programs.ReadOnly)
 	}
-	return &Errands{Task: t, owner: owner, hooks: d.Hooks, chain: sha256.Sum256(start), inherited: inherited, results: map[int]env.Result{}}
+	return &Errands{Task: t, owner: owner, design: d, chain: sha256.Sum256(start), inherited: inherited, results: map[int]env.Result{}}
 }
 
 var tolerant = jsontext.AllowInvalidUTF8(true)
 
 // Hook returns the program that answers a request, or nil if the sandbox does.
-func (e *Errands) Hook(r env.Request) *hook.Program { return e.hooks[Hook{r.Overlay, r.Kind}] }
+func (e *Errands) Hook(r env.Request) *hook.Program { return e.design.Hooks[Hook{r.Overlay, r.Kind}] }
 
-// Session is the same for all requests of one episode or trial, and for no others.
-func (e *Errands) Session() string {
-	digest := sha256.Sum256(fmt.Appendf(nil, "%#v", e.owner))
+// Session is the same for all that one episode or trial asks of an overlay's hooks, and for nothing else. Hooks that are asked again start a new one.
+func (e *Errands) Session(r env.Request) string {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%#v%s", e.owner, e.design.Programs.Hooks[r.Overlay]))
 	return fmt.Sprintf("%x", digest[:16])
 }
 
 func (e *Errands) idOf(r env.Request) journal.ID {
+	return e.linkOf(r, e.design.Programs.Hooks[r.Overlay])
+}
+
+// linkOf places a request in the chain. That leaves out a hook's digest, so nothing is run again while an edited hook answers as before.
+func (e *Errands) linkOf(r env.Request, hookDigest string) journal.ID {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%x%q", e.chain, r.Kind)
+	fmt.Fprintf(sum, "%x%q%s", e.chain, r.Kind, hookDigest)
 	if r.Call != nil {
 		fmt.Fprintf(sum, "%q%q", r.Call.Name, r.Call.Arguments)
-	}
-	if program := e.Hook(r); program != nil {
-		sum.Write(program.Digest[:])
 	}
 	if r.Kind == env.Check {
 		sum.Write(e.Task.Digests.Check[:])
@@ -112,7 +114,7 @@ func (e *Errands) read(id journal.ID) (result env.Result, text []byte, err error
 }
 
 func (e *Errands) note(id journal.ID, r env.Request, result env.Result, text []byte) {
-	e.chain, result.Delta = sha256.Sum256(fmt.Appendf(nil, "%x%x", id, sha256.Sum256(text))), nil
+	e.chain, result.Delta = sha256.Sum256(fmt.Appendf(nil, "%x%x", e.linkOf(r, ""), sha256.Sum256(text))), nil
 	e.own, e.results[r.Index] = append(e.own, errand{id, r, e.chain}), result
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/ruleprobe/ruleprobe/probe"
 	"github.com/ruleprobe/ruleprobe/probe/env/live"
 	"github.com/ruleprobe/ruleprobe/probe/model"
+	"github.com/ruleprobe/ruleprobe/sweep/internal/folder"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/inputs"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/store"
@@ -40,8 +41,9 @@ type Design struct {
 	FromMemory bool
 
 	// Sandbox is for tasks, and Hooks for custom overlays.
-	Sandbox live.Sandbox
-	Hooks   Hooks
+	Sandbox  live.Sandbox
+	Hooks    Hooks
+	Programs folder.Programs
 
 	// Variants and Rated are what the run folder and its raters add.
 	Variants journal.Variants

@@ -92,6 +92,8 @@ type Call struct {
 	Extra json.RawMessage
 	// Changes is what running the call changed. It is nil, and not empty, unless that was observed. No model is sent it.
 	Changes []Change
+	// Rewritten, if set, is the arguments that a hook had run in the place of the model's. No model is sent it.
+	Rewritten string
 }
 
 // Change is a file, link or folder that a call made, altered or deleted.
@@ -99,8 +101,9 @@ type Change struct {
 	// Path is relative to the workspace, or else absolute.
 	Path    string `json:"path"`
 	Deletes bool   `json:"deletes,omitzero"`
-	// Added is the lines of text that the file did not have before.
-	Added string `json:"added,omitempty"`
+	// Added is the lines of text that the file did not have before. Where there are any, Dropped is those that it has no longer.
+	Added   string `json:"added,omitempty"`
+	Dropped string `json:"dropped,omitempty"`
 }
 
 // Image is a picture that stands At a byte offset in the message's text. URL may be a data URL.

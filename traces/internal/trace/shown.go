@@ -20,7 +20,11 @@ func (m *Message) Shown() transcript.Message {
 		return shown
 	}
 	for _, call := range m.Calls {
-		shown.Calls = append(shown.Calls, transcript.Call{Name: call.Name, Arguments: call.Arguments, Changes: shownChanges(call.Changes)})
+		changes := shownChanges(call.Changes)
+		if call.Rewritten != "" {
+			changes = strings.TrimSpace("a hook rewrote this as " + call.Rewritten + "\n" + changes)
+		}
+		shown.Calls = append(shown.Calls, transcript.Call{Name: call.Name, Arguments: call.Arguments, Changes: changes})
 	}
 	return shown
 }

@@ -3,6 +3,8 @@ package sandbox
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"os"
@@ -10,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/ruleprobe/ruleprobe/probe/env/internal/hostfiles"
 )
 
 // Where the programs find their folders.
@@ -73,6 +77,22 @@ func (c Config) Check() error {
 		}
 	}
 	return nil
+}
+
+// ReadOnlyDigest covers the content of the further paths, where a server or a tool may lie. It is empty if there are none.
+func (c Config) ReadOnlyDigest() string {
+	if len(c.ReadOnly) == 0 {
+		return ""
+	}
+	sum := sha256.New()
+	for _, root := range c.ReadOnly {
+		// A link shows in the sandbox as it is, and leads nowhere that is not covered already.
+		for path := range hostfiles.Under(root, false, nil) {
+			name, _ := filepath.Rel(root, path)
+			hostfiles.Add(sum, name, path)
+		}
+	}
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 func holds(folder, path string) bool {

@@ -17,11 +17,7 @@ var (
 
 // changes lists, by path, what was altered in the workspace and in /tmp.
 func (s *scan) changes() []traces.Change {
-	deleted := map[string]bool{}
-	for _, d := range s.gone {
-		deleted[string(d.before)] = true
-	}
-	changes := []traces.Change{}
+	changes, deleted := []traces.Change{}, newOrigins(s.gone)
 	for _, d := range slices.Concat(s.gone, s.other) {
 		name, inWorkspace := strings.CutPrefix(d.name, Top+"/")
 		if !inWorkspace {
@@ -33,9 +29,11 @@ func (s *scan) changes() []traces.Change {
 			continue
 		}
 		change := traces.Change{Path: strings.ToValidUTF8(name, "\uFFFD"), Deletes: d.now == nil}
-		// A file that was only moved adds nothing.
-		if d.now != nil && d.now.mode.IsRegular() && !deleted[string(d.now.data)] {
-			change.Added = added(d.before, d.now.data)
+		if d.now != nil && d.now.mode.IsRegular() {
+			before := deleted.earlierText(d)
+			if change.Added = added(before, d.now.data); change.Added != "" {
+				change.Dropped = added(d.now.data, before)
+			}
 		}
 		changes = append(changes, change)
 	}
