@@ -88,6 +88,9 @@ func (b *Batch) Warnings() (warnings []string) {
 	if b.LostCalls > 0 {
 		warnings = append(warnings, fmt.Sprintf("recorded calls that could not be read, and are no steps: %d", b.LostCalls))
 	}
+	if b.SideCalls > 0 {
+		warnings = append(warnings, fmt.Sprintf("recorded calls that are side requests, such as for a title or a compaction, and no steps: %d", b.SideCalls))
+	}
 	if b.keptInAll > 0 {
 		warnings = append(warnings, fmt.Sprintf("traces that keep their own system prompt, and are not given `system`: %d", b.keptInAll))
 	}

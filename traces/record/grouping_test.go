@@ -50,8 +50,12 @@ func TestCallsAreGroupedIntoConversations(t *testing.T) {
 			want:  []string{"1 u:A|c:1|t:x|c:2|t:y|c:3|t:z|a:ok 4"},
 		},
 		"a title": {
-			calls: []string{"-1/s:Name it|u:A > a:Cart", "1/s:S|u:A > c:ls", "1/s:S|u:A|c:ls|t:x > a:ok"},
+			calls: []string{"-1/s:Name this conversation|u:A > a:Cart", "1/s:S|u:A > c:ls", "1/s:S|u:A|c:ls|t:x > a:ok"},
 			want:  []string{"1 s:S|u:A|c:ls|t:x|a:ok 2"}, side: 1,
+		},
+		"titles that are the agent's whole work": {
+			calls: []string{"-/s:Name this conversation|u:A > a:1", "-/s:Name this conversation|u:B > a:2"},
+			want:  []string{"1 s:Name this conversation|u:A|a:1 1", "2 s:Name this conversation|u:B|a:2 1"},
 		},
 		"an agent without tools keeps its short runs": {
 			calls: []string{"-/s:S1|u:A > a:1", "-/s:S2|u:B > a:2", "-/s:S2|u:B|a:2|u:more > a:3"},
@@ -80,6 +84,46 @@ func TestCallsAreGroupedIntoConversations(t *testing.T) {
 		"a summary that the user asked for is a step": {
 			calls: []string{"/s:S|u:Summarise it > a:" + summary, "/s:T|u:Review: " + summary + " > a:ok"},
 			want:  []string{"1 s:S|u:Summarise it|a:" + summary + " 1", "2 s:T|u:Review: " + summary + "|a:ok 1"},
+		},
+		"branches from one exchange": {
+			calls: []string{"/u:A > a:hi", "/u:A|a:hi|u:B > a:1", "/u:A|a:hi|u:C > a:2", "/u:A|a:hi|u:D > a:3"},
+			want:  []string{"1 u:A|a:hi|u:D|a:3 4"},
+		},
+		"single replies beside an agent with tools": {
+			calls: []string{"/s:S|u:A > c:ls", "-/s:T|u:B > a:1", "-/s:T|u:C > a:2"},
+			want:  []string{"1 s:S|u:A|c:ls 1", "2 s:T|u:B|a:1 1", "3 s:T|u:C|a:2 1"},
+		},
+		"a summary handed to another agent with the same tools": {
+			calls: []string{"/s:S|u:A > a:ok", "/s:S|u:A|a:ok|u:Summarise our conversation > a:" + summary, "/s:T|u:Review: " + summary + " > a:ok"},
+			want:  []string{"1 s:S|u:A|a:ok|u:Summarise our conversation|a:" + summary + " 2", "2 s:T|u:Review: " + summary + "|a:ok 1"},
+		},
+		"a summary handed to another agent under one id": {
+			calls: []string{"1/s:S|u:A > a:ok", "1/s:S|u:A|a:ok|u:Summarise the repo > a:" + summary, "1/s:T|u:Review: " + summary + " > a:ok"},
+			want:  []string{"1 s:S|u:A|a:ok|u:Summarise the repo|a:" + summary + " 2", "1 s:T|u:Review: " + summary + "|a:ok 1"},
+		},
+		"compaction under a system prompt that tells the time": {
+			calls: []string{"/s:9:00|u:A > a:1", "/s:9:01|u:A|a:1|u:Summarise our chat > a:" + summary, "/s:9:02|u:" + summary + " > a:2"},
+			want:  []string{"1 s:9:00|u:A|a:1|s:9:02|u:" + summary + "|a:2 2"}, side: 1,
+		},
+		"Claude Code's compaction, after which its system prompt differs": {
+			calls: []string{"/s:S|u:A > a:1", "/s:S|u:A|a:1|u:CRITICAL: Respond with TEXT ONLY. Do NOT call any tools. A summary! > a:" + summary, "/s:T|u:" + summary + " > a:2"},
+			want:  []string{"1 s:S|u:A|a:1|s:T|u:" + summary + "|a:2 2"}, side: 1,
+		},
+		"a summary of something else, handed to a new run": {
+			calls: []string{"/s:S|u:A > a:ok", "/s:S|u:A|a:ok|u:Summarise the repo > a:" + summary, "/s:S|u:Given: " + summary + " > a:ok"},
+			want:  []string{"1 s:S|u:A|a:ok|u:Summarise the repo|a:" + summary + " 2", "2 s:S|u:Given: " + summary + "|a:ok 1"},
+		},
+		"a summary of a customer's chat, for the next run": {
+			calls: []string{"/s:S|u:A > c:ls", "-/s:Summarise this chat|u:my cart > a:" + summary, "/s:S|u:" + summary + " > a:ok"},
+			want:  []string{"1 s:S|u:A|c:ls 1", "2 s:Summarise this chat|u:my cart|a:" + summary + " 1", "3 s:S|u:" + summary + "|a:ok 1"},
+		},
+		"compaction that changes the instructions": {
+			calls: []string{"/s:S|u:A > c:ls", "-/s:S|u:A|c:ls|t:x|u:Summarise the conversation > a:" + summary, "/s:T|u:" + summary + " > a:ok"},
+			want:  []string{"1 s:S|u:A|c:ls|s:T|u:" + summary + "|a:ok 2"}, side: 1,
+		},
+		"compaction between a user's turns": {
+			calls: []string{"-/s:S|u:A > a:1", "-/s:S|u:A|a:1|u:Summarise our chat > a:" + summary, "-/s:S " + summary + "|u:B > a:2"},
+			want:  []string{"1 s:S|u:A|a:1|s:S " + summary + "|u:B|a:2 2"}, side: 1,
 		},
 		"a subagent": {
 			calls: []string{"/s:S|u:A > c:Find the cart's tests", "/s:S|u:Find the cart's tests > a:here", "/s:S|u:A|c:Find the cart's tests|t:here > a:ok"},
@@ -122,6 +166,57 @@ func TestCallsAreGroupedIntoConversations(t *testing.T) {
 			assert.Equal(t, c.side, s.Side)
 		})
 	}
+}
+
+func TestASideRequestNeedsEvidence(t *testing.T) {
+	const history = "s:S|u:A|a:ok|"
+	// Each comes between two turns of an agent, and has no tools if it begins with "-".
+	for input, side := range map[string]int{
+		"-u:quota": 1,
+		"-s:A header\n\nYou are naming a coding session.|u:A":                            1,
+		"-s:You are a title generator. You output ONLY a thread title.|u:A":              1,
+		"-s:Write a short, plain title.|u:A":                                             1,
+		"-u:Please give this chat a short name: A":                                       1,
+		"-s:Analyze if this message indicates a new conversation topic.|u:A":             1,
+		"-s:You are a specialized Task Routing AI.|u:A":                                  1,
+		"-s:You are a context summarization agent.|u:A":                                  1,
+		history + "u:[SUGGESTION MODE: what comes next]":                                 1,
+		history + "u:CRITICAL: Respond with TEXT ONLY. Do NOT call any tools. Sum up.":   1,
+		history + "u:Suggest a title for our conversation":                               1,
+		history + "u:What does [SUGGESTION MODE: mean?":                                  0,
+		history + "u:Summarise our conversation":                                         0,
+		history + "u:Is it done?":                                                        0,
+		"s:S|u:Write a title for this conversation":                                      0,
+		"-u:Review this prompt:\nYou are naming a coding session.":                       0,
+		"-s:You answer customers.|u:What is my quota?":                                   0,
+		"-s:You answer customers. Use their title in the conversation.|u:Hi":             0,
+		"-s:You answer customers.|u:Can you change the topic of my post, and its title?": 0,
+		"-s:Write a title for this article.|u:A":                                         0,
+		"-s:You write summaries of tickets.|u:A":                                         0,
+		"-u:A":                                                                           0,
+	} {
+		for _, session := range []string{"", "1"} {
+			r := newRig(t, Options{})
+			messages, toolless := strings.CutPrefix(input, "-")
+			r.call("/chat/completions", chatRequest(true, "s:S", "u:A"), chatReply("a:ok"), "X-Session-Id", session)
+			r.call("/chat/completions", chatRequest(!toolless, strings.Split(messages, "|")...), chatReply("a:Cart"), "X-Session-Id", session)
+			r.call("/chat/completions", chatRequest(true, strings.Split(history+"u:B", "|")...), chatReply("a:done"), "X-Session-Id", session)
+			s, _ := r.finish(nil)
+			assert.Equal(t, []int{3 - side, side}, []int{s.Steps, s.Side}, "%s, under the id %q", input, session)
+		}
+	}
+}
+
+func TestReadingSaysHowManySideRequestsWereLeftOut(t *testing.T) {
+	r := newRig(t, Options{})
+	r.call("/chat/completions", chatRequest(true, "u:A"), chatReply("a:ok"), "X-Claude-Code-Request-Class", "main")
+	r.call("/chat/completions", chatRequest(true, "u:B"), chatReply("a:ok"), "X-Claude-Code-Request-Class", "auxiliary")
+	s, _ := r.finish(nil)
+	var batch traces.Batch
+	for _, err := range traces.Read(s.Path, traces.Options{Batch: &batch}) {
+		require.NoError(t, err)
+	}
+	assert.Equal(t, []string{"recorded calls that are side requests, such as for a title or a compaction, and no steps: 1"}, batch.Warnings())
 }
 
 func TestInterleavedConversationsComeBackWhole(t *testing.T) {

@@ -192,6 +192,7 @@ func identify(header http.Header, r *trace.Request) (call recorded.Call) {
 		call.Session, call.Subagent = parent, call.Session
 	}
 	kind := loose.Members([]byte(header.Get("X-Codex-Turn-Metadata"))).Text("request_kind")
-	call.Side = slices.Contains([]string{"compaction", "prewarm", "memory"}, kind)
+	call.Side = slices.Contains([]string{"compaction", "prewarm", "memory"}, kind) ||
+		slices.Contains([]string{"compaction", "auxiliary"}, header.Get("X-Claude-Code-Request-Class"))
 	return call
 }

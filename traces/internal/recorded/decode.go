@@ -39,6 +39,8 @@ type call struct {
 	parent    *call
 	added     int
 	compacted bool
+	// takesOver means that the call was handed another agent's summary.
+	takesOver bool
 	children  []*call
 	in        *conversation
 }

@@ -1,13 +1,11 @@
 package recorded
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/traces/internal/loose"
 	"github.com/ruleprobe/ruleprobe/traces/internal/trace"
-	"github.com/ruleprobe/ruleprobe/traces/wire"
 )
 
 // conversation is the calls of one agent, in order.
@@ -38,13 +36,13 @@ func group(calls []*call) (all []*conversation) {
 	for _, c := range calls {
 		links.add(c)
 	}
-	markSideRequests(calls)
+	markLabels(calls)
 	calls = slices.DeleteFunc(calls, func(c *call) bool { return c.Side })
 	sessions := map[string]*conversation{}
 	for i, c := range calls {
 		var spawner *call
 		if c.parent == nil && !c.compacted {
-			if spawner = latest(calls[:i], c.isSpawnedBy); spawner == nil {
+			if spawner = latest(calls[:i], c.isSpawnedBy); spawner == nil && !c.takesOver {
 				c.in = c.resumes(calls[:i])
 			}
 		} else if c.parent != nil {
@@ -117,31 +115,4 @@ func (c *call) prompt() string {
 		}
 	}
 	return ""
-}
-
-var namesChore = regexp.MustCompile(`(?i)\btitle\b|summar`)
-
-// markSideRequests finds what an agent asks beside its work, and never goes on from.
-func markSideRequests(calls []*call) {
-	hasTools, works, instructed := map[string]bool{}, map[string]bool{}, map[string]bool{}
-	canAct := func(c *call) bool {
-		return len(c.tools.Tools) > 1 || len(c.tools.Tools) == 1 && !wire.ForcesCall(wire.Field(c.request, "tool_choice", "toolConfig"))
-	}
-	for _, c := range calls {
-		if !c.Side && (canAct(c) || c.parent != nil) {
-			works[c.Session], instructed[c.instructions()] = true, true
-			hasTools[c.Session], hasTools[""] = hasTools[c.Session] || len(c.tools.Tools) > 0, hasTools[""] || len(c.tools.Tools) > 0
-		}
-	}
-	for _, c := range calls {
-		switch {
-		case c.Side || !c.isEnd():
-		case c.parent == nil && !canAct(c): // A title, say.
-			c.Side = hasTools[c.Session] && (c.Session != "" || !instructed[c.instructions()]) ||
-				works[c.Session] && !instructed[c.instructions()] && namesChore.MatchString(c.instructions()+c.prompt())
-		case c.parent != nil && canAct(c) && len(c.reply.Calls) == 0 && c.prompt() != "": // A question that the history did not keep.
-			next := c.parent.children[len(c.parent.children)-1]
-			c.Side = next.last.chain != c.last.chain
-		}
-	}
 }

@@ -25,11 +25,9 @@ type linker struct {
 	summaries []*call
 }
 
-var asksForSummary = regexp.MustCompile(`(?i)summar|compact|condens|snapshot`)
-
 func (l *linker) add(c *call) {
-	l.link(c)
-	if c.parent != nil {
+	c.Side = c.isStockRequest()
+	if l.link(c); c.parent != nil && !c.Side {
 		c.parent.children = append(c.parent.children, c)
 	}
 	l.calls = append(l.calls, c)
@@ -56,7 +54,9 @@ func (l *linker) link(c *call) {
 			c.parent.noteEcho(t)
 		}
 	}
-	l.linkBySummary(c)
+	if !c.Side {
+		l.linkBySummary(c)
+	}
 }
 
 // noteEcho takes over the ids that the agent gave the reply's calls, since their results name those.
@@ -77,16 +77,20 @@ func (l *linker) linkBySummary(c *call) {
 	if summary == nil {
 		return
 	}
-	before := summary.parent
-	if before == nil {
-		waits := func(other *call) bool {
-			return other != summary && !other.Side && other.isEnd() && c.sameAgent(other) &&
-				(c.instructions() == other.instructions() || len(c.tools.Tools) > 0 && c.tools == other.tools)
-		}
-		before = cmp.Or(latest(l.calls, func(other *call) bool { return waits(other) && (other == c.parent || summary.retells(other)) }), latest(l.calls, waits))
+	waits := func(other *call) bool {
+		return other != summary && !other.Side && c.sameAgent(other) && other.isEndBut(summary) && summary.compacts(other, c)
 	}
-	if before != nil && before.isEndBut(summary) {
-		summary.Side, c.parent, c.compacted = true, before, true
+	before := summary.parent
+	if before == nil || !before.isEndBut(summary) {
+		last := func(other *call) bool { return other.isEnd() && waits(other) }
+		// Conversations may share some of their history.
+		surely := func(other *call) bool { return (other == c.parent || summary.wasToldEndOf(other)) && last(other) }
+		before = cmp.Or(latest(l.calls, surely), latest(l.calls, last))
+	}
+	if before != nil && waits(before) {
+		summary.Side, summary.ending, c.parent, c.compacted = true, nil, before, true
+	} else {
+		c.takesOver = !summary.Side && summary.parent != nil && !c.keepsInstructions(summary.parent, summary)
 	}
 }
 
@@ -147,7 +151,7 @@ func best(calls []*call, score func(*call) int) (found *call) {
 
 // quotes reports whether the input newly holds another call's reply. Agents cut and wrap a summary, so one of its last lines must do.
 func (c *call) quotes(summary *call) bool {
-	if summary.Side || summary.Session != "" && !c.sameAgent(summary) {
+	if summary.Session != "" && !c.sameAgent(summary) {
 		return false
 	}
 	return slices.ContainsFunc(summary.ending, func(line string) bool {
@@ -162,8 +166,8 @@ func (c *call) quotes(summary *call) bool {
 
 var markup = regexp.MustCompile(`\n|</?[a-z_]+>`)
 
-// retells reports whether the call's prompt holds the last thing that another was told.
-func (c *call) retells(other *call) bool {
+// wasToldEndOf reports whether the call's prompt holds the last thing that another was told.
+func (c *call) wasToldEndOf(other *call) bool {
 	told := other.last.message
 	return told != nil && told.Text != "" && strings.Contains(c.prompt(), told.Text)
 }
