@@ -45,6 +45,9 @@ var (
 	}, "|") + `)`)
 )
 
+// stockEnding ends Claude Code's request for compaction, which it may join to a user's message.
+const stockEnding = "a <summary> block. Tool calls will be rejected and you will fail the task."
+
 const theConversation = `(\b(this|the|our|a|each) ((above|following|previous|earlier|current|whole|entire|coding|chat) )?(conversation|chat|session|thread|dialogue)\b|` +
 	`\b(conversation|chat|message) history\b)`
 
@@ -84,7 +87,7 @@ func (c *call) isStockRequest() bool {
 	firstLine, _, _ := strings.Cut(briefs[1], "\n")
 	checksQuota := briefs[1] == "quota" && !c.last.opened
 	return !c.canAct() && (checksQuota || stockChore.MatchString(briefs[0]) || stockChore.MatchString(firstLine)) ||
-		len(c.reply.Calls) == 0 && stockAside.MatchString(firstLine)
+		len(c.reply.Calls) == 0 && (stockAside.MatchString(firstLine) || strings.HasSuffix(strings.TrimSpace(c.prompt()), stockEnding))
 }
 
 // markLabels finds the requests for a title and its like. A user may ask for one too, and so may be an agent's whole work,
