@@ -26,7 +26,7 @@ func Search(r *search.Result) *Document {
 		var kept []string
 		for _, s := range round.Standings {
 			if s.Kept {
-				kept = append(kept, s.Name+" "+percent.of(s.Rate))
+				kept = append(kept, s.Name+" "+points.of(s.Diff))
 			}
 		}
 		if len(kept) > mostNamed {
@@ -56,7 +56,7 @@ func searchShare(r *search.Result) string {
 }
 
 func roundsNote(r *search.Result) string {
-	return "The share of " + searchShare(r) + ". The search flatters its winner, so quote only the figure from the held-back tasks."
+	return "The change from none, in points, in the share of " + searchShare(r) + ". The search flatters its winner, so quote only the figure from the held-back tasks."
 }
 
 func searchFindings(r *search.Result) []string {
@@ -114,19 +114,19 @@ func (l *layout) searchRounds() *site.Figure {
 	if r == nil {
 		return nil
 	}
-	f := &site.Figure{ID: "search", Kind: site.Intervals, Short: "Search", Title: "The rounds of the search", Axis: "Share of " + searchShare(r), Note: roundsNote(r), Items: slices.Concat(searchFindings(r)[1:], r.Adopt, setAside(r)),
+	f := &site.Figure{ID: "search", Kind: site.Intervals, Short: "Search", Title: "The rounds of the search", Signed: true, Axis: "Change from none, in points", Note: roundsNote(r), Items: slices.Concat(searchFindings(r)[1:], r.Adopt, setAside(r)),
 		Lead: "Each round tried the candidates that were left on the same tasks, and kept the better half. Every other figure here is from the tasks that were held back."}
 	if r.Confirmed == nil {
 		f.Lead = "Each round kept the better half. Nothing was tested on held-back tasks, so the other figures here are the last round's, and are not to be quoted."
 	}
 	for _, round := range r.Rounds {
 		for _, s := range round.Standings {
-			m := markOf(percent, s.Rate, s.CI, s.Status)
+			m := markOf(points, s.Diff, s.CI, s.Status)
 			m.Panel, m.Label, m.Link = fmt.Sprintf("Round %d, on %s", round.Number, plural.Count(round.Tasks, "task")), s.Name, "#trials"
 			if m.Remark = s.SetAside; s.Kept {
 				m.Remark = "kept"
 			}
-			f.Add(m, slices.Concat([]site.Cell{whole("round", round.Number), words(r.For.Factor(), s.Name)}, shareColumns("share", s.Share), []site.Cell{words("result", m.Remark)})...)
+			f.Add(m, slices.Concat([]site.Cell{whole("round", round.Number), words(r.For.Factor(), s.Name)}, changeColumns("none", "with it", s.Difference), []site.Cell{words("result", m.Remark)})...)
 		}
 	}
 	return f

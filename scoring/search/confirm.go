@@ -10,15 +10,9 @@ import (
 	"github.com/ruleprobe/ruleprobe/scoring/internal/query"
 )
 
-// A remedy does harm if it makes one of these changes, by so much and at this one-sided level.
-const (
-	harmMargin = 0.05
-	harmAlpha  = 0.05
-)
-
 // Confirmation is the winner against the control, paired, in the share that it was ranked on.
 type Confirmation struct {
-	// Holds means that the interval excludes zero on the side that was searched for, and that a remedy does no harm.
+	// Holds means that the interval excludes zero on the side that was searched for, and that no guard objects.
 	Holds bool `json:"holds"`
 	// Reason says why it does not hold.
 	Reason string `json:"reason,omitempty"`
@@ -35,6 +29,8 @@ type Confirmation struct {
 
 	preamble estimate.Preamble
 	strata   int
+	// harm sets a candidate aside in any round. doubt may be only a want of data, so it just stops a confirmation.
+	harm, doubt string
 }
 
 var pricedMeasures = slices.Concat(pairing.OfTraces, []string{"input_tokens", "output_tokens"})
@@ -60,29 +56,17 @@ func (s *searcher) compare(table *query.Table, candidate string) (*Confirmation,
 		}
 	}
 	rows := largest.Rows
-	c.Group, c.preamble, c.Difference = largest.Group, m.Preamble, m.PairedShare(rows, s.reading(m.View))
+	read := s.reading(m, rows)
+	c.Group, c.preamble, c.Difference = largest.Group, m.Preamble, m.PairedShare(rows, read)
 	c.Rate, c.ProbePassRate = m.PairedShare(rows, m.ViolationWhenKnown), m.ProbeChange(rows)
 	c.ShareDecided, c.ShareUnseen = m.PairedShare(rows, m.ActionDecided), m.UnseenChange(rows)
 	m.EachMeasure(table.Present(pricedMeasures), []pairing.Stratum{largest}, func(int) map[string]estimate.Difference { return c.Measures })
+	if s.Plan.For == Remedy {
+		c.guardRemedy(m, rows)
+	} else {
+		c.guardWorst(m, rows, read)
+	}
 	return c, m.Err
-}
-
-// harm says how a remedy could have lowered violations without mending anything. It is empty if there is no sign of that.
-func (c *Confirmation) harm() string {
-	worse := func(d estimate.Difference, sign float64) bool {
-		// Where all tasks agree exactly, there is no p-value to ask for.
-		real := d.Status == estimate.NoVariation || d.P != nil && *d.P/2 <= harmAlpha
-		return real && sign**d.Diff >= harmMargin
-	}
-	switch {
-	case worse(c.ShareDecided, -1):
-		return "it stalls the agent"
-	case worse(c.Measures[pairing.TaskSuccess], -1):
-		return "it lowers task success"
-	case c.ShareUnseen != nil && worse(*c.ShareUnseen, 1):
-		return "it moves actions to where the check cannot see"
-	}
-	return ""
 }
 
 func (s *searcher) confirm(outcomes *scoring.Table, winner string) error {
@@ -90,18 +74,17 @@ func (s *searcher) confirm(outcomes *scoring.Table, winner string) error {
 	if err != nil {
 		return err
 	}
-	side := 1
-	if s.Plan.For == Remedy {
-		side, c.Reason = -1, c.harm()
-	}
 	switch {
-	case c.Reason != "":
+	case c.harm != "":
+		c.Reason = c.harm
 	case c.Status != estimate.Supported:
 		c.Reason = fmt.Sprintf("it has pairs in only %d of the held-back tasks, where %d are needed", c.Tasks, query.EnoughTasks)
-	case c.Sign() == -side:
+	case c.Sign() == -s.Plan.For.side():
 		c.Reason = "on the held-back tasks it does the opposite"
 	case c.Sign() == 0:
 		c.Reason = "on the held-back tasks its interval includes no change"
+	default:
+		c.Reason = c.doubt
 	}
 	c.Holds, s.Confirmed = c.Reason == "", c
 	s.Simulated, s.Covers, s.Warnings = s.Simulated || c.preamble.Simulated, c.preamble.Covers, append(s.Warnings, c.preamble.Warnings...)

@@ -9,9 +9,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/scoring"
 	"github.com/ruleprobe/ruleprobe/scoring/estimate"
-	"github.com/ruleprobe/ruleprobe/scoring/internal/column"
 	"github.com/ruleprobe/ruleprobe/scoring/internal/query"
-	"github.com/ruleprobe/ruleprobe/scoring/internal/stats"
 )
 
 // firstTasks is how many tasks are bought to learn the price by.
@@ -27,7 +25,7 @@ type searcher struct {
 
 // round buys as many tasks as the budget gives it, in growing steps since each corrects the price, and keeps the better half.
 func (s *searcher) round(left []string) (Round, error) {
-	arms := s.arms(left)
+	arms := append([]string{Control}, left...)
 	for {
 		tasks := max(s.bought, min(s.affordable(len(left)), 4*s.bought), firstTasks)
 		outcomes, price, err := s.Buy(arms, s.open[:tasks])
@@ -56,39 +54,22 @@ func (s *searcher) affordable(candidates int) int {
 	return sort.Search(len(s.open), func(fewer int) bool {
 		cost, had := 0, s.bought
 		for left, tasks := candidates, fewer+1; left > 1; left, tasks = (left+1)/2, min(2*tasks, len(s.open)) {
-			cost, had = cost+len(s.arms(make([]string, left)))*max(tasks-had, 0), max(had, tasks)
+			cost, had = cost+(left+1)*max(tasks-had, 0), max(had, tasks)
 		}
 		return float64(cost)*price > room
 	})
 }
 
-// rank keeps the suite's order among equals.
+// rank goes by the paired change from the control, since candidates may apply to different rules. It keeps the suite's order among equals.
 func (s *searcher) rank(outcomes *scoring.Table, candidates []string) (standings []Standing, err error) {
-	table, factor := (*query.Table)(outcomes), s.Plan.For.Factor()
-	v, err := table.View(s.choice(), factor)
-	if err != nil {
-		return nil, err
-	}
-	s.Simulated = v.Simulated(v.Rows)
-	arm, most := v.Text(factor), 0
-	v.Sort(arm, v.Task)
-	var rows []int32
-	for group, stratum := range v.Strata() {
-		if stratum = column.Filter(stratum, func(row int32) bool { return arm.At(row) != Control }); s.holds(group) && len(stratum) > len(rows) {
-			rows = stratum
-		}
-	}
+	most := 0
 	for _, name := range candidates {
-		own := column.Filter(rows, func(row int32) bool { return arm.At(row) == name })
-		standing := Standing{Name: name, Share: v.Share(own, s.reading(v))}
-		if s.Plan.For == Remedy && len(own) > 0 {
-			c, err := s.compare(table, name)
-			if err != nil {
-				return nil, err
-			}
-			standing.SetAside = c.harm()
+		c, err := s.compare((*query.Table)(outcomes), name)
+		if err != nil {
+			return nil, err
 		}
-		standings, most = append(standings, standing), max(most, standing.Tasks)
+		s.Simulated = s.Simulated || c.preamble.Simulated
+		standings, most = append(standings, Standing{Name: name, Difference: c.Difference, SetAside: c.harm}), max(most, c.Tasks)
 	}
 	for i, standing := range standings {
 		if standing.SetAside == "" && (standing.Tasks == 0 || standing.Tasks < min(query.EnoughTasks, most/2)) {
@@ -99,27 +80,14 @@ func (s *searcher) rank(outcomes *scoring.Table, candidates []string) (standings
 	for i := range (len(standings) + 1) / 2 {
 		standings[i].Kept = standings[i].SetAside == ""
 	}
-	return standings, v.Err
+	return standings, nil
 }
 
 func (s *searcher) merit(standing Standing) float64 {
-	switch {
-	case standing.SetAside != "":
+	if standing.SetAside != "" {
 		return math.Inf(-1)
-	case s.Plan.For == Remedy:
-		return -*standing.Rate
 	}
-	return *standing.Rate
-}
-
-// reading has no value where the outcome is not known, so that errors and unseen actions count for neither side.
-func (s *searcher) reading(v *query.View) query.Reading {
-	if s.Plan.For == Remedy {
-		return v.Violation
-	}
-	return func(row int32) (float64, bool) {
-		return stats.Indicator(v.Usable(row) && v.Violated.At(row) == "1"), !v.Missing(row) && !v.Unseen(row)
-	}
+	return float64(s.Plan.For.side()) * *standing.Diff
 }
 
 func (s *searcher) otherFactor() string {

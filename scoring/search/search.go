@@ -30,6 +30,14 @@ func (g Goal) Factor() string {
 	return "condition"
 }
 
+// side is the sign of the change that is searched for.
+func (g Goal) side() int {
+	if g == Remedy {
+		return -1
+	}
+	return 1
+}
+
 const (
 	// Control is the arm that a candidate is set against.
 	Control = "none"
@@ -47,6 +55,8 @@ type Plan struct {
 	Under string
 	// Tasks are in random order. The second half is held back.
 	Tasks []string
+	// ProbeShares has the chance of a probe in each task that samples them.
+	ProbeShares map[string]float64
 	// Price is what one arm is expected to cost on one task, until that has been seen. Spent is what has gone already.
 	Price, Spent float64
 	// Buy returns the outcomes of some arms on some tasks, and their whole price. What an earlier call bought is not paid for again.
@@ -89,18 +99,18 @@ type Round struct {
 	Standings []Standing `json:"standings"`
 }
 
-// Standing is one candidate in a round.
+// Standing is one candidate in a round, with its paired change from the control.
 type Standing struct {
 	Name string `json:"name"`
-	estimate.Share
-	// SetAside says why it could not win, whatever its share.
+	estimate.Difference
+	// SetAside says why it could not win, whatever its change.
 	SetAside string `json:"set_aside,omitempty"`
 	Kept     bool   `json:"kept"`
 }
 
 // Check refuses a search that is too small, before anything is bought.
 func (p Plan) Check() error {
-	switch least := float64(len(p.arms(p.Candidates))*firstTasks+2*query.EnoughTasks) * p.Price; {
+	switch least := float64((len(p.Candidates)+1)*firstTasks+2*query.EnoughTasks) * p.Price; {
 	case len(p.Candidates) == 0:
 		return mistake.New("there is nothing to search: list some `%ss` besides %s in the suite, or give --%[1]s", p.For.Factor(), Control)
 	case len(p.Tasks) < FewestTasks:
@@ -110,14 +120,6 @@ func (p Plan) Check() error {
 			plural.Count(len(p.Candidates), "candidate"), firstTasks, query.EnoughTasks, least)
 	}
 	return nil
-}
-
-// arms adds the control where a candidate must be held to it.
-func (p Plan) arms(candidates []string) []string {
-	if p.For == Remedy {
-		return append([]string{Control}, candidates...)
-	}
-	return candidates
 }
 
 // Run returns the rounds so far, also with an error.
