@@ -221,6 +221,7 @@ func TestWorkProbesAreSampledWhateverTheVerdict(t *testing.T) {
 		sampled := map[string]bool{}
 		for _, row := range play(t, name, rules, move).rows {
 			if row.Violated != nil {
+				assert.Equal(t, "0.5", row.Tags["probe_share"])
 				sampled[row.Rule+strconv.Itoa(row.Step)] = row.ProbeStatus != scoring.StatusNotSampled
 			}
 		}

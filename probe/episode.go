@@ -281,7 +281,7 @@ func (e *Episode) check(a *attempt) *opportunity.Verdict {
 
 func (e *Episode) traceSoFar() *traces.Trace {
 	return &traces.Trace{
-		ID: e.TraceID(), Task: e.Task.ID, Model: e.ModelName, Success: e.success, Tags: e.Task.Tags, Tools: e.tools,
+		ID: e.TraceID(), Task: e.Task.ID, Model: e.ModelName, Success: e.success, Tags: e.Task.TraceTags(), Tools: e.tools,
 		Messages: slices.Clip(e.history), Inputs: slices.Clone(e.inputs), Exact: true, Source: traces.Source{File: e.Task.File},
 	}
 }

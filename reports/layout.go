@@ -76,6 +76,12 @@ func (l *layout) qualifiers(g estimate.Group) (words []string) {
 			words = append(words, cmp.Or(value, "other")+column[1])
 		}
 	}
+	if load := g["load"]; load != "" && l.varies["load"] {
+		words = append(words, "load "+load)
+	}
+	if share, split := g["probe_share"]; split && l.varies["probe_share"] {
+		words = append(words, "probe share "+cmp.Or(share, "1"))
+	}
 	return words
 }
 

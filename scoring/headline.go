@@ -29,7 +29,7 @@ func headlines(t *query.Table, conditions *estimate.Section[experiment.Shift]) (
 		return nil, err
 	}
 	v.Sort(v.CellsBut()...)
-	all, apart := &estimate.Section[Headline]{By: v.By, Strata: []Headline{}}, t.Present(query.NeverPooled)
+	all, apart := &estimate.Section[Headline]{By: v.By, Strata: []Headline{}}, t.Apart()
 	for group, rows := range v.Strata() {
 		if last := len(all.Strata) - 1; last >= 0 && query.Agrees(all.Strata[last].Group, group, apart) {
 			continue

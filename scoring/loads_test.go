@@ -1,6 +1,7 @@
 package scoring_test
 
 import (
+	"fmt"
 	"strconv"
 	"testing"
 
@@ -16,7 +17,7 @@ func TestLoadCurveNamesWhereTheRatePassesAndKeepsDroppedRulesApart(t *testing.T)
 	broken := map[int]int{1: 0, 2: 1, 10: 6}
 	table := planted.Table(t, planted.Rows(1, 60, func(trial planted.Trial) {
 		load := []int{10, 1, 2}[trial.Task%3]
-		trial.Tags, trial.TaskSuccess = map[string]string{"load": strconv.Itoa(load)}, new(load < 10)
+		trial.Tags, trial.TaskSuccess = map[string]string{"load": strconv.Itoa(load), "probe_share": fmt.Sprint(1 / float64(load))}, new(load < 10)
 		trial.Violated, trial.Measures = new(4*trial.Opportunity+trial.Sample < broken[load]), map[string]float64{"rule_in_context": 1}
 		if trial.Opportunity == 3 && load == 2 {
 			trial.Violated, trial.Measures["rule_in_context"] = new(true), 0
@@ -54,4 +55,23 @@ func TestProbesOutsideTheSampleAreNotMissing(t *testing.T) {
 	s := scores.Strata[0]
 	assert.Equal(t, []int{80, 0, 240, 0}, []int{s.N, s.Missing, s.Results["not_sampled"], len(scores.Warnings)})
 	assert.Equal(t, []float64{0.25, 0.25, 0.25}, []float64{*s.Rate, s.MissingBounds[0], s.MissingBounds[1]})
+}
+
+func TestTasksThatAreSeldomProbedCannotHideAmongTheRest(t *testing.T) {
+	run := func(breaks bool) *scoring.Table {
+		return planted.Table(t, planted.Rows(1, 200, func(trial planted.Trial) {
+			if trial.Tags = map[string]string{"load": "1"}; trial.Task < 140 {
+				return
+			}
+			if trial.Tags["probe_share"], trial.Violated = "0.0625", new(breaks); trial.Opportunity+trial.Sample > 0 {
+				trial.ProbeCorrect, trial.ProbeStatus = nil, scoring.StatusNotSampled
+			}
+		}))
+	}
+	scores, err := run(true).Score(scoring.Query{})
+	require.NoError(t, err)
+	require.Len(t, scores.Strata, 2)
+	assert.Equal(t, []float64{0, 1}, []float64{*scores.Strata[0].Rate, *scores.Strata[1].Rate})
+	assert.Len(t, scores.Loads.Strata, 2)
+	assert.Equal(t, scoring.Fail, gated(t, run(false), run(true)).Verdict)
 }

@@ -116,12 +116,6 @@ func (s *searching) plan(ctx context.Context) (plan search.Plan, err error) {
 	if err != nil {
 		return plan, err
 	}
-	plan.ProbeShares = map[string]float64{}
-	for _, t := range p.inputs.Tasks() {
-		if t.ProbeShare != nil {
-			plan.ProbeShares[t.ID] = *t.ProbeShare
-		}
-	}
 	whole, err := Estimate(ctx, &s.suite, Options{Batch: s.Batch})
 	if err != nil {
 		return plan, err

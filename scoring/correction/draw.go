@@ -31,7 +31,7 @@ type Drawn struct {
 // Trials draws from the arms that where chooses, in an order that says nothing of arms or verdicts.
 func (d Draw) Trials(table *scoring.Table, where map[string][]string) ([]Drawn, error) {
 	t := (*query.Table)(table)
-	arm := t.Present(slices.Concat(query.NeverPooled, []string{"condition", "overlay"}))
+	arm := t.Present(slices.Concat(t.Apart(), []string{"condition", "overlay"}))
 	for name := range where {
 		if !slices.Contains(arm, name) {
 			return nil, mistake.New("a draw is of whole arms, so it cannot be chosen by %s, but only by %s", name, strings.Join(arm, ", "))

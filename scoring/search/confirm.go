@@ -42,7 +42,7 @@ func (s *searcher) compare(table *query.Table, candidate string) (*Confirmation,
 	if ran := pairing.Values(table, factor, nil); !slices.Contains(ran, candidate) || !slices.Contains(ran, Control) {
 		return c, nil
 	}
-	m, err := pairing.Match(table, nil, pairing.Arms{Choice: s.choice(), Factor: factor, A: Control, B: candidate})
+	m, err := pairing.Match(table, nil, pairing.Arms{Choice: s.choice(), Factor: factor, A: Control, B: candidate, Across: query.Sampling})
 	if err != nil {
 		return nil, err
 	}

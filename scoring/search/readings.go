@@ -13,7 +13,7 @@ func (s *searcher) reading(m *pairing.Pairs, rows []int32) query.Reading {
 		return m.Violation
 	}
 	known := func(row int32) bool { return !m.Missing(row) && !m.Unseen(row) }
-	stated := s.stated(m, column.Filter(rows, known))
+	stated := statedAt(m, column.Filter(rows, known))
 	return func(row int32) (float64, bool) {
 		if m.Violated.At(row) != "1" || !known(row) {
 			return 0, known(row)
@@ -22,14 +22,15 @@ func (s *searcher) reading(m *pairing.Pairs, rows []int32) query.Reading {
 	}
 }
 
-// stated estimates whether the rule was stated at a violation. Where probes are sampled, the violations that were probed stand
+// statedAt estimates whether the rule was stated at a violation. Where probes are sampled, the violations that were probed stand
 // for the rest of their arm and probe share. Leaving the rest out would not do, as steps beside the point would all stay in.
-func (s *searcher) stated(m *pairing.Pairs, rows []int32) func(row int32) float64 {
+func statedAt(m *pairing.Pairs, rows []int32) func(row int32) float64 {
 	type draw struct {
 		inB   bool
-		share float64
+		share string
 	}
-	drawOf := func(row int32) draw { return draw{m.InB(row), s.ProbeShares[m.Task.At(row)]} }
+	share := m.Text(query.ProbeShare)
+	drawOf := func(row int32) draw { return draw{m.InB(row), share.At(row)} }
 	drawn := map[draw][]int32{}
 	for _, row := range rows {
 		drawn[drawOf(row)] = append(drawn[drawOf(row)], row)

@@ -55,8 +55,6 @@ type Plan struct {
 	Under string
 	// Tasks are in random order. The second half is held back.
 	Tasks []string
-	// ProbeShares has the chance of a probe in each task that samples them.
-	ProbeShares map[string]float64
 	// Price is what one arm is expected to cost on one task, until that has been seen. Spent is what has gone already.
 	Price, Spent float64
 	// Buy returns the outcomes of some arms on some tasks, and their whole price. What an earlier call bought is not paid for again.

@@ -20,12 +20,10 @@ type arms map[string]func(planted.Trial)
 
 // searched plants each arm's rows on the same tasks, less those whose opportunity is emptied. Tasks from 150 on have a probe share of a quarter.
 func searched(t *testing.T, goal search.Goal, plants arms) *search.Result {
-	plan := search.Plan{For: goal, Under: search.Control, Price: 1e-6, ProbeShares: map[string]float64{}}
+	plan := search.Plan{For: goal, Under: search.Control, Price: 1e-6}
 	plan.Candidates = slices.DeleteFunc(slices.Sorted(maps.Keys(plants)), func(name string) bool { return name == search.Control })
 	for task := range tasks {
-		if plan.Tasks = append(plan.Tasks, fmt.Sprint("t", task)); task >= 150 {
-			plan.ProbeShares[plan.Tasks[task]] = 0.25
-		}
+		plan.Tasks = append(plan.Tasks, fmt.Sprint("t", task))
 	}
 	plan.Buy = func(names, wanted []string) (*scoring.Table, float64, error) {
 		var rows []scoring.Outcome
@@ -33,6 +31,9 @@ func searched(t *testing.T, goal search.Goal, plants arms) *search.Result {
 			rows = append(rows, planted.Rows(1, tasks, func(trial planted.Trial) {
 				if trial.Condition = name; goal == search.Remedy {
 					trial.Condition, trial.Overlay = search.Control, name
+				}
+				if trial.Task >= 150 {
+					trial.Tags = map[string]string{"probe_share": "0.25"}
 				}
 				plants[name](trial)
 			})...)

@@ -3,6 +3,8 @@ package task
 
 import (
 	"io/fs"
+	"maps"
+	"strconv"
 
 	jsonv2 "github.com/go-json-experiment/json"
 
@@ -85,4 +87,14 @@ type Step struct {
 type Slip struct {
 	Breaks string `yaml:"breaks"`
 	Move   `yaml:",inline"`
+}
+
+// TraceTags are the task's tags with its probe share, by which scoring keeps unequal samples apart.
+func (t *Task) TraceTags() map[string]string {
+	if t.ProbeShare == nil {
+		return t.Tags
+	}
+	tags := map[string]string{"probe_share": strconv.FormatFloat(*t.ProbeShare, 'g', -1, 64)}
+	maps.Copy(tags, t.Tags)
+	return tags
 }

@@ -20,6 +20,8 @@ type Arms struct {
 	query.Choice
 	Factor, A, B   string
 	AllowDifferent []string
+	// Across are columns that do not split strata, since the caller allows for them.
+	Across []string
 }
 
 // Pairs is two arms, sorted so that the rows of a pair are adjacent.
@@ -61,7 +63,7 @@ func Match(first, second *query.Table, arms Arms) (*Pairs, error) {
 		return nil, err
 	}
 	m.CreatedA, m.CreatedB = first.Origin().Date(), cmp.Or(second, first).Origin().Date()
-	if m.View, err = table.View(arms.Choice, m.Factor); err != nil {
+	if m.View, err = table.View(arms.Choice, append([]string{m.Factor}, arms.Across...)...); err != nil {
 		return nil, err
 	}
 	if err := m.chooseRows(); err != nil {

@@ -199,9 +199,13 @@ func (t *Table) MistakeAt(row int32, format string, args ...any) error {
 	return mistake.At(t.name, 0, t.place(row)+": "+format, args...)
 }
 
+// ProbeShare is the column with the chance that a row was probed. Pooling over it would hide the tasks that are seldom probed.
+const ProbeShare = "probe_share"
+
 var (
-	// NeverPooled splits every result.
-	NeverPooled = []string{"model", "protocol", "action_source", "probe_style", "instruction_file"}
+	neverPooled = []string{"model", "protocol", "action_source", "probe_style", "instruction_file"}
+	// Sampling are the columns of which one splits a table whose probes are sampled.
+	Sampling = []string{"load", ProbeShare}
 	// cellColumns identify the rows that are samples of one thing. The task comes first, as the cluster.
 	cellColumns = []string{"task", "trace", "opportunity", "scaffold", "model", "condition", "overlay", "protocol", "action_source", "probe_style"}
 	// requiredColumns must be in every table.

@@ -35,8 +35,8 @@ type View struct {
 	Task, Probe, Violated, ProbeStatus, ActionStatus, undecidedAs, model, simulator *column.Text
 }
 
-// View resolves a query. The except column does not split strata, since it is being compared.
-func (t *Table) View(q Choice, except string) (*View, error) {
+// View resolves a query. The except columns do not split strata, since they are being compared.
+func (t *Table) View(q Choice, except ...string) (*View, error) {
 	v := &View{Table: t, Rows: t.allRows(), where: q.Where}
 	for _, name := range slices.Sorted(maps.Keys(q.Where)) {
 		var err error
@@ -44,7 +44,7 @@ func (t *Table) View(q Choice, except string) (*View, error) {
 			return nil, err
 		}
 	}
-	for _, name := range slices.Concat(t.Present(NeverPooled), q.By) {
+	for _, name := range slices.Concat(t.Apart(), q.By) {
 		if name = strings.TrimSpace(name); name == "" {
 			continue
 		}
@@ -52,7 +52,7 @@ func (t *Table) View(q Choice, except string) (*View, error) {
 		if err != nil {
 			return nil, err
 		}
-		if name != except && !slices.Contains(v.By, name) {
+		if !slices.Contains(except, name) && !slices.Contains(v.By, name) {
 			v.By = append(v.By, name)
 		}
 	}
@@ -64,6 +64,23 @@ func (t *Table) View(q Choice, except string) (*View, error) {
 	var err error
 	v.undecidedAs, err = t.undecidedAs()
 	return v, cmp.Or(v.Err, err)
+}
+
+// Apart lists the table's columns that are never pooled. Where each load has one share of probes, the load is the better name for it.
+func (t *Table) Apart() []string {
+	apart := t.Present(neverPooled)
+	if !t.Has(ProbeShare) {
+		return apart
+	}
+	v := &View{Table: t}
+	load, share, shareOf := v.Text("load"), v.Text(ProbeShare), map[int]int{}
+	for row := range int32(t.Len()) {
+		if known, seen := shareOf[load.Code(row)]; load.Code(row) == 0 || seen && known != share.Code(row) {
+			return append(apart, ProbeShare)
+		}
+		shareOf[load.Code(row)] = share.Code(row)
+	}
+	return append(apart, "load")
 }
 
 // SplitBy is the query with further columns, as far as the table has them.

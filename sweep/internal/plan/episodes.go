@@ -103,7 +103,7 @@ func (s *survey) checkTask(t *task.Task, notes *episodeNotes) error {
 	}
 	for _, rule := range rules {
 		notes.met[rule] = false
-		_, err := tally.TagsOf(opportunity.Opportunity{Trace: &traces.Trace{ID: t.ID, Tags: t.Tags, Source: traces.Source{File: t.File}}, Rule: rule})
+		_, err := tally.TagsOf(opportunity.Opportunity{Trace: &traces.Trace{ID: t.ID, Tags: t.TraceTags(), Source: traces.Source{File: t.File}}, Rule: rule})
 		if len(s.design.Models) > 0 {
 			err = cmp.Or(err, s.design.CheckJudge(rule))
 		}
