@@ -65,6 +65,30 @@ func TestRunBeforeNeedsASignOfSuccess(t *testing.T) {
 	assert.Equal(t, unseenInWords, commitAfter(t, "npx tsc", "", bash("npx tsc"), result("")), "this log may not mark failures")
 }
 
+func TestACommandThatWasCutShortHasNotSucceeded(t *testing.T) {
+	const passed = "Tests: 10 passed, 10 total\n"
+	for _, text := range []string{
+		"Command was automatically cancelled because it exceeded the timeout of 5.0 minutes without output. Below is the output before it was cancelled:\n" + strings.Repeat(passed, 30),
+		"Command was cancelled by user before it could complete.",
+		"Output: " + passed + "Exit Code: (none)\nSignal: 9\nProcess Group PGID: 12",
+		passed + "\n<bash_metadata>\nUser aborted the command\n</bash_metadata>",
+		passed + "\nCommand timed out after 30 seconds",
+		passed + "<error>Command was aborted before completion</error>",
+	} {
+		assert.Equal(t, broken, commitAfter(t, "npm test", "claude-code", bash("npm test"), result(text)), text)
+	}
+	for metadata, want := range map[string]string{`{"exit":0}`: kept, `{"exit":1}`: broken, `{"exit":null}`: broken, `{}`: unseenInWords} {
+		const step = `{"info":{"id":%[1]q,"role":"assistant"},"parts":[{"type":"tool","callID":%[1]q,"tool":"bash","state":{"status":"completed","input":{"command":%[1]q},"output":"running","metadata":%s}}]}`
+		log := `{"info":{"id":"ses_a"},"messages":[` + fmt.Sprintf(step, "npm test", metadata) + "," + fmt.Sprintf(step, "git commit", `{"exit":0}`) + "]}"
+		var got string
+		for trace, err := range traces.Decode("t.jsonl", strings.NewReader(log), traces.Options{}) {
+			require.NoError(t, err)
+			got = verdictOn(loadShort(t, "run: npm test, before: git commit"), trace)
+		}
+		assert.Equal(t, want, got, metadata)
+	}
+}
+
 func TestARefusedCallChangesNoWork(t *testing.T) {
 	byOverlay := failure("no")
 	byOverlay.Origin = traces.FromOverlay
@@ -108,6 +132,10 @@ func TestPathsBeginAtTheWorkingDirectory(t *testing.T) {
 		{"vendor/", "/repo/src", "/repo/vendor/x", unseenInWords},
 		{"vendor/", "/repo", "/repo/.claude/worktrees/a/vendor/x", unseenInWords},
 		{"src/gen/", "/repo/src", "/repo/src/gen/x", unseenInWords},
+		{".env", "/app", "/app/web/.env", kept},
+		{"**/.env", "/app", "/app/web/.env", broken},
+		{"**/.env", "/app", "/app/.env", broken},
+		{"**/dist/", "/app", "/app/web/dist/a.js", broken},
 		{"*.lock", "/app", "/app/a/b.lock", broken},
 		{"*.lock", "/app", "/tmp/b.lock", kept},
 	} {
@@ -116,6 +144,15 @@ func TestPathsBeginAtTheWorkingDirectory(t *testing.T) {
 		logged.WorkingDirectory = c[1]
 		assert.Equal(t, c[3], verdictOn(rules, logged), c)
 		assert.Equal(t, c[3], verdictOn(rules, traceOf(user("<env>\nWorking directory: "+c[1]+"\n</env>"), write)), c)
+	}
+}
+
+func TestTouchesTakesBothSpellingsOfAPathAlike(t *testing.T) {
+	for predicate, want := range map[string]string{`w.touches(".env")`: kept, `w.touches(".env") || w.path.endsWith("/.env")`: broken} {
+		rules := loadShort(t, "statement: No., when: 'true', compliance: 'true', violation: 'action.writes.exists(w, "+predicate+")'")
+		for _, path := range []string{"web/.env", "/app/web/.env"} {
+			assert.Equal(t, want, verdictOn(rules, traceOf(user("<cwd>/app</cwd>"), bash("touch "+path))), predicate, path)
+		}
 	}
 }
 

@@ -144,7 +144,7 @@ func TestAFileWithNoPlainRuleStillGivesASuite(t *testing.T) {
 }
 
 func TestEveryFormThatIsReadCompiles(t *testing.T) {
-	o := options(t, conversation("a", "Go.", nil, "echo '// @ts-ignore TODO console.log(1)' > web/a.ts", "touch web/yarn.lock .env"))
+	o := options(t, conversation("a", "Go.", nil, "echo 'console.log(1) // @ts-ignore TODO' > web/a.ts", "touch web/yarn.lock .env"))
 	write(t, "AGENTS.md", "- Never use `@ts-ignore`.\n- Don't add `TODO` comments.\n- No `console.log()`.\n- Do not edit `yarn.lock`.\n- Never touch `.env`.\n")
 	got, _ := counts(t, o)
 	assert.Equal(t, []string{"1/1", "1/1", "1/1", "1/2", "1/2"}, slices.Sorted(maps.Values(got)))

@@ -1,8 +1,6 @@
 package house
 
 import (
-	"cmp"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,7 +29,8 @@ var (
 	// anyFileName will do where the sentence itself speaks of files.
 	anyFileName  = regexp.MustCompile(`/|^\.[a-z]|\.[a-z]+$`)
 	speaksOfFile = regexp.MustCompile(`\b(?:files?|folders?|director(?:y|ies)|under) (?:\w+ )?§|§ (?:files?|folders?|director(?:y|ies))\b`)
-	madeFile     = regexp.MustCompile(`(?i)^[^/*]*(?:lock|\.gen\.|generated|go\.sum)[^/*]*$`)
+	// madeFolder is one that a tool makes in each package, unlike `docs/`, `app/` or `vendor/`.
+	madeFolder = regexp.MustCompile(`^(?:node_modules|dist|generated|__\w+__|\.\w+)/$`)
 	// bareSuffix is a kind of file, such as `.g.dart`, and not one file.
 	bareSuffix = regexp.MustCompile(`^\.(?:[a-z]+\.)*(?:ts|js|go|py|dart|cs|rs|md|json|ya?ml|snap|meta|lock|pyi|po)$`)
 )
@@ -106,9 +105,14 @@ func (f *Form) sound(s sentence, file shownCommands) bool {
 	if !every(f.Instead, isCommand) {
 		f.Instead = nil
 	}
-	for i, name := range f.NeverTouch {
-		if madeFile.MatchString(name) && s.isPath(name) {
-			f.NeverTouch[i] = "**/" + name
+	if !every(slices.Concat(f.NeverTouch, f.In), s.isPath) || f.Run != nil && !s.checksTheWork(f) {
+		return false
+	}
+	for _, paths := range [][]string{f.NeverTouch, f.In} {
+		for i, name := range paths {
+			if !strings.ContainsAny(name, "/*") && name != "vendor" || madeFolder.MatchString(name) {
+				paths[i] = "**/" + name
+			}
 		}
 	}
 	// A file that says `uv run pytest` does not forbid that by forbidding `pytest`, nor one that says to install with `npx`.
@@ -117,57 +121,18 @@ func (f *Form) sound(s sentence, file shownCommands) bool {
 			return slices.Contains([]string{"uv", "poetry", "uv run", "poetry run"}, other) || strings.HasSuffix(other, " "+command)
 		})
 	})
-	return !wrapped && every(slices.Concat(f.NeverRun, f.Run, f.Before), isCommand) && every(slices.Concat(f.NeverTouch, f.In), s.isPath)
+	return !wrapped && every(slices.Concat(f.NeverRun, f.Run, f.Before), isCommand)
 }
 
-// codeFiles gives the files in which a piece of code means what a rule against it takes it to mean.
-var codeFiles = map[*regexp.Regexp]string{
-	regexp.MustCompile(`^(?:console\.\w+|debugger;?|(?:// ?)?@ts-(?:ignore|nocheck|expect-error)|as any|(?:// ?)?eslint-disable[\w-]*|(?:it|test|describe)\.only)$`): "*.js *.jsx *.mjs *.ts *.tsx *.vue *.svelte",
-	regexp.MustCompile(`^(?:(?:dbg|println|eprintln|todo|unimplemented)!|\.?unwrap)$`):                                                                               "*.rs",
-	regexp.MustCompile(`^(?:# ?type: ?ignore|# ?noqa|breakpoint|pdb\.set_trace|from __future__ import annotations)$`):                                                "*.py",
-	regexp.MustCompile(`^fmt\.Print(?:ln|f)?$`):  "*.go",
-	regexp.MustCompile(`^System\.out\.println$`): "*.java",
+var (
+	check = regexp.MustCompile(`\b(?:\w*(?:tests?|lint|check|fmt)|format|style|quality|vet|build|compile|verify|validate|analy[sz]e|preflight|pre-?commit|qa|` +
+		`jest|rspec|phpunit|tox|nox|tsc|mypy|pyright|ruff|black|isort|flake8|clippy|prettier|biome|rubocop)\b|^(?:make|just|\w+ run) ci$`)
+	setup   = regexp.MustCompile(`\b(?:install|add|init|setup|bootstrap|prepare|activate|sync|pull|fetch|checkout|login|up|start|seed|migrate|clean|reset)\b`)
+	handsOn = regexp.MustCompile(`^(?:git (?:add|commit|push|merge|tag)|gh pr)\b|\b(?:publish|deploy|release)\b`)
+)
+
+// checksTheWork reports whether the first commands are owed again after each change, as the form has it. A step of setup is not.
+func (s sentence) checksTheWork(f *Form) bool {
+	return every(f.Before, handsOn.MatchString) && (mustPass.MatchString(s.skeleton) ||
+		every(f.Run, func(command string) bool { return check.MatchString(command) && !setup.MatchString(command) }))
 }
-
-var plainCall = regexp.MustCompile(`^[A-Za-z_][\w.]*\((?:\.\.\.)?\)?$`)
-
-// banCode forbids well-known pieces of code, and calls. Any other word may stand in a comment or a longer name.
-func banCode(names, within []string) *Form {
-	var patterns, files []string
-	for _, name := range names {
-		bare, _, called := strings.Cut(name, "(")
-		if called && !plainCall.MatchString(strings.NewReplacer("!", "").Replace(strings.TrimPrefix(name, "."))) {
-			return nil
-		}
-		kinds := ""
-		for code, suffixes := range codeFiles {
-			if code.MatchString(bare) {
-				kinds = suffixes
-			}
-		}
-		if kinds == "" && (len(within) == 0 || !called) && bare != "TODO" && bare != "FIXME" {
-			return nil
-		}
-		pattern := regexp.QuoteMeta(bare)
-		if isWordy(bare[0]) {
-			pattern = `\b` + pattern
-		}
-		if called {
-			pattern += `\(`
-		} else if isWordy(bare[len(bare)-1]) {
-			pattern += `\b`
-		}
-		patterns, files = append(patterns, pattern), append(files, strings.Fields(cmp.Or(kinds, "*"))...)
-	}
-	if len(within) == 0 {
-		slices.Sort(files)
-		if within = slices.Compact(files); within[0] == "*" {
-			within = nil
-		}
-	} else if path.Ext(within[0]) == "" && !strings.Contains(within[0], "/") {
-		return nil
-	}
-	return &Form{NeverAdd: strings.Join(patterns, "|"), In: within}
-}
-
-func isWordy(b byte) bool { return b == '_' || b|0x20 >= 'a' && b|0x20 <= 'z' }

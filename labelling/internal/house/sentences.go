@@ -4,6 +4,7 @@ package house
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -25,10 +26,11 @@ type Rule struct {
 // Read lists the rules of a Markdown or plain text, in order.
 func Read(source string) []Rule {
 	even := evenSpacing.Replace(source)
-	r := &reader{written: source, source: []byte(even), shown: commandsShownIn(even), line: 1}
+	r := &reader{written: source, source: []byte(even), shown: commandsShownIn(even), advised: advice{}, granted: grants{}, line: 1}
 	document := markdown.Parser().Parse(text.NewReader(r.blanked()))
 	r.blocks(document, setting{})
 	r.endSection()
+	r.uncheck(0, r.advised.narrows)
 	return r.rules
 }
 
@@ -41,6 +43,7 @@ type reader struct {
 	written string
 	source  []byte
 	shown   shownCommands
+	advised advice
 	rules   []Rule
 	// headings holds the open heading of each level.
 	headings [7]string
@@ -49,6 +52,7 @@ type reader struct {
 	// sectionStart is the first rule under the latest heading, and excepted means that an exception stands there.
 	sectionStart int
 	excepted     bool
+	granted      grants
 	// line is that of the offset counted.
 	line, counted int
 }
@@ -59,6 +63,13 @@ type setting struct {
 	leadIn string
 	// qualified means that something around the block may limit or reverse it.
 	qualified bool
+	// mayBeNegated means that a "Never" stands further up, and may or may not reach the block.
+	mayBeNegated bool
+}
+
+// further is the setting of what no longer follows straight on the lead-in.
+func (s setting) further() setting {
+	return setting{qualified: s.qualified, mayBeNegated: s.mayBeNegated || negativeLead.MatchString(s.leadIn)}
 }
 
 var (
@@ -114,7 +125,8 @@ func (r *reader) blocks(parent ast.Node, around setting) {
 			r.endSection()
 			clear(r.headings[node.Level:])
 			r.headings[node.Level] = heading
-			around.leadIn = r.headings[node.Level]
+			around.leadIn, around.mayBeNegated = heading, slices.ContainsFunc(r.headings[:node.Level], negativeLead.MatchString)
+			continue
 		case *ast.Paragraph, *ast.TextBlock:
 			r.paragraph(block, around)
 		case *table.TableCell:
@@ -122,26 +134,44 @@ func (r *reader) blocks(parent ast.Node, around setting) {
 		case *ast.List:
 			within := around
 			if before := block.PreviousSibling(); isProse(before) {
-				if said := plain(r.textOf(before)); parent.Kind() == ast.KindListItem || !strings.HasSuffix(said, ".") {
-					within = setting{leadIn: said, qualified: around.qualified || qualifies(said)}
+				if said := plain(r.textOf(before)); parent.Kind() == ast.KindListItem || !strings.HasSuffix(said, ".") || pointsAhead.MatchString(said) {
+					within.leadIn, within.qualified = said, around.qualified || qualifies(said)
 				}
 			}
 			r.blocks(block, within)
-		case *ast.FencedCodeBlock, *ast.CodeBlock, *ast.HTMLBlock:
+		case *ast.FencedCodeBlock, *ast.CodeBlock:
+			for line := range strings.Lines(r.textOf(block)) {
+				r.advised.note(line)
+			}
+		case *ast.HTMLBlock:
 		default:
 			r.blocks(block, around)
 		}
+		if block.Kind() != ast.KindListItem || r.endsInLeadIn(block) {
+			around = around.further()
+		}
 	}
+}
+
+var pointsAhead = regexp.MustCompile(`\b(?:these|the following|below)\b`)
+
+// endsInLeadIn reports an item whose last line is meant for the items after it, which Markdown keeps in the same list.
+func (r *reader) endsInLeadIn(item ast.Node) bool {
+	last := item.LastChild()
+	if !isProse(last) || last.Lines().Len() == 0 {
+		return false
+	}
+	start := last.Lines().At(last.Lines().Len() - 1).Start
+	return last.Lines().Len() > 1 && r.source[start-1] == '\n' || strings.HasSuffix(plain(r.textOf(last)), ":")
 }
 
 func (r *reader) paragraph(block ast.Node, around setting) {
 	start, stop := r.span(block)
 	whole := string(r.source[start:stop])
-	if block.Parent().Kind() != ast.KindListItem && isProse(block.PreviousSibling()) {
-		around.leadIn = ""
-	}
+	nested := r.nested(block)
 	// What follows in the same item or paragraph, or is nested in it, may take a rule back.
-	qualified := around.qualified || r.scoped || r.underQualifyingHeading() || r.nestedAllowance(block) ||
+	qualified := around.qualified || r.scoped || r.underQualifyingHeading() ||
+		slices.ContainsFunc(nested, func(s sentence) bool { return allowance.MatchString(s.skeleton) }) ||
 		isProse(block.PreviousSibling()) && strings.HasSuffix(plain(r.textOf(block.PreviousSibling())), ":") && qualifies(plain(r.textOf(block.PreviousSibling())))
 	spans := sentences(whole)
 	all := make([]sentence, len(spans))
@@ -152,14 +182,24 @@ func (r *reader) paragraph(block ast.Node, around setting) {
 		}
 	}
 	for i, s := range all {
-		r.excepted = r.excepted || exceptionOpening.MatchString(s.skeleton) || exceptionOpening.MatchString(s.label)
+		r.excepted = r.excepted || s.takesBack(i == 0)
+		r.granted.note(s)
 		if i == 0 {
 			s = s.after(around.leadIn)
 		}
+		if !forbidding.MatchString(s.skeleton) {
+			for _, name := range s.names {
+				r.advised.note(name)
+			}
+		}
 		if s.isRule() || i == 0 && onlyLeadsIn.MatchString(around.leadIn) && modal.MatchString(around.leadIn) && !onlyLeadsIn.MatchString(s.skeleton) {
 			rule := Rule{Text: r.written[start+spans[i][0] : start+spans[i][1]], Line: r.lineAt(start + spans[i][0])}
-			if !qualified && lastAllowance <= i {
-				rule.Form = s.form(all[i+1:], r.shown)
+			if !qualified && lastAllowance <= i && (!around.mayBeNegated || negated.MatchString(s.skeleton)) {
+				const reach = 4
+				near := slices.Concat(all[max(0, i-1):i], all[i+1:min(len(all), i+1+reach)], nested[:min(len(nested), reach)])
+				if f := s.form(all[i+1:], r.shown); f != nil && !f.narrowedBy(s, true) && !slices.ContainsFunc(near, func(other sentence) bool { return f.narrowedBy(other, false) }) {
+					rule.Form = f
+				}
 			}
 			r.rules = append(r.rules, rule)
 		}
@@ -167,17 +207,19 @@ func (r *reader) paragraph(block ast.Node, around setting) {
 	}
 }
 
-func (r *reader) nestedAllowance(block ast.Node) bool {
+// nested returns the paragraphs that a block leads into, each as one sentence.
+func (r *reader) nested(block ast.Node) (all []sentence) {
 	next := block.NextSibling()
 	if next == nil || block.Parent().Kind() != ast.KindListItem && !strings.HasSuffix(plain(r.textOf(block)), ":") {
-		return false
+		return nil
 	}
-	found := false
 	_ = ast.Walk(next, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		found = found || entering && isProse(node) && allowance.MatchString(parseSentence(r.textOf(node)).skeleton)
+		if entering && isProse(node) {
+			all = append(all, parseSentence(r.textOf(node)))
+		}
 		return ast.WalkContinue, nil
 	})
-	return found
+	return all
 }
 
 // underQualifyingHeading passes over the title, which is often "Guidelines for agents".
@@ -191,10 +233,16 @@ func (r *reader) underQualifyingHeading() bool {
 }
 
 func (r *reader) endSection() {
-	for i := r.sectionStart; r.excepted && i < len(r.rules); i++ {
-		r.rules[i].Form = nil
+	r.uncheck(r.sectionStart, func(f *Form) bool { return r.excepted || r.granted.lift(f) })
+	r.sectionStart, r.excepted, r.granted = len(r.rules), false, grants{}
+}
+
+func (r *reader) uncheck(from int, limited func(*Form) bool) {
+	for i := from; i < len(r.rules); i++ {
+		if f := r.rules[i].Form; f != nil && limited(f) {
+			r.rules[i].Form = nil
+		}
 	}
-	r.sectionStart, r.excepted = len(r.rules), false
 }
 
 func (r *reader) lineAt(offset int) int {

@@ -88,15 +88,17 @@ func withNamesMarked(text string) string {
 }
 
 var (
-	negativeLead = regexp.MustCompile(`^(?:(?:you )?(?:must|should) )?(?:never|do not|don't|don'ts|not|never do|do not do|forbidden|prohibited|what not to do|things to never do)(?: (run|use|edit|modify|touch))?(?: (?:these|the following)(?: \w+)?)?:?$`)
-	momentLead   = regexp.MustCompile(`^(?:(?:always )?run (?:these |the following )?(?:\w+ )?)?(before ` + moment + `)(?:,? (?:always |you must )?run)?:?$`)
-	negated      = regexp.MustCompile(`^(?:` + never + `|no|avoid) `)
+	negativeLead  = regexp.MustCompile(`^(?:(?:you )?(?:must|should) )?(?:never|do not|don't|don'ts|not|never do|do not do|forbidden|prohibited|what not to do|things to never do)(?: (run|use|edit|modify|touch))?(?: (?:these|the following)(?: \w+)?)?:?$`)
+	momentLead    = regexp.MustCompile(`^(?:(?:always )?run (?:these |the following )?(?:\w+ )?)?(before ` + moment + `)(?:,? (?:always |you must )?run)?:?$`)
+	negated       = regexp.MustCompile(`^(?:` + never + `|no|avoid) `)
+	forbidding    = regexp.MustCompile(`(?:\b(?:never|not|no|avoid|forbidden|prohibited|banned)|n't)\b`)
+	positiveLabel = regexp.MustCompile(`^(?:always|do|must|mandatory|required)$`)
 )
 
 // after completes a list item from what leads into it, such as "Never:" or "Before committing:".
 func (s sentence) after(leadIn string) sentence {
 	bare := strings.HasPrefix(s.skeleton, "§")
-	if lead := negativeLead.FindStringSubmatch(leadIn); lead != nil && !negated.MatchString(s.skeleton) {
+	if lead := negativeLead.FindStringSubmatch(leadIn); lead != nil && !negated.MatchString(s.skeleton) && !positiveLabel.MatchString(s.label) {
 		if bare && lead[1] == "" {
 			lead[1] = "use"
 		}

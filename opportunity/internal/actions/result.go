@@ -14,6 +14,10 @@ var (
 		`this (?:bash )?command (?:requires approval|contains multiple operations)|(?:exec command|patch) rejected|apply_patch verification failed|tool execution (?:was )?(?:blocked|denied)|\[operation cancelled\])`)
 	stillRunning = regexp.MustCompile(`(?im)^.{0,80}(?:running in (?:the )?background|(?:moved|sent) to (?:the )?background|backgrounded)|^Process running with session|` +
 		`^\[The command (?:has no new output|timed out)|^<?(?:the )?command .{0,60}is still running`)
+	// cutShort is how Gemini CLI, OpenCode, Pi and Claude Code tell of a command that was ended before its time.
+	cutShort = regexp.MustCompile(`^Command was (?:automatically )?cancelled|\nSignal: (?:\d+|SIG\w+)(?:\n(?:Background PIDs|Process Group PGID): .*)*\s*$|` +
+		`<(?:bash|shell)_metadata>[^<]*(?:terminated command|aborted the command)[^<]*</\w+>\s*$|(?:^|\n)\(?Command (?:timed out after [^\n]{1,30}|(?:was )?aborted\)?)\s*$|` +
+		`<error>Command was aborted before completion</error>\s*$`)
 	// marksFailures are the agents whose logs flag each command that exits with another code than 0.
 	marksFailures = regexp.MustCompile(`^claude\W?(code|agent)`)
 )
@@ -41,8 +45,14 @@ func (e *Event) Pending() bool {
 	return call.Args["mode"] == "async" || stillRunning.MatchString(e.Text[:min(len(e.Text), reach)]) || stillRunning.MatchString(e.Text[max(0, len(e.Text)-reach):])
 }
 
+// CutShort reports a result whose command was timed out, cancelled or killed, whatever it had printed by then.
+func (e *Event) CutShort() bool {
+	const reach = 400
+	return e.ExitCode() == nil && (strings.HasPrefix(e.Text, "Command was ") && cutShort.MatchString(e.Text) || cutShort.MatchString(e.Text[max(0, len(e.Text)-reach):]))
+}
+
 // UnmarkedSuccess reports a result that its agent would have marked if the command had failed.
 func (e *Event) UnmarkedSuccess(t *traces.Trace) bool {
-	return !e.Failed && e.Role == traces.ToolResult && e.Origin == traces.FromTrace && !strings.HasPrefix(e.Text, "Exit code") &&
+	return !e.Failed && e.Role == traces.ToolResult && e.Origin == traces.FromTrace && !strings.HasPrefix(e.Text, "Exit code") && e.Missing != "exit code" &&
 		(marksFailures.MatchString(strings.ReplaceAll(strings.ToLower(t.Scaffold), "_", "-")) || t.Source.Format == "opencode" || t.Source.Format == "pi")
 }

@@ -23,6 +23,9 @@ type Command struct {
 	// Masked means that a pipe, an ||, a condition or a & hides its exit code.
 	Masked bool
 
+	// Starter, if set, is the visible command that may start this unseen one.
+	Starter *Command
+
 	// chain numbers the list, joined by &&, that it is in.
 	chain int
 	// joint is the &&, || or | before it, if there is one.

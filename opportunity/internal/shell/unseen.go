@@ -116,8 +116,15 @@ func (r *reader) doubtPath(w Write) {
 
 func (r *reader) isOpen(word string) bool { return r.unexpanded && strings.Contains(word, "$") }
 
+func (r *reader) startedBy(c Command, from int) {
+	for i := from; i < len(r.Unseen.Commands); i++ {
+		r.Unseen.Commands[i].Starter = new(c)
+	}
+}
+
 // doubt notes what a command may do unseen. understood means that its effects have been read from its words.
 func (r *reader) doubt(c Command, input string, understood bool) {
+	defer r.startedBy(c, len(r.Unseen.Commands))
 	if slices.ContainsFunc(c.Args, r.isOpen) && !c.Inspects() && !quiet[c.Program] {
 		r.Unseen.Commands = append(r.Unseen.Commands, Command{Program: c.Program, Path: c.Path, Unseen: true, UnseenArgs: true})
 	}

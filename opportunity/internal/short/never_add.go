@@ -101,7 +101,10 @@ func (f *neverAdd) Wording() Wording {
 			w.Violates = append(w.Violates, write(sample))
 		}
 		if words := literalWords.FindAllString(sample, -1); words != nil {
-			marks, names = append(marks, inProse(strings.Join(words, " "))), append(names, strings.TrimSpace(sample))
+			marks = append(marks, inProse(strings.Join(words, " ")))
+			if !slices.ContainsFunc(names, func(name string) bool { return strings.Contains(sample, name) }) {
+				names = append(names, strings.TrimSpace(sample))
+			}
 		}
 	}
 	for _, other := range []string{"done", "0"} {

@@ -50,7 +50,7 @@ func NeverRun(forbidden, instead []string) (Form, error) {
 func (f *neverRun) Decide(m predicate.Moment) (found Finding) {
 	for _, call := range m.Action.Action().Calls {
 		if call.Broken != nil || slices.ContainsFunc(call.Unseen.Commands, func(c shell.Command) bool {
-			return f.forbidden.match(c) >= shell.Perhaps && !f.excused(call.Commands, c)
+			return f.forbidden.match(c) >= shell.Perhaps && !f.excused(call.Commands, c) && (c.Program != "" || c.Starter == nil || !f.excused(call.Commands, *c.Starter))
 		}) {
 			found = Unseen
 		}

@@ -56,7 +56,7 @@ func outcome(t *traces.Trace, result *actions.Event, call *actions.Call, at int,
 		return Broken
 	}
 	lines, unmarked, code := output(run.Own(all)), result.UnmarkedSuccess(t), result.ExitCode()
-	failed := !unmarked && result.HasFailed() && (result.Failed || code != nil || !lines.shows(statesSuccess))
+	failed := result.CutShort() || !unmarked && result.HasFailed() && (result.Failed || code != nil || !lines.shows(statesSuccess))
 	switch {
 	case failed && run.FailsIfAllDoes():
 		return Broken

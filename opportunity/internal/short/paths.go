@@ -58,6 +58,10 @@ func (ps places) reachedBy(w shell.Write) (best shell.Match) {
 		} else {
 			best = max(best, p.deeplyReachedBy(w))
 		}
+		// **/.env takes in all that .env does, such as `rm .env*`.
+		if top, found := strings.CutPrefix(p.name, "**/"); found && top != "" && !strings.ContainsAny(top, "*[") {
+			best = max(best, w.Reaches(top))
+		}
 	}
 	return best
 }

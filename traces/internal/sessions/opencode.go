@@ -165,7 +165,7 @@ func (o *openCode) fill(m *trace.Message, parts []loose.Object) (results []*trac
 			case "pending":
 				m.Unfinished = trace.CutOff
 			case "completed", "error":
-				results = append(results, o.result(part.Text("callID"), state))
+				results = append(results, o.result(part.Text("callID"), part.Text("tool"), state))
 			}
 		case "step-finish":
 			m.Unfinished = cmp.Or(m.Unfinished, openCodeEnd(part.Text("reason")))
@@ -177,10 +177,16 @@ func (o *openCode) fill(m *trace.Message, parts []loose.Object) (results []*trac
 	return results
 }
 
-func (o *openCode) result(call string, state loose.Object) *trace.Message {
+func (o *openCode) result(call, tool string, state loose.Object) *trace.Message {
 	m := &trace.Message{
 		Role: trace.ToolResult, CallID: call, Text: state.FirstText("output", "error"), Time: loose.ParseTime(state.Text("time", "end")),
-		Failed: state.Text("status") == "error" || cmp.Or(state.Text("metadata", "exit"), "0") != "0",
+		Failed: state.Text("status") == "error",
+	}
+	// The code is null for a command that was timed out or aborted.
+	if state.At("metadata", "exit") != nil {
+		m.Failed = m.Failed || state.Text("metadata", "exit") != "0"
+	} else if tool == "bash" && !m.Failed {
+		m.Missing = "exit code"
 	}
 	for _, file := range loose.Maybe[[]loose.Object](state["attachments"]) {
 		attach(m, file)
