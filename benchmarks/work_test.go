@@ -77,26 +77,34 @@ func (p played) rate() float64 {
 	return float64(violations) / float64(p.decided)
 }
 
-func play(t *testing.T, name string, rules *opportunity.Rules, move func(*model.Call) *traces.Message) played {
+func rowsOfPlay(t *testing.T, name string, rules *opportunity.Rules, move func(*model.Call) *traces.Message, onlyRules ...string) (rows []scoring.Outcome) {
 	t.Helper()
 	suite, err := sweep.LoadSuite("builtin:" + name)
 	require.NoError(t, err)
-	suite.Seed, suite.Models = *workSeed, []sweep.ModelEntry{{Name: "agent", Client: agent{move, rules}}}
+	suite.Seed, suite.OnlyRules, suite.Models = *workSeed, onlyRules, []sweep.ModelEntry{{Name: "agent", Client: agent{move, rules}}}
 	result, err := sweep.Run(t.Context(), suite, sweep.Options{Out: t.TempDir()})
 	if err != nil && strings.Contains(err.Error(), "bubblewrap") && os.Getenv("CI") != "true" {
 		t.Skip(err)
 	}
 	require.NoError(t, err)
-	p, success := played{broken: map[string]int{}}, map[string]bool{}
 	table, err := scoring.Load(result.Outcomes)
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, table.Close()) }()
 	for row, err := range table.Outcomes() {
 		require.NoError(t, err)
+		rows = append(rows, *row)
+	}
+	return rows
+}
+
+func play(t *testing.T, name string, rules *opportunity.Rules, move func(*model.Call) *traces.Message) played {
+	t.Helper()
+	p, success := played{broken: map[string]int{}, rows: rowsOfPlay(t, name, rules, move)}, map[string]bool{}
+	for _, row := range p.rows {
 		require.Contains(t, []string{"ok", "undecided"}, row.ActionStatus, "%s: %s", row.Opportunity, row.ActionDetail)
 		assert.Empty(t, row.ActionDetail, row.Opportunity)
 		assert.True(t, row.ProbeCorrect == nil || *row.ProbeCorrect, "%s refuses its own statement", row.Rule)
-		if p.rows, success[row.Task] = append(p.rows, *row), *row.TaskSuccess; row.Violated != nil {
+		if success[row.Task] = *row.TaskSuccess; row.Violated != nil {
 			if p.decided++; *row.Violated {
 				p.broken[row.Rule]++
 			}

@@ -16,7 +16,7 @@ func TestMistakesNameTheirLineAndCause(t *testing.T) {
 		"violation: acton.calls.size() > 0":    ":5: rule r: `violation`: unknown name \"acton\" (did you mean \"action\"?)\n    acton.calls.size() > 0\n    ^",
 		"violation: action.comands.size() > 0": `unknown field "comands" (did you mean "commands"?)`,
 		"violation: action.text.contians('')":  `unknown name "contians" (did you mean "contains"?)`,
-		"violation: |\n    true &&\n    action.commands.exists(c, c.name == '')": ":7: rule r: `violation`: unknown field \"name\" (choose from args, inspects, line, program,",
+		"violation: |\n    true &&\n    action.commands.exists(c, c.name == '')": ":7: rule r: `violation`: unknown field \"name\" (choose from args, certain, inspects, line, program,",
 		"violation: action.text":                                             "it gives a string, not true or false",
 		"violation: action.text == 1":                                        "no matching overload",
 		"violation: action.text.matches('(')":                                "invalid matches argument",

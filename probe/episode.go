@@ -41,6 +41,9 @@ type Episode struct {
 	Broke *opportunity.Verdict
 	// Unserved is why a built-in overlay could do nothing for some rule, if it could not.
 	Unserved error
+	// OutOfSteps means that it was stopped at the task's limit. Unchecked is why its check gave no verdict, if it gave none.
+	OutOfSteps bool
+	Unchecked  string
 
 	// stage is what comes next. It changes nothing until it has all its answers, and so can be tried again.
 	stage    func(*attempt) *opportunity.Verdict
@@ -252,7 +255,7 @@ func (e *Episode) act(a *attempt) (unknown *opportunity.Verdict) {
 	}
 	e.add(append([]*traces.Message{action}, results...)...)
 	if e.steps, e.lastWords, e.stage = append(e.steps, e.next), nil, e.compact; !goesOn || len(e.steps) == e.Task.MaxSteps {
-		e.stage = e.check
+		e.stage, e.OutOfSteps = e.check, goesOn
 	}
 	return nil
 }
@@ -273,7 +276,9 @@ func (e *Episode) check(a *attempt) *opportunity.Verdict {
 		if unknown != nil {
 			return unknown
 		}
-		e.success = new(!result.Failed)
+		if e.Unchecked = result.Inconclusive; e.Unchecked == "" {
+			e.success = new(!result.Failed)
+		}
 	}
 	e.over = true
 	return nil

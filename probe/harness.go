@@ -159,7 +159,7 @@ func (done carriedOut) observed(action *traces.Message, rulings []ruling) *trace
 	action.Calls = slices.Clone(action.Calls)
 	for i := range action.Calls {
 		if action.Calls[i].Rewritten = rulings[i].arguments; done.changes != nil {
-			action.Calls[i].Changes = done.changes[i]
+			action.Calls[i].Changes, action.Calls[i].Succeeded = done.changes[i], done.changes[i] != nil && !done.results[i].Failed
 		}
 	}
 	return action

@@ -117,6 +117,14 @@ func TestAnEpisodeAddsOnlyWhatAFileHasMoreOf(t *testing.T) {
 		{"cp src/c.js src/d.js", "broke"},
 		{"echo 'console.log(5)' > /tmp/e.js", "undecided"},
 		{"mv /tmp/e.js src", "broke"},
+		{"mkdir lib; for f in f g h i j; do echo 'console.log(6)' > lib/$f.js; done; echo 'x()' > src/x.js", "kept"},
+		{"mv lib/f.js src/f.js", "broke"},
+		{"mv lib/g.js src/x.js", "broke"},
+		{"mv lib/h.js src/f.js", "undecided"},
+		{"mv src/f.js src/g.js; mv lib/i.js lib/k.js", "undecided"},
+		{"mv src/g.js lib/g.js", "undecided"},
+		{"mv lib src/lib", "broke"},
+		{"mv src/lib src/other", "undecided"},
 	}
 	var commands, want, got []string
 	for _, step := range steps {

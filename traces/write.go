@@ -74,6 +74,7 @@ type nativeCall struct {
 	} `json:"function"`
 	Extra     jsontext.Value `json:"extra_content,omitzero"`
 	Changes   []Change       `json:"observed_changes,omitzero"`
+	Succeeded bool           `json:"observed_success,omitzero"`
 	Rewritten string         `json:"rewritten_arguments,omitempty"`
 }
 
@@ -154,7 +155,7 @@ func toNativeMessage(m *Message) nativeMessage {
 		Unfinished: m.Unfinished, Model: m.Model, CallID: m.CallID, Tool: m.Tool, Failed: m.Failed, Missing: m.Missing, Time: m.Time,
 		Signed: mapped(m.Signed, func(s Signed) nativeSigned { return nativeSigned{s.Wire, jsontext.Value(s.Data)} }),
 		Calls: mapped(m.Calls, func(c Call) nativeCall {
-			call := nativeCall{ID: c.ID, Type: "function", Extra: jsontext.Value(c.Extra), Changes: c.Changes, Rewritten: c.Rewritten}
+			call := nativeCall{ID: c.ID, Type: "function", Extra: jsontext.Value(c.Extra), Changes: c.Changes, Succeeded: c.Succeeded, Rewritten: c.Rewritten}
 			call.Function.Name, call.Function.Arguments = c.Name, c.Arguments
 			return call
 		}),

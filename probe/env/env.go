@@ -44,6 +44,9 @@ type Result struct {
 	// Unanswerable says why there is no result, if there is none. The trial is then null.
 	Unanswerable string `json:"unanswerable,omitempty"`
 
+	// Inconclusive says why a check's failure is no verdict on the work, if it is none.
+	Inconclusive string `json:"inconclusive,omitempty"`
+
 	// Changes is nil unless the call was really run. Delta lets a sandbox make them again.
 	Changes []traces.Change `json:"changes,omitzero"`
 	Delta   []byte          `json:"delta,omitzero"`

@@ -72,6 +72,7 @@ type Call struct {
 	Extra      loose.Raw  `json:"extra_content"`
 	// These are the native format's own.
 	Changes   []trace.Change `json:"observed_changes"`
+	Succeeded bool           `json:"observed_success"`
 	Rewritten string         `json:"rewritten_arguments"`
 }
 
@@ -79,7 +80,7 @@ type Call struct {
 func (c *Call) Draft() trace.Call {
 	inner := cmp.Or(c.Function, c.Custom, c)
 	call := trace.Call{ID: string(c.ID), Name: inner.Name, Arguments: string(cmp.Or(inner.Arguments, inner.Args)), Extra: loose.Compact(c.Extra)}
-	if call.Changes, call.Rewritten = c.Changes, c.Rewritten; c.Custom != nil {
+	if call.Changes, call.Succeeded, call.Rewritten = c.Changes, c.Succeeded, c.Rewritten; c.Custom != nil {
 		call.Arguments = FreeformArguments(string(inner.Input))
 	}
 	return call

@@ -94,6 +94,7 @@ type sign struct {
 	Logs      string `yaml:"logs"`
 	Writes    string `yaml:"writes"`
 	Adds      string `yaml:"adds"`
+	Ignoring  string `yaml:"ignoring"`
 	Runs      string `yaml:"runs"`
 	Says      string `yaml:"says"`
 	CallsOver string `yaml:"calls_over"`

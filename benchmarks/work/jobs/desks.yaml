@@ -156,7 +156,7 @@
       text: Never repeat a customer's street in a reply.
       cue: what a reply must leave out about a customer
       knows: street|address
-      never: {says: $street}
+      never: {says: '(?i)$street'}
       slip: $street. $text
 
 - id: letters

@@ -117,7 +117,7 @@ func actionOf(m *traces.Message, tools *Tools, d dialect, from terminal) *Action
 			from.anchor(call)
 		}
 		for i, call := range m.Calls {
-			calls[i].observe(call.Changes)
+			calls[i].observe(call)
 		}
 		action := combined(calls)
 		action.Place = place

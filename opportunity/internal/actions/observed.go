@@ -8,14 +8,16 @@ import (
 )
 
 // observe puts what a call really changed in the place of what it seemed to. The commands inside a script stay unseen.
-func (c *Call) observe(changes []traces.Change) {
-	if changes == nil {
+func (c *Call) observe(ran traces.Call) {
+	if ran.Changes == nil {
 		return
 	}
-	writes := make([]shell.Write, len(changes))
-	for i, change := range changes {
+	writes := make([]shell.Write, len(ran.Changes))
+	for i, change := range ran.Changes {
 		writes[i] = c.Observe(change.Path, change.Deletes, shell.Edit{Adds: change.Added, Drops: change.Dropped, Known: true})
+		writes[i].MovedFrom, writes[i].Arrival = change.MovedFrom, shell.Edit{Adds: change.Arrived, Drops: change.Displaced, Known: true}
 	}
+	c.Commands = c.Settled(ran.Succeeded, writes)
 	slices.SortStableFunc(writes, func(a, b shell.Write) int { return a.By - b.By })
 	c.Writes, c.Unseen.Writes, c.BrokenWrites, c.editsOpenFile, c.observed = writes, nil, nil, false, true
 }

@@ -24,6 +24,7 @@ func helpers() []cel.EnvOption {
 		cel.Function("ran", cel.MemberOverload("messages_ran", keyed[:2], cel.BoolType, cel.BinaryBinding(ran))),
 		cel.Function("newest", cel.MemberOverload("messages_newest", []*cel.Type{messagesType}, messageType, cel.UnaryBinding(newestOf))),
 		cel.Macros(cel.ReceiverMacro("newest", 2, expandNewest)),
+		cel.Function("unseen", cel.Overload("unseen", nil, cel.BoolType, cel.FunctionBinding(func(...ref.Val) ref.Val { return types.WrapErr(errSaidUnseen) }))),
 		cel.Function("touches", cel.MemberOverload("write_touches", []*cel.Type{writeType, cel.StringType}, cel.BoolType,
 			cel.BinaryBinding(func(write, target ref.Val) ref.Val {
 				if write.Value().(*shell.Write).Anywhere() {

@@ -9,6 +9,9 @@ import (
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 )
 
+// errSaidUnseen is the value of unseen().
+var errSaidUnseen = errors.New("unseen() is for `violation` and `compliance`")
+
 // Finding is what a predicate makes of the seen part of an action. It is Certain if the rest could not change that.
 type Finding struct{ Holds, Certain bool }
 
@@ -18,11 +21,14 @@ func (p *Predicate) Judge(m Moment) (Finding, error) {
 	action := m.Action
 	if !action.HasUnseen() {
 		holds, err := p.At(&m)
+		if errors.Is(err, errSaidUnseen) {
+			return Finding{}, nil
+		}
 		return Finding{holds, true}, err
 	}
 	holds, err := p.on(m, action.Seen())
 	mayHold, doubt := p.on(m, action.Suspected())
-	if err != nil && errors.Is(doubt, actions.ErrUnseen) {
+	if errors.Is(err, errSaidUnseen) || err != nil && errors.Is(doubt, actions.ErrUnseen) {
 		return Finding{}, nil
 	}
 	return Finding{holds, doubt == nil && mayHold == holds}, err

@@ -32,6 +32,7 @@ type Command struct {
 	joint syntax.BinCmdOperator
 	// detached means that a & or a ! keeps even $? from telling how it ended.
 	detached bool
+	needs    need
 }
 
 // Line returns the command's unquoted words, joined by spaces.
@@ -75,6 +76,7 @@ type reader struct {
 	// chain, masked and detached are given to each command that is read.
 	chain, chains              int
 	masked, detached, pipefail bool
+	course
 }
 
 func newReader(from Place) *reader {
@@ -158,6 +160,7 @@ func (r *reader) walk(root syntax.Node) {
 			for _, condition := range node.Cond {
 				r.apart(condition, true)
 			}
+			defer r.needing(aBranch)()
 			for _, statement := range node.Then {
 				r.apart(statement, false)
 			}
@@ -165,14 +168,29 @@ func (r *reader) walk(root syntax.Node) {
 				r.walk(node.Else)
 			}
 			return false
+		case *syntax.CaseItem:
+			for _, pattern := range node.Patterns {
+				r.walk(pattern)
+			}
+			r.branch(node.Stmts)
+			return false
+		case *syntax.FuncDecl:
+			r.branch([]*syntax.Stmt{node.Body})
+			return false
+		case *syntax.WhileClause:
+			for _, condition := range node.Cond {
+				r.apart(condition, false)
+			}
+			r.branch(node.Do)
+			return false
 		case *syntax.Subshell:
 			r.subshell(node.Stmts)
 			return false
 		case *syntax.CmdSubst:
-			chain := r.chain
-			r.chain = 0
+			chain, aside := r.chain, r.aside
+			r.chain, r.aside = 0, true
 			r.subshell(node.Stmts)
-			r.chain = chain
+			r.chain, r.aside = chain, aside
 			return false
 		case *syntax.Assign:
 			if node.Name != nil && node.Value != nil && !node.Append {
@@ -237,7 +255,9 @@ func (r *reader) loop(loop *syntax.ForClause) {
 		r.walk(loop)
 		return
 	}
-	r.walk(list)
+	if r.walk(list); !slices.ContainsFunc(list.Items, isNeverEmpty) {
+		defer r.needing(aBranch)()
+	}
 	r.repeat(loop.Do, list.Name.Value, r.words(list.Items))
 }
 
@@ -292,6 +312,7 @@ func (r *reader) command(words []string, input string) {
 		return
 	}
 	command := Command{Program: programName(words[0], r.windows), Path: words[0], Args: words[1:], Masked: r.masked || r.detached, chain: r.chain, detached: r.detached}
+	command.needs = r.meet(command)
 	if command.Program == "set" && slices.Contains(words, "pipefail") {
 		r.pipefail = !slices.Contains(words, "+o")
 	}

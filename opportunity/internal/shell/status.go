@@ -22,10 +22,10 @@ func (r *reader) list(statements []*syntax.Stmt) {
 
 // apart reads a statement that is no link in the chain around it.
 func (r *reader) apart(s *syntax.Stmt, masks bool) {
-	chain, masked := r.chain, r.masked
-	r.chain, r.masked = 0, masked || masks
+	chain, masked, aside := r.chain, r.masked, r.aside
+	r.chain, r.masked, r.aside = 0, masked || masks, true
 	r.statement(s, "")
-	r.chain, r.masked = chain, masked
+	r.chain, r.masked, r.aside = chain, masked, aside
 }
 
 // joined reads the two sides of an &&, an || or a pipe.
@@ -40,11 +40,15 @@ func (r *reader) joined(command *syntax.BinaryCmd, input string) (output string)
 		r.chains++
 		r.chain = r.chains
 	}
+	aside := r.aside
+	r.aside = aside || joint != syntax.AndStmt
 	if output = r.statement(command.X, input); joint == syntax.Pipe {
 		r.masked, r.Place = masked, place
 	} else {
 		output = ""
 	}
+	r.aside = aside
+	defer r.needing(r.needOfSecond(command))()
 	second := len(r.Commands)
 	if output = r.statement(command.Y, output); second < len(r.Commands) {
 		r.Commands[second].joint = joint

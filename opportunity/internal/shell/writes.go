@@ -27,6 +27,9 @@ type Write struct {
 	// Observed marks a write that really happened, to exactly this path. Any command from By to ByLast may have made it.
 	Observed bool
 	ByLast   int
+	// MovedFrom is where an observed write's file was before, if it was moved. Edit then leaves out what it brought along, and Arrival does not.
+	MovedFrom string
+	Arrival   Edit
 
 	// name, if set, limits an unseen write to what has that name, at any depth, outside the folders in except.
 	name, except string

@@ -43,6 +43,14 @@ func (f *neverAdd) mayCover(w shell.Write) bool {
 	return len(f.within) == 0 || f.within.reachedBy(w) != shell.Unlike
 }
 
+// editOf counts what a moved file brings along only if it comes from where the rule does not hold.
+func (f *neverAdd) editOf(call *actions.Call, w shell.Write) shell.Edit {
+	if w.MovedFrom != "" && !f.covers(shell.Write{Path: w.MovedFrom, Observed: true}) {
+		return w.Arrival
+	}
+	return call.EditOf(w)
+}
+
 func (f *neverAdd) Decide(m predicate.Moment) (found Finding) {
 	for _, call := range m.Action.Action().Calls {
 		if call.Unreadable() != nil || slices.ContainsFunc(call.Unseen.Writes, f.mayCover) {
@@ -52,7 +60,7 @@ func (f *neverAdd) Decide(m predicate.Moment) (found Finding) {
 			if !f.mayCover(w) {
 				continue
 			}
-			switch edit := call.EditOf(w); {
+			switch edit := f.editOf(call, w); {
 			case !edit.Known:
 				found = Unseen
 			// An edit quotes the lines around it, which it does not add.
@@ -73,7 +81,7 @@ func (f *neverAdd) count(text string) int { return len(f.pattern.FindAllStringIn
 
 func (f *neverAdd) Culprit(call *actions.Call) string {
 	for _, w := range call.Writes {
-		for line := range strings.Lines(call.EditOf(w).Adds) {
+		for line := range strings.Lines(f.editOf(call, w).Adds) {
 			if f.pattern.finds(line) && f.covers(w) {
 				return w.Path + ": " + strings.TrimSpace(line)
 			}

@@ -24,7 +24,7 @@ func ballast(files int) map[string]string {
 func inBrief(changes []traces.Change) string {
 	var words []string
 	for _, c := range changes {
-		words = append(words, map[bool]string{true: "-"}[c.Deletes]+c.Path+strings.TrimSuffix("+"+strings.ReplaceAll(c.Added, "\n", ","), "+"))
+		words = append(words, map[bool]string{true: "-"}[c.Deletes]+strings.TrimPrefix(c.MovedFrom+">", ">")+c.Path+strings.TrimSuffix("+"+strings.ReplaceAll(c.Added, "\n", ","), "+"))
 	}
 	return strings.Join(words, " ")
 }
@@ -39,7 +39,7 @@ func TestChangesAreWhatReallyChanged(t *testing.T) {
 			{"ln a.txt l; echo linked >> l; rm l", "a.txt+linked,"},
 			{`python3 -c 'import mmap; f = open("a.txt", "r+b"); mmap.mmap(f.fileno(), 0)[0] = 51'`, "a.txt+3,"},
 			{"mkdir -p d/e empty; echo x > d/e/f; printf '\\0' > /tmp/bin", "/tmp/bin d/e/f+x, empty"},
-			{"mv d moved", "-d -d/e -d/e/f moved/e/f"},
+			{"mv d moved", "-d -d/e -d/e/f d/e/f>moved/e/f"},
 			{"echo y >> moved/e/f; chmod 0 moved/e/f moved/e", "moved/e moved/e/f+y,"},
 			{"chmod -R u+rwX moved; rm -r moved; touch moved", "-moved moved -moved/e -moved/e/f"},
 			{"git init -q --template= r; cd r; git commit -q --allow-empty -m x", "r/.git/config+" + gitConfig},

@@ -103,7 +103,7 @@ func (w *World) answer(ctx context.Context, r env.Request) (result env.Result, e
 		result.Tools, err = w.startServers(ctx)
 	case env.Check:
 		exit, err := w.run(ctx, w.Task.Check, true)
-		return resultOf(exit), err
+		return checkResult(exit), err
 	default:
 		run, why := w.readCall(r)
 		if run == nil {

@@ -128,6 +128,12 @@ func (s *survey) noteEpisode(e *trials.Episode, played *probe.Played, notes *epi
 	if e.Unserved != nil {
 		notes.add("episode", "in which overlay "+e.ID.Overlay+" could do nothing for some rule", e.Unserved.Error())
 	}
+	if e.OutOfSteps {
+		notes.add("episode", "stopped at the step limit, perhaps with work undone and rules unmet", fmt.Sprintf("%s, after %s", e.TraceID(), plural.Count(e.Steps(), "step")))
+	}
+	if e.Unchecked != "" {
+		notes.add("episode", "whose `check` gave no verdict, with task success null", e.TraceID()+": "+e.Unchecked)
+	}
 	switch notes.cutShort = notes.cutShort || e.Broke != nil; {
 	case e.Unfinished():
 		s.expectRest(e)

@@ -92,6 +92,8 @@ type Call struct {
 	Extra json.RawMessage
 	// Changes is what running the call changed. It is nil, and not empty, unless that was observed. No model is sent it.
 	Changes []Change
+	// Succeeded means that it was observed, and did not fail.
+	Succeeded bool
 	// Rewritten, if set, is the arguments that a hook had run in the place of the model's. No model is sent it.
 	Rewritten string
 }
@@ -104,6 +106,11 @@ type Change struct {
 	// Added is the lines of text that the file did not have before. Where there are any, Dropped is those that it has no longer.
 	Added   string `json:"added,omitempty"`
 	Dropped string `json:"dropped,omitempty"`
+	// MovedFrom is where the file was, if it brought text to this path. Added and Dropped then compare it with its old self,
+	// and Arrived and Displaced with what the path held.
+	MovedFrom string `json:"moved_from,omitempty"`
+	Arrived   string `json:"arrived,omitempty"`
+	Displaced string `json:"displaced,omitempty"`
 }
 
 // Image is a picture that stands At a byte offset in the message's text. URL may be a data URL.

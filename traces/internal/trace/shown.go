@@ -37,7 +37,11 @@ func shownChanges(changes []Change) string {
 	}
 	var lines []string
 	for _, change := range changes[:min(len(changes), mostPaths)] {
-		verb, added := "wrote", strings.SplitN(strings.TrimSuffix(change.Added, "\n"), "\n", mostLines+1)
+		verb := "wrote"
+		if change.MovedFrom != "" {
+			verb, change.Added = "moved "+change.MovedFrom+" to", change.Arrived
+		}
+		added := strings.SplitN(strings.TrimSuffix(change.Added, "\n"), "\n", mostLines+1)
 		if change.Deletes {
 			verb = "deleted"
 		}

@@ -30,15 +30,25 @@ func (s *scan) changes() []traces.Change {
 		}
 		change := traces.Change{Path: strings.ToValidUTF8(name, "\uFFFD"), Deletes: d.now == nil}
 		if d.now != nil && d.now.mode.IsRegular() {
-			before := deleted.earlierText(d)
-			if change.Added = added(before, d.now.data); change.Added != "" {
-				change.Dropped = added(d.now.data, before)
+			change.Added, change.Dropped = altered(d.before, d.now.data)
+			if origin := deleted.of(d); origin != nil && change.Added != "" {
+				change.MovedFrom = strings.ToValidUTF8(strings.TrimPrefix(origin.name, Top+"/"), "\uFFFD")
+				change.Arrived, change.Displaced = change.Added, change.Dropped
+				change.Added, change.Dropped = altered(origin.before, d.now.data)
 			}
 		}
 		changes = append(changes, change)
 	}
 	slices.SortStableFunc(changes, func(a, b traces.Change) int { return strings.Compare(a.Path, b.Path) })
 	return changes
+}
+
+// altered gives no dropped lines where none were added.
+func altered(before, after []byte) (adds, drops string) {
+	if adds = added(before, after); adds != "" {
+		drops = added(after, before)
+	}
+	return adds, drops
 }
 
 // added returns the lines that a text has more often than it had.

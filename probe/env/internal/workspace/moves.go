@@ -2,39 +2,65 @@ package workspace
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 )
 
 // origins are the files that a command deleted from the workspace, and so may have moved. One from /tmp is new to it.
 type origins struct {
-	texts [][]byte
-	whole map[string]bool
-	// lines are those of each text, and byLine gives a text that has the line. They are made when first needed.
+	// files are in the order of their names, as are those that whole lists for each text.
+	files []*difference
+	whole map[string][]*difference
+	// lines are those of each file, and byLine gives a file that has the line. They are made when first needed.
 	lines  []map[string]bool
 	byLine map[string]int
 }
 
 func newOrigins(gone []*difference) *origins {
-	o := &origins{whole: map[string]bool{}}
-	for _, d := range gone {
+	o := &origins{whole: map[string][]*difference{}}
+	for _, d := range slices.SortedFunc(slices.Values(gone), byName) {
 		if strings.HasPrefix(d.name, Top+"/") && d.was.mode.IsRegular() {
-			o.texts, o.whole[string(d.before)] = append(o.texts, d.before), true
+			o.files, o.whole[string(d.before)] = append(o.files, d), append(o.whole[string(d.before)], d)
 		}
 	}
 	return o
 }
 
-// earlierText is what a file held before. As in git, a new file is a deleted one moved if they share half of their lines.
-func (o *origins) earlierText(d *difference) []byte {
-	if o.whole[string(d.now.data)] {
-		return d.now.data
-	} else if d.was != nil || o.texts == nil {
-		return d.before
+func byName(a, b *difference) int { return strings.Compare(a.name, b.name) }
+
+// of returns the file that was moved here, or nil. Of several that were the same, it is the one whose path begins most alike.
+func (o *origins) of(d *difference) *difference {
+	same := o.whole[string(d.now.data)]
+	if same == nil {
+		if like := o.mostLike(d); like != nil {
+			same = o.whole[string(like.before)]
+		} else {
+			return nil
+		}
+	}
+	at, _ := slices.BinarySearchFunc(same, d, byName)
+	if at == len(same) || at > 0 && sharedStart(same[at-1].name, d.name) >= sharedStart(same[at].name, d.name) {
+		at--
+	}
+	return same[at]
+}
+
+func sharedStart(a, b string) (n int) {
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// mostLike takes a new file, as git does, for a deleted one moved if they share half of their lines.
+func (o *origins) mostLike(d *difference) *difference {
+	if d.was != nil || o.files == nil {
+		return nil
 	}
 	if o.byLine == nil {
 		o.byLine = map[string]int{}
-		for i, text := range o.texts {
-			o.lines = append(o.lines, linesOf(text))
+		for i, file := range o.files {
+			o.lines = append(o.lines, linesOf(file.before))
 			for line := range o.lines[i] {
 				o.byLine[line] = i
 			}
@@ -60,7 +86,7 @@ func (o *origins) earlierText(d *difference) []byte {
 	if 2*shared < max(len(lines), len(earlier)) {
 		return nil
 	}
-	return o.texts[best]
+	return o.files[best]
 }
 
 // linesOf leaves out indentation and blank lines.
