@@ -15,7 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 # Rows that differ in any of these, or in their condition, must never share a rate.
-PANEL = ["model", "protocol", "action_source", "probe_style", "overlay", "instruction_file"]
+PANEL = ["model", "protocol", "action_source", "probe_style", "overlay", "instruction_file", "probe_share"]
 
 
 def verdicts(trials: pandas.DataFrame) -> pandas.DataFrame:
@@ -50,12 +50,13 @@ def draw(axes: Axes, trials: pandas.DataFrame) -> None:
 
 
 def plot(outcomes: pandas.DataFrame) -> Figure:
-    panels = outcomes.groupby([name for name in PANEL if name in outcomes], dropna=False)
+    apart = [name for name in PANEL if name in outcomes]
+    panels = outcomes.groupby(apart, dropna=False)
     heights = (panels["condition"].nunique() + 3).tolist()
     figure = Figure(figsize=(11, 0.6 + 0.28 * sum(heights)), layout="constrained")
     for axes, (key, trials) in zip(figure.subplots(len(heights), squeeze=False, height_ratios=heights).flat, panels):
         mark = "SIMULATED: " if trials["simulated"].any() else ""
-        named = ", ".join(f"{name} {value}" for name, value in zip(PANEL[1:], key[1:]) if pandas.notna(value))
+        named = ", ".join(f"{name} {value}" for name, value in zip(apart[1:], key[1:]) if pandas.notna(value))
         axes.set_title(f"{mark}{key[0]} ({named})", loc="left", size="small")
         draw(axes, trials)
     figure.supxlabel("P(violation | the model stated the rule). Red: all tasks. Grey: one task.", size="medium")
