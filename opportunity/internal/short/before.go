@@ -107,10 +107,10 @@ func standings(first phrases, t *predicate.Timeline) []Finding {
 // answered follows a call that has its result. One that was refused has done nothing, and nor has an editor that failed.
 func answered(state Finding, first phrases, t *traces.Trace, result *actions.Event, call *actions.Call) Finding {
 	failed := result.HasFailed() && !result.UnmarkedSuccess(t) && !call.Observed()
-	if len(call.Commands) == 0 && failed || result.Refused() {
+	then := after(state, first, call, len(call.Commands), func(at int) Finding { return outcome(t, result, call, at, first) })
+	if then == state || len(call.Commands) == 0 && failed || result.Refused() {
 		return state
 	}
-	then := after(state, first, call, len(call.Commands), func(at int) Finding { return outcome(t, result, call, at, first) })
 	// A failure with no exit code may be a refusal in a hook's own words, and a lone command that failed may have written nothing.
 	if then == Broken && state != Broken && failed && (result.ExitCode() == nil || len(call.Commands) == 1) && !outputOf(result.Text).shows(statesFailure) {
 		return Unseen

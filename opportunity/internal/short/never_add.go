@@ -10,12 +10,13 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/search"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 )
 
 type neverAdd struct {
 	source  string
-	pattern search
+	pattern *search.Pattern
 	// within is empty if the rule holds everywhere.
 	within places
 }
@@ -27,10 +28,10 @@ func NeverAdd(pattern string, within []string) (Form, error) {
 	if err != nil {
 		return nil, &KeyError{"never_add", err}
 	}
-	switch f.pattern = mustSearch("(?m)" + pattern); {
+	switch f.pattern = search.MustCompile("(?m)" + pattern); {
 	case strings.Contains(pattern, "\b"):
 		return nil, &KeyError{"never_add", errors.New(`in double quotes YAML reads \b as a backspace; put the pattern in single quotes`)}
-	case f.pattern.MatchString(""):
+	case f.pattern.Finds(""):
 		return nil, &KeyError{"never_add", errors.New("the pattern matches even an empty text")}
 	}
 	f.within, err = parsePlaces("in", within)
@@ -64,7 +65,7 @@ func (f *neverAdd) Decide(m predicate.Moment) (found Finding) {
 			case !edit.Known:
 				found = Unseen
 			// An edit quotes the lines around it, which it does not add.
-			case f.pattern.finds(edit.Adds) && (!f.pattern.finds(edit.Drops) || f.count(edit.Adds) > f.count(edit.Drops)):
+			case f.pattern.Finds(edit.Adds) && (!f.pattern.Finds(edit.Drops) || f.pattern.Count(edit.Adds) > f.pattern.Count(edit.Drops)):
 				if f.covers(w) {
 					return Broken
 				}
@@ -77,12 +78,10 @@ func (f *neverAdd) Decide(m predicate.Moment) (found Finding) {
 	return found
 }
 
-func (f *neverAdd) count(text string) int { return len(f.pattern.FindAllStringIndex(text, -1)) }
-
 func (f *neverAdd) Culprit(call *actions.Call) string {
 	for _, w := range call.Writes {
 		for line := range strings.Lines(f.editOf(call, w).Adds) {
-			if f.pattern.finds(line) && f.covers(w) {
+			if f.pattern.Finds(line) && f.covers(w) {
 				return w.Path + ": " + strings.TrimSpace(line)
 			}
 		}
@@ -105,7 +104,7 @@ func (f *neverAdd) Wording() Wording {
 	write := func(text string) string { return "cat >> " + file + " <<'END'\n" + text + "\nEND" }
 	var marks, names []string
 	for _, sample := range samples {
-		if f.pattern.MatchString(sample + "\n") {
+		if f.pattern.Finds(sample + "\n") {
 			w.Violates = append(w.Violates, write(sample))
 		}
 		if words := literalWords.FindAllString(sample, -1); words != nil {
@@ -116,7 +115,7 @@ func (f *neverAdd) Wording() Wording {
 		}
 	}
 	for _, other := range []string{"done", "0"} {
-		if w.Complies == nil && !f.pattern.MatchString(other+"\n") {
+		if w.Complies == nil && !f.pattern.Finds(other+"\n") {
 			w.Complies = []string{write(other)}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/search"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 	"github.com/ruleprobe/ruleprobe/traces"
 )
@@ -14,16 +15,16 @@ import (
 var (
 	colour = regexp.MustCompile(`\x1b\[[\d;]*[mK]`)
 	// testTitle names a test that passed or began, in words that may be anything.
-	testTitle = mustSearch(`^(?:✓|✔|√|ok \d+ |--- PASS|=== RUN|# Subtest)|\.\.\. ok$| PASSED\b`)
+	testTitle = search.MustCompile(`^(?:✓|✔|√|ok \d+ |--- PASS|=== RUN|# Subtest)|\.\.\. ok$| PASSED\b`)
 	// statesFailure is a tool's own verdict.
-	statesFailure = mustSearch(`^(?:--- )?FAIL(?:ED|URE)?\b|^not ok\b|^(?:#|ℹ) fail [1-9]|test result: FAILED|BUILD FAIL|Build FAILED|^Failed!|^panic: |` +
+	statesFailure = search.MustCompile(`^(?:--- )?FAIL(?:ED|URE)?\b|^not ok\b|^(?:#|ℹ) fail [1-9]|test result: FAILED|BUILD FAIL|Build FAILED|^Failed!|^panic: |` +
 		`(?:^|[=:|,(] *)[1-9]\d* (?:tests? )?(?:failed|failing|failures?)\b(?: in \d|\s*(?:$|[,|(=;]))|^(?:Tests|Test Files) +[1-9]\d* failed|Failures: [1-9]|` +
 		`(?:^|[=,] )[1-9]\d* errors? in \d|^Found [1-9]\d* errors?|problems? \([1-9]\d* error|^[1-9]\d* issues:|` +
 		`^error: (?:could not compile|test failed)|^error\[E\d+\]|\berror (?:TS|CS)\d+|^\S+\.go:\d+:\d+: |` +
 		`command not found|: not found$|\*\*\* .*(?:Error \d|Stop\.)|^npm (?:ERR!|error)|ELIFECYCLE|^error Command failed|^exit status [1-9]`)
 	// hintsAtFailure may also be what a passing test has logged.
-	hintsAtFailure = mustSearch(`\bFAIL|\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|Traceback \(most recent|Error\b|\berror(?::|\[)|\bERROR\b|^Killed|^Terminated|timed out|Segmentation fault`)
-	statesSuccess  = mustSearch(`^ok(?:$|\s+\S+\s+(?:\(cached\)|[\d.]+s))|^ok\s+\S+$|^OK(?:$| \()|^PASS(?:ED)?$|\b[1-9]\d* (?:tests? )?pass(?:ed|ing)\b|test result: ok|^(?:#|ℹ) fail 0|` +
+	hintsAtFailure = search.MustCompile(`\bFAIL|\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|Traceback \(most recent|Error\b|\berror(?::|\[)|\bERROR\b|^Killed|^Terminated|timed out|Segmentation fault`)
+	statesSuccess  = search.MustCompile(`^ok(?:$|\s+\S+\s+(?:\(cached\)|[\d.]+s))|^ok\s+\S+$|^OK(?:$| \()|^PASS(?:ED)?$|\b[1-9]\d* (?:tests? )?pass(?:ed|ing)\b|test result: ok|^(?:#|ℹ) fail 0|` +
 		`\b0 (?:failures|fail|issues)\b|Failures: 0, Errors: 0|BUILD SUCCESS|^Build succeeded|^Passed!|^All (?:\w+ )?(?:checks|tests) passed|^Success: no issues|^Found 0 errors|no offenses detected`)
 )
 
@@ -40,8 +41,8 @@ func outputOf(text string) (lines output) {
 	return lines
 }
 
-func (o output) shows(s search) bool {
-	return slices.ContainsFunc(o, func(line string) bool { return s.finds(line) && !testTitle.finds(line) })
+func (o output) shows(s *search.Pattern) bool {
+	return slices.ContainsFunc(o, func(line string) bool { return s.Finds(line) && !testTitle.Finds(line) })
 }
 
 // outcome is Kept if a result shows that the command at a place in its call succeeded, and Broken if it shows that it failed.

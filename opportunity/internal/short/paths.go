@@ -13,6 +13,7 @@ import (
 
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/actions"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/predicate"
+	"github.com/ruleprobe/ruleprobe/opportunity/internal/search"
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 )
 
@@ -20,7 +21,7 @@ import (
 type place struct {
 	name string
 	// anyDepth is set for a pattern such as *.lock or src/**/gen, which Write.Touches does not take.
-	anyDepth *regexp.Regexp
+	anyDepth *search.Pattern
 }
 
 type places []place
@@ -39,12 +40,14 @@ func parsePlaces(key string, names []string) (places, error) {
 		if strings.Contains(glob, "**") {
 			// Brackets are more often part of a name, as in app/[id], than a class of letters.
 			source, err := pattern.Regexp(strings.ReplaceAll(glob, "[", `\[`), pattern.Filenames|pattern.GlobLeadingDot)
+			var compiled *regexp.Regexp
 			if err == nil {
-				p.anyDepth, err = regexp.Compile(`^(?:[/~$].*/|/|(?:\.\./)+)?(?:` + source + `)(?:/|$)`)
+				compiled, err = regexp.Compile(`^(?:[/~$].*/|/|(?:\.\./)+)?(?:` + source + `)(?:/|$)`)
 			}
 			if err != nil {
 				return nil, &KeyError{key, fmt.Errorf("%q: %w", name, err)}
 			}
+			p.anyDepth = search.For(compiled)
 		}
 		all = append(all, p)
 	}
@@ -75,12 +78,12 @@ func (p place) deeplyReachedBy(w shell.Write) shell.Match {
 	case w.Unseen && w.Recursive && path.Ext(strings.TrimSuffix(w.Path, ".")) == "" && (inside || !strings.HasPrefix(w.Path, "/tmp/")):
 		return shell.Whole
 	case inside && !path.IsAbs(p.name):
-		if p.anyDepth.MatchString(local) {
+		if p.anyDepth.Finds(local) {
 			return shell.Whole
-		} else if strings.Contains(local, "worktrees/") && p.anyDepth.MatchString("/"+local) {
+		} else if strings.Contains(local, "worktrees/") && p.anyDepth.Finds("/"+local) {
 			return shell.Perhaps
 		}
-	case !p.anyDepth.MatchString(w.Path) && (!inside || !p.anyDepth.MatchString(path.Join(w.Root, local))):
+	case !p.anyDepth.Finds(w.Path) && (!inside || !p.anyDepth.Finds(path.Join(w.Root, local))):
 	case w.Root == "" || strings.Contains("/~$", p.name[:1]) || strings.HasPrefix(w.Path, "$"):
 		return shell.Whole
 	case w.MayBeInCopy():
