@@ -77,6 +77,16 @@ type actionKey struct {
 }
 
 func (e *Event) parsed() *Action {
+	if e.known == nil {
+		return e.parse()
+	}
+	if e.known.Load() == nil {
+		e.known.Store(e.parse())
+	}
+	return e.known.Load()
+}
+
+func (e *Event) parse() *Action {
 	// Finding where the shell stands means reading every earlier command, which mere words do not need.
 	if e.onlySpeaks() {
 		return actionOf(e.Message, e.tools, e.dialect, terminal{})

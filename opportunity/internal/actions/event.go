@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/ruleprobe/ruleprobe/opportunity/internal/shell"
 	"github.com/ruleprobe/ruleprobe/traces"
@@ -28,6 +29,8 @@ type Event struct {
 	callIndex int
 	// terminal gives the state of the agent's shell before the message.
 	terminal *terminalState
+	// known, if set, keeps the parsed message, which every rule asks for several times.
+	known *atomic.Pointer[Action]
 	// view, if set, is the Action as a check is to see it. HidesText then keeps the text from the check.
 	view      *Action
 	HidesText bool
@@ -45,12 +48,12 @@ func Events(t *traces.Trace, messages []*traces.Message, tools *Tools) []*Event 
 	}
 	callers := map[string]place{}
 	events, store := make([]*Event, len(messages)+1), make([]Event, len(messages)+1)
-	terminals := newTerminalStates(t, len(messages)+1)
+	terminals, known := newTerminalStates(t, len(messages)+1), make([]atomic.Pointer[Action], len(messages))
 	next := Event{tools: tools, dialect: dialectOf(t), terminal: &terminals[0]}
 	for i, m := range messages {
 		e := &store[i]
 		*e, events[i] = next, e
-		e.Message = m
+		e.Message, e.known = m, &known[i]
 		next.Index++
 		next.terminal, terminals[i+1].after = &terminals[i+1], e
 		if e.IsStep() {

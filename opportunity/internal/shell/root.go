@@ -54,7 +54,7 @@ func (w Write) Reaches(target string) Match {
 	if w.Unseen && w.Path == "." {
 		return Whole
 	}
-	if w.AnyCase || drive.MatchString(target) {
+	if w.AnyCase || hasDrive(target) {
 		w.Path, w.Root, target = strings.ToLower(w.Path), strings.ToLower(w.Root), strings.ToLower(slashed(target))
 	}
 	if w.Root == "" || !path.IsAbs(w.full(w.Path)) || !path.IsAbs(w.full(target)) {

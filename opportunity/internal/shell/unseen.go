@@ -243,7 +243,7 @@ func (r *reader) handed(args []string) {
 		for _, word := range words {
 			// The host's side of a mount, or the path on another host.
 			before, after, _ := strings.Cut(word, ":")
-			if drive.MatchString(word) {
+			if hasDrive(word) {
 				before, after = word, ""
 			}
 			r.mayChange(true, strings.TrimSuffix(before, "..."), after)

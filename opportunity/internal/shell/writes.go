@@ -2,7 +2,6 @@ package shell
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -37,18 +36,20 @@ type Write struct {
 
 // WriteTo is a tool's write to a path, which may be spelt as on Windows.
 func WriteTo(name string, deletes bool) Write {
-	windows := strings.Contains(name, `\`) || drive.MatchString(name)
+	windows := strings.Contains(name, `\`) || hasDrive(name)
 	if windows {
 		name = slashed(name)
 	}
 	return Write{Path: Resolve("", name), Deletes: deletes, AnyCase: windows}
 }
 
-var drive = regexp.MustCompile(`^[A-Za-z]:[/\\]`)
+func hasDrive(name string) bool {
+	return len(name) > 2 && 'a' <= name[0]|0x20 && name[0]|0x20 <= 'z' && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
+}
 
 // slashed spells a Windows path so that C:\app is the absolute path /C:/app.
 func slashed(name string) string {
-	if drive.MatchString(name) {
+	if hasDrive(name) {
 		name = "/" + name
 	}
 	return strings.ReplaceAll(name, `\`, "/")
