@@ -44,7 +44,10 @@ func WriteTo(name string, deletes bool) Write {
 }
 
 func hasDrive(name string) bool {
-	return len(name) > 2 && 'a' <= name[0]|0x20 && name[0]|0x20 <= 'z' && name[1] == ':' && (name[2] == '/' || name[2] == '\\')
+	if len(name) < 3 || name[1:3] != ":/" && name[1:3] != `:\` {
+		return false
+	}
+	return 'A' <= name[0] && name[0] <= 'Z' || 'a' <= name[0] && name[0] <= 'z'
 }
 
 // slashed spells a Windows path so that C:\app is the absolute path /C:/app.
