@@ -138,7 +138,7 @@ func New(ctx context.Context, endpoints []*Endpoint, options Options) *Scheduler
 		options.Gate = noGate{}
 	}
 	s := &Scheduler{
-		options: options, ctx: context.WithoutCancel(ctx), endpoints: endpoints, budget: options.Budget,
+		options: options, ctx: ctx, endpoints: endpoints, budget: options.Budget,
 		flights: map[journal.ID]*flight{}, gaveUp: map[journal.ID]bool{},
 	}
 	s.changed.L = &s.mu

@@ -279,6 +279,21 @@ func TestCancellingKeepsCallsInFlight(t *testing.T) {
 	})
 }
 
+// justEnded is a context in the moment after its end, when nobody who waits for it has woken yet.
+type justEnded struct{ context.Context }
+
+func (justEnded) Err() error { return context.Canceled }
+
+func TestNoCallStartsOnceTheContextHasEnded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, server := target(4, nil)
+		s, _ := start(justEnded{context.Background()}, nil, m)
+		submit(s, m, 0, 100)
+		assert.Empty(t, closed(t, s))
+		assert.Zero(t, server.tries)
+	})
+}
+
 func TestCapsCountCallsInFlight(t *testing.T) {
 	for budget, want := range map[Budget]int{{MaxCalls: 10, Calls: 4}: 6, {MaxCost: 1000}: 4} {
 		synctest.Test(t, func(t *testing.T) {

@@ -56,6 +56,10 @@ func (s *Scheduler) take(e *Endpoint) *flight {
 			e.room.Signal()
 		}
 		switch {
+		case s.ctx.Err() != nil:
+			// The watcher that New set up may not have had its turn yet.
+			s.stopAll(s.ctx.Err())
+			s.drop(f)
 		case f.Target.hasStopped():
 			s.drop(f)
 		case s.budget.Reserve(1, f.reserve):
@@ -120,7 +124,7 @@ func (f *flight) expectedTokens() int {
 }
 
 func (s *Scheduler) send(f *flight) (model.Reply, error) {
-	ctx, cancel := context.WithTimeout(s.ctx, s.options.Timeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(s.ctx), s.options.Timeout)
 	defer cancel()
 	reply, err := f.Target.Model.Complete(ctx, f.Call)
 	if err != nil && ctx.Err() != nil {
