@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/labelling"
 	"github.com/ruleprobe/ruleprobe/sweep"
@@ -40,7 +41,7 @@ has voted, and never remove an opportunity that a rule's predicates find. Rows a
 		ctx, stop := drainOnInterrupt(cmd)
 		defer stop()
 		labeller.Planned = func(p sweep.Spending) {
-			fmt.Fprintf(cmd.ErrOrStderr(), "%d calls to make and %d in the journal: about %d tokens in, cost %s.\n", p.Calls, p.Reused, p.InputTokens, money(p.Cost))
+			fmt.Fprintf(cmd.ErrOrStderr(), "%s to make and %d in the journal: about %d tokens in, cost %s.\n", plural.Count(p.Calls, "call"), p.Reused, p.InputTokens, money(p.Cost))
 		}
 		result, err := labeller.Suggest(ctx, suite, *rules...)
 		if result != nil {

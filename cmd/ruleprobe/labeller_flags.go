@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ruleprobe/ruleprobe/internal/mistake"
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/internal/safetext"
 	"github.com/ruleprobe/ruleprobe/labelling"
 	"github.com/ruleprobe/ruleprobe/sweep"
@@ -55,5 +56,5 @@ func (l *labellerFlags) resolve(suite *sweep.Suite) (labelling.Labeller, error) 
 func printEffort(cmd *cobra.Command, e labelling.Effort) {
 	warn(cmd, e.Warnings...)
 	u := e.Usage
-	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %d calls (%d new), %d tokens in, %d out, cost %s\n", safetext.Line(u.Name), u.Calls, e.Bought, u.InputTokens, u.OutputTokens, money(u.Cost))
+	fmt.Fprintf(cmd.ErrOrStderr(), "%s: %s (%d new), %d tokens in, %d out, cost %s\n", safetext.Line(u.Name), plural.Count(u.Calls, "call"), e.Bought, u.InputTokens, u.OutputTokens, money(u.Cost))
 }

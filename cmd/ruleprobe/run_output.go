@@ -53,7 +53,7 @@ func printRun(cmd *cobra.Command, result *sweep.Result, format string, warned []
 		return slices.Contains(warned, warning) || strings.HasPrefix(warning, sweep.ErrIncomplete.Error())
 	})...)
 	for _, m := range result.Models {
-		fmt.Fprintf(w, "%s: %d calls, %d tokens in", entryLabel(m.Name, m.Judge, m.Simulated), m.Calls, m.InputTokens)
+		fmt.Fprintf(w, "%s: %s, %d tokens in", entryLabel(m.Name, m.Judge, m.Simulated), plural.Count(m.Calls, "call"), m.InputTokens)
 		if m.InputTokens > 0 {
 			fmt.Fprintf(w, " (%.0f%% cached)", 100*float64(m.CachedTokens)/float64(m.InputTokens))
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/probe/model/provider"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
@@ -103,7 +104,7 @@ func (b *Buyer) learnRoom(t *Target, polled []*job) {
 		b.stop(t, smallest.status.Failure)
 		return
 	}
-	b.noticef("The provider's queue for %s is full; going on with %d calls at a time.", t.Name, t.room)
+	b.noticef("The provider's queue for %s is full; going on with %s at a time.", t.Name, plural.Count(t.room, "call"))
 }
 
 // Wait polls, less and less often, until a job has ended or none is running. It calls polled after each poll.

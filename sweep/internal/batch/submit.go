@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/probe/model"
 	"github.com/ruleprobe/ruleprobe/probe/model/provider"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/journal"
@@ -123,7 +124,7 @@ func (b *Buyer) submit(ctx context.Context, t *Target, lines []line) (refusal, e
 			t.stopped = true
 			return nil, nil
 		case j.Receipt != "":
-			b.noticef("Submitted %s, with %d calls.", j, len(lines))
+			b.noticef("Submitted %s, with %s.", j, plural.Count(len(lines), "call"))
 			return nil, b.save(j)
 		case !mayPass(refusal) || try >= b.options.Tries || !b.backOff(ctx, try, refusal):
 			return refusal, b.remove(j)

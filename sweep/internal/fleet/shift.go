@@ -8,6 +8,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/ruleprobe/ruleprobe/internal/plural"
 	"github.com/ruleprobe/ruleprobe/sweep/internal/scheduler"
 )
 
@@ -148,5 +149,5 @@ func (s *shift) leave() {
 	if err := s.db.exec(s.lasting(), `SELECT ruleprobe.release($1, $2, NULL)`, s.worker, s.sweep.ID); err != nil {
 		s.db.notice(fmt.Sprintf("In %s: %v", s.name(), err))
 	}
-	s.db.notice(fmt.Sprintf("Left %s, having made %d calls.", s.name(), s.crew.Scheduler.Counts().Answered))
+	s.db.notice(fmt.Sprintf("Left %s, having made %s.", s.name(), plural.Count(s.crew.Scheduler.Counts().Answered, "call")))
 }
